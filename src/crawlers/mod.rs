@@ -1,0 +1,7 @@
+//! Who is asking: the catalogue of known crawlers, and the names that a crawler answers to.
+
+mod agent;
+mod catalogue;
+
+pub use agent::{Agent, Alias, Via};
+pub use catalogue::{Crawler, catalogue, find};

@@ -1,0 +1,16 @@
+//! Every decision that robotsfile makes about a robots.txt file.
+//!
+//! A module imports only from those listed before it.
+
+pub mod syntax;
+
+pub mod target;
+
+pub mod matcher;
+
+pub mod crawlers;
+
+pub mod robots;
+
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,9 @@
+//! Which rule wins for a path.
+
+mod index;
+pub mod pattern;
+mod rules;
+mod trigrams;
+
+pub use index::Index;
+pub use rules::{Contest, Rule, RuleId, Rules};

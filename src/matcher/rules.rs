@@ -1,0 +1,162 @@
+//! Every rule of a file in one flat list, and the order of precedence among them.
+
+use memchr::memrchr;
+
+use crate::syntax::{Line, Span};
+use crate::target::Dialect;
+
+/// A rule's place in its file's list, which is in line order.
+pub type RuleId = u32;
+
+/// Set in an offset that points into the rewritten patterns rather than the file.
+const REWRITTEN: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rule {
+    pub line: u32,
+    line_start: u32,
+    pub(super) pattern_start: u32,
+    // Escaping at most triples a line, which still fits.
+    pattern_length: u16,
+    weight: u16,
+    pub allow: bool,
+    /// The `/folder/$` that Google adds for an `Allow: /folder/index.html` on the same line.
+    pub implied: bool,
+}
+
+impl Rule {
+    /// The longer rule is the stronger, and `Allow` wins a tie.
+    #[inline]
+    pub fn strength(&self) -> u32 {
+        u32::from(self.weight) << 1 | u32::from(self.allow)
+    }
+}
+
+/// Patterns point into the file's own bytes, unless escaping changed them.
+pub struct Rules {
+    content: Box<[u8]>,
+    rewritten: Vec<u8>,
+    list: Vec<Rule>,
+}
+
+impl Rules {
+    pub fn new(content: &[u8], expected: usize) -> Rules {
+        Rules { content: content.into(), rewritten: Vec::new(), list: Vec::with_capacity(expected) }
+    }
+
+    /// Adds the rule on a line. An empty rule matches nothing, so it is not kept.
+    #[inline(always)]
+    pub fn push(&mut self, line: &Line, value: Span, allow: bool, dialect: Dialect) {
+        let written = value.of(&self.content);
+        if written.is_empty() {
+            return;
+        }
+        let mut rule = Rule {
+            line: line.number,
+            line_start: line.whole.start as u32,
+            pattern_start: value.start as u32,
+            pattern_length: written.len() as u16,
+            weight: written.len() as u16,
+            allow,
+            implied: false,
+        };
+        if !dialect.keeps_rule(written) {
+            let start = self.rewritten.len();
+            rule.weight = dialect.escape_rule(written, &mut self.rewritten) as u16;
+            rule.pattern_start = start as u32 | REWRITTEN;
+            rule.pattern_length = (self.rewritten.len() - start) as u16;
+        }
+        self.list.push(rule);
+        if allow && dialect == Dialect::Google {
+            self.push_folder_of_index_page(rule);
+        }
+    }
+
+    fn push_folder_of_index_page(&mut self, page: Rule) {
+        let pattern = self.bytes(page.pattern_start, page.pattern_length);
+        let Some(slash) = memrchr(b'/', pattern) else { return };
+        if pattern[slash..].starts_with(b"/index.htm") {
+            let folder = [&pattern[..=slash], b"$"].concat();
+            let pattern_start = self.rewritten.len() as u32 | REWRITTEN;
+            let (pattern_length, weight) = (folder.len() as u16, folder.len() as u16);
+            self.rewritten.extend(folder);
+            self.list.push(Rule { pattern_start, pattern_length, weight, implied: true, ..page });
+        }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.list.shrink_to_fit();
+    }
+
+    pub fn content(&self) -> &[u8] {
+        &self.content
+    }
+
+    pub fn count(&self) -> u32 {
+        self.list.len() as u32
+    }
+
+    /// The pattern as it is compared.
+    #[inline]
+    pub fn pattern(&self, id: RuleId) -> &[u8] {
+        self.bytes(self[id].pattern_start, self[id].pattern_length)
+    }
+
+    pub fn line(&self, id: RuleId) -> Line {
+        Line::at(&self.content, self[id].line_start as usize, self[id].line)
+    }
+
+    /// The rule as written, with its key and without its comment.
+    pub fn text(&self, id: RuleId) -> &[u8] {
+        self.line(id).text.of(&self.content)
+    }
+
+    /// The higher rank wins. Among equal rules the first line decides. No rank is zero.
+    #[inline]
+    pub fn rank(&self, id: RuleId) -> u64 {
+        u64::from(self[id].strength()) << 32 | u64::from(!id)
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self, start: u32, length: u16) -> &[u8] {
+        let store = if start & REWRITTEN == 0 { &self.content } else { &self.rewritten[..] };
+        &store[(start & !REWRITTEN) as usize..][..usize::from(length)]
+    }
+}
+
+impl std::ops::Index<RuleId> for Rules {
+    type Output = Rule;
+
+    #[inline]
+    fn index(&self, id: RuleId) -> &Rule {
+        &self.list[id as usize]
+    }
+}
+
+/// Keeps the best matching rule of those offered. `admit` sees each rule that could lead before
+/// it is matched, and may leave it out.
+pub struct Contest<'a, F> {
+    pub(super) rules: &'a Rules,
+    admit: F,
+    best_rank: u64,
+}
+
+impl<'a, F: FnMut(RuleId) -> bool> Contest<'a, F> {
+    #[inline]
+    pub fn new(rules: &'a Rules, admit: F) -> Self {
+        Contest { rules, admit, best_rank: 0 }
+    }
+
+    #[inline(always)]
+    pub fn offer(&mut self, id: RuleId, matches: impl FnOnce(&[u8]) -> bool) {
+        let rank = self.rules.rank(id);
+        if rank > self.best_rank && (self.admit)(id) && matches(self.rules.pattern(id)) {
+            self.best_rank = rank;
+        }
+    }
+
+    #[inline]
+    pub fn winner(&self) -> Option<RuleId> {
+        (self.best_rank != 0).then_some(!(self.best_rank as u32))
+    }
+}

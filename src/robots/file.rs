@@ -1,0 +1,191 @@
+//! A parsed file, and how its lines form groups.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU8;
+
+use super::directory::Directory;
+use super::{Answer, Availability};
+use crate::matcher::{RuleId, Rules};
+use crate::syntax::{AgentValue, Defect, Key, Line, Lines, counted_length};
+use crate::target::{Dialect, Origin, Site, UrlError};
+
+/// A run of `User-agent` lines and the rules after it.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub agents: Range<u32>,
+    pub rules: Range<RuleId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AgentLine {
+    pub line: u32,
+    pub group: u32,
+    value: Range<u32>,
+}
+
+/// A known record that is neither an agent nor a rule.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OtherLine {
+    pub key: Key,
+    pub start: u32,
+    /// How many `User-agent` lines of the whole file stand above it.
+    pub agents_above: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct Location {
+    pub origin: Origin,
+    /// As the caller gave it, less credentials.
+    url: String,
+}
+
+pub struct RobotsFile {
+    pub(super) rules: Rules,
+    pub(super) dialect: Dialect,
+    pub(super) availability: Availability,
+    pub(super) location: Option<Location>,
+    pub(super) directory: OnceLock<Directory>,
+    /// How many questions were answered before the directory was built.
+    pub(super) early_questions: AtomicU8,
+    pub(super) groups: Vec<Group>,
+    pub(super) agents: Vec<AgentLine>,
+    pub(super) others: Vec<OtherLine>,
+    answer: Option<Answer>,
+}
+
+impl RobotsFile {
+    pub fn parse(content: &[u8], dialect: Dialect) -> RobotsFile {
+        let counted = &content[..counted_length(content, dialect.size_limit())];
+        let mut rules = Rules::new(content, counted.len() / 20);
+        let (mut groups, mut agents, mut others) = (Vec::<Group>::new(), Vec::new(), Vec::new());
+        let mut in_agent_run = false;
+        for line in Lines::new(counted) {
+            let Some(record) = line.record else { continue };
+            let agent_count = agents.len() as u32;
+            match record.key {
+                Key::Allow | Key::Disallow => {
+                    // Only a rule, even an empty one, ends a run of agents.
+                    in_agent_run = false;
+                    if let Some(group) = groups.last_mut() {
+                        rules.push(&line, record.value, record.key == Key::Allow, dialect);
+                        group.rules.end = rules.count();
+                    }
+                }
+                Key::UserAgent => {
+                    if !std::mem::replace(&mut in_agent_run, true) {
+                        let first_rule = rules.count();
+                        groups
+                            .push(Group { agents: agent_count..0, rules: first_rule..first_rule });
+                    }
+                    let group = groups.len() - 1;
+                    groups[group].agents.end = agent_count + 1;
+                    let value = record.value.start as u32..record.value.end as u32;
+                    agents.push(AgentLine { line: line.number, group: group as u32, value });
+                }
+                Key::Unknown | Key::Unused | Key::Indexing => {}
+                key => {
+                    let start = line.whole.start as u32;
+                    others.push(OtherLine { key, start, agents_above: agent_count });
+                }
+            }
+        }
+        rules.shrink_to_fit();
+        RobotsFile {
+            rules,
+            dialect,
+            availability: Availability::Parsed,
+            location: None,
+            directory: OnceLock::new(),
+            early_questions: AtomicU8::new(0),
+            groups,
+            agents,
+            others,
+            answer: None,
+        }
+    }
+
+    /// The body counts only if the answer was a success.
+    pub fn from_answer(answer: Answer, body: &[u8], dialect: Dialect) -> RobotsFile {
+        let availability = answer.availability();
+        let body = if availability == Availability::Parsed { body } else { &[] };
+        RobotsFile { availability, answer: Some(answer), ..RobotsFile::parse(body, dialect) }
+    }
+
+    /// Ties the file to the origin of `url`.
+    pub fn located_at(self, url: &[u8]) -> Result<RobotsFile, UrlError> {
+        let Site { origin, rest, .. } = Site::parse(url)?;
+        let path = rest.split(|byte| b"?#".contains(byte)).next().unwrap_or_default();
+        // Any other URL of the site only says which site is meant.
+        let url = if crate::syntax::ends_with_ignore_case(path, "/robots.txt") {
+            format!("{}{}", origin.as_str(), String::from_utf8_lossy(path))
+        } else {
+            origin.robots_url()
+        };
+        Ok(RobotsFile { location: Some(Location { origin, url }), ..self })
+    }
+
+    /// Other content at the same place.
+    pub fn edited(&self, content: &[u8]) -> RobotsFile {
+        RobotsFile { location: self.location.clone(), ..RobotsFile::parse(content, self.dialect) }
+    }
+
+    /// Every byte, even those past the size limit.
+    pub fn content(&self) -> &[u8] {
+        self.rules.content()
+    }
+
+    /// The bytes that count.
+    pub fn counted(&self) -> &[u8] {
+        &self.content()[..counted_length(self.content(), self.dialect.size_limit())]
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    pub fn availability(&self) -> Availability {
+        self.availability
+    }
+
+    pub fn answer(&self) -> Option<&Answer> {
+        self.answer.as_ref()
+    }
+
+    pub fn origin(&self) -> Option<&Origin> {
+        self.location.as_ref().map(|location| &location.origin)
+    }
+
+    pub fn url(&self) -> Option<&str> {
+        self.location.as_ref().map(|location| location.url.as_str())
+    }
+
+    pub fn defect(&self) -> Option<Defect> {
+        Defect::find(self.content(), self.dialect.size_limit())
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    pub fn agent_lines(&self) -> &[AgentLine] {
+        &self.agents
+    }
+
+    pub fn agents_of(&self, group: &Group) -> &[AgentLine] {
+        &self.agents[group.agents.start as usize..group.agents.end as usize]
+    }
+
+    pub fn agent_value(&self, agent: &AgentLine) -> AgentValue<'_> {
+        AgentValue(&self.content()[agent.value.start as usize..agent.value.end as usize])
+    }
+
+    pub(super) fn value_of(&self, other: &OtherLine) -> &[u8] {
+        let record = Line::at(self.content(), other.start as usize, 0).record;
+        record.map_or(&[], |record| record.value.of(self.content()))
+    }
+}

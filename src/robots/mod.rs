@@ -1,0 +1,16 @@
+//! The immutable file: group choice, verdicts, other records, and HTTP policy. No I/O.
+
+mod cache_policy;
+mod directory;
+mod file;
+mod http;
+mod records;
+mod selection;
+pub mod values;
+mod verdict;
+
+pub use cache_policy::{Freshness, Serve};
+pub use file::{AgentLine, Group, RobotsFile};
+pub use http::{Answer, Availability, MAX_REDIRECTS};
+pub use selection::{RuleSet, Selection};
+pub use verdict::{Decision, Reason, Refusal};

@@ -1,0 +1,185 @@
+//! Which rules a crawler obeys.
+
+use std::sync::atomic::Ordering;
+
+use super::directory::{Choice, Directory, answers_to};
+use super::{Availability, Decision, Reason, RobotsFile};
+use crate::crawlers::{Agent, Alias};
+use crate::matcher::{Contest, Index, RuleId, Rules, pattern};
+
+/// A crawler asks most hosts little, so a file is indexed only once it has had this many questions.
+const QUESTIONS_BEFORE_INDEXING: u8 = 8;
+
+/// The merged rules of some groups.
+#[derive(Clone, Copy)]
+pub struct RuleSet<'a> {
+    pub file: &'a RobotsFile,
+    pub groups: &'a [u32],
+    index: Option<&'a Index>,
+}
+
+/// A crawler's rules, and the alias that led to them.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    pub set: RuleSet<'a>,
+    pub alias: Option<&'a Alias>,
+}
+
+impl RobotsFile {
+    #[inline(always)]
+    pub fn select<'a>(&'a self, agent: &'a Agent) -> Selection<'a> {
+        let directory = self.directory();
+        for alias in &agent.aliases {
+            if let Some(choice) = directory.choice(alias) {
+                return Selection { set: self.indexed(choice), alias: Some(alias) };
+            }
+        }
+        Selection { set: self.rule_set(&[]), alias: None }
+    }
+
+    /// Each distinct choice of groups that a crawler can make.
+    pub fn rule_sets(&self) -> impl Iterator<Item = RuleSet<'_>> {
+        self.directory().choices.iter().map(|choice| self.indexed(choice))
+    }
+
+    /// Any groups, with no index.
+    #[inline]
+    pub fn rule_set<'a>(&'a self, groups: &'a [u32]) -> RuleSet<'a> {
+        RuleSet { file: self, groups, index: None }
+    }
+
+    /// Decides for a comparable path, without building anything for the first few questions.
+    #[inline(always)]
+    pub fn decide(&self, agent: &Agent, path: &[u8]) -> Decision {
+        if self.directory.get().is_none()
+            && let Some(decision) = self.decide_early(agent, path)
+        {
+            return decision;
+        }
+        self.select(agent).set.decide(path)
+    }
+
+    #[inline(never)]
+    fn decide_early(&self, agent: &Agent, path: &[u8]) -> Option<Decision> {
+        let asked = self.early_questions.load(Ordering::Relaxed);
+        if asked >= QUESTIONS_BEFORE_INDEXING {
+            return None;
+        }
+        self.early_questions.store(asked + 1, Ordering::Relaxed);
+        let mut groups = smallvec::SmallVec::<[u32; 8]>::new();
+        for alias in &agent.aliases {
+            let lines = self.agents.iter();
+            let naming = lines.filter(|line| answers_to(self.agent_value(line), alias).is_some());
+            groups.extend(naming.map(|line| line.group));
+            if !groups.is_empty() {
+                break;
+            }
+        }
+        groups.dedup();
+        Some(self.rule_set(&groups).decide(path))
+    }
+
+    #[inline(always)]
+    fn directory(&self) -> &Directory {
+        self.directory.get_or_init(|| Directory::new(self))
+    }
+
+    #[inline(always)]
+    fn indexed<'a>(&'a self, choice: &'a Choice) -> RuleSet<'a> {
+        RuleSet { file: self, groups: &choice.groups, index: self.directory().index(self, choice) }
+    }
+}
+
+impl<'a> Selection<'a> {
+    /// The name, as the file spells it, or the `*`, whose rules are used.
+    pub fn group_name(&self) -> Option<&'a [u8]> {
+        let file = self.set.file;
+        let first = &file.groups[*self.set.groups.first()? as usize];
+        file.agents_of(first)
+            .iter()
+            .find_map(|line| answers_to(file.agent_value(line), self.alias?))
+    }
+}
+
+impl<'a> RuleSet<'a> {
+    pub fn rules(&self) -> &'a Rules {
+        &self.file.rules
+    }
+
+    /// In line order.
+    #[inline]
+    pub fn members(&self) -> impl Iterator<Item = RuleId> + use<'a> {
+        let file = self.file;
+        self.groups.iter().flat_map(|&group| file.groups[group as usize].rules.clone())
+    }
+
+    /// The best matching rule among those that `admit` lets in.
+    #[inline(always)]
+    pub fn winner(&self, path: &[u8], admit: impl FnMut(RuleId) -> bool) -> Option<RuleId> {
+        let mut contest = Contest::new(self.rules(), admit);
+        match self.index {
+            Some(index) => index.search(path, &mut contest),
+            None => {
+                self.members()
+                    .for_each(|id| contest.offer(id, |rule| pattern::matches(rule, path)));
+            }
+        }
+        contest.winner()
+    }
+
+    /// Whether a path with this winner is allowed.
+    #[inline]
+    pub fn allows(&self, winner: Option<RuleId>) -> bool {
+        match winner {
+            Some(id) => self.rules()[id].allow,
+            None => self.file.availability != Availability::Unreachable,
+        }
+    }
+
+    #[inline(always)]
+    pub fn decide(&self, path: &[u8]) -> Decision {
+        if self.file.dialect.exempts(path) {
+            return Decision { allowed: true, reason: Reason::RobotsFileItself, rule: None };
+        }
+        let rule = self.winner(path, |_| true);
+        let reason = match self.file.availability {
+            Availability::Parsed if rule.is_some() => Reason::Rule,
+            Availability::Parsed if self.groups.is_empty() => Reason::NoMatchingGroup,
+            Availability::Parsed => Reason::NoMatchingRule,
+            Availability::NoFile => Reason::NoRobotsFile,
+            Availability::Unreachable => Reason::Unreachable,
+        };
+        Decision { allowed: self.allows(rule), reason, rule }
+    }
+
+    /// Every line with a matching rule, the winner first.
+    pub fn matches(&self, path: &[u8]) -> Vec<RuleId> {
+        let rules = self.rules();
+        let mut found: Vec<_> =
+            self.members().filter(|&id| pattern::matches(rules.pattern(id), path)).collect();
+        found.dedup_by_key(|id| rules[*id].line);
+        found.sort_unstable_by_key(|&id| std::cmp::Reverse(rules.rank(id)));
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::testing::{agent, file, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn early_answers_agree_with_the_directory(
+            text in "(User-agent: (\\*|[aAb]{1,2})?(1| b|/2|\\*)?\n|Disallow: /a{0,4}\n){0,12}",
+            name in "\\*|[aAb]{1,2}(1| b| c)?",
+        ) {
+            let (file, agent) = (file(&text), agent(&name));
+            let early = file.decide_early(&agent, b"/aaa");
+            prop_assert_eq!(early, Some(file.select(&agent).set.decide(b"/aaa")));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Ways in which a whole file is not what its owner thinks, so that "allowed" would mislead.
+
+use super::{Lines, contains, counted_length};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Defect {
+    Utf16,
+    Html,
+    TooLarge { limit: usize },
+}
+
+impl Defect {
+    pub fn find(content: &[u8], limit: usize) -> Option<Defect> {
+        if utf16_order(content).is_some() {
+            Some(Defect::Utf16)
+        } else if is_html(&content[..content.len().min(8192)]) {
+            Some(Defect::Html)
+        } else {
+            let lost = &content[counted_length(content, limit)..];
+            (!lost.is_empty()).then_some(Defect::TooLarge { limit })
+        }
+    }
+}
+
+impl std::fmt::Display for Defect {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Defect::Utf16 => write!(out, "the file is UTF-16, which crawlers cannot read"),
+            Defect::Html => write!(out, "the file is a web page, not a robots.txt"),
+            Defect::TooLarge { limit } => {
+                write!(out, "the file is cut: only its first {} KiB count", limit / 1024)
+            }
+        }
+    }
+}
+
+fn is_html(head: &[u8]) -> bool {
+    let first_text = Lines::new(head).find(|line| !line.text.is_empty());
+    if !first_text.is_some_and(|line| head[line.text.start] == b'<') {
+        return false;
+    }
+    let head = head.to_ascii_lowercase();
+    let tags =
+        ["<!doctype", "<html", "<head", "<body", "<script", "<meta", "<title", "<div", "<h1"];
+    tags.iter().any(|tag| contains(&head, tag))
+}
+
+/// How to read a UTF-16 unit, going by the byte order mark or by ASCII padded with NULs.
+fn utf16_order(content: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+    match content {
+        [0xFF, 0xFE, ..] | [1..=0x7F, 0, 1..=0x7F, 0, 1..=0x7F, 0, ..] => Some(u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, 0, 1..=0x7F, ..] => Some(u16::from_be_bytes),
+        _ => None,
+    }
+}
+
+/// The text of a UTF-16 file, or `None` if converting it would lose anything.
+pub fn decode_utf16(content: &[u8]) -> Option<String> {
+    let (units, []) = content.as_chunks::<2>() else { return None };
+    let units = units.iter().copied().map(utf16_order(content)?);
+    let text = char::decode_utf16(units).collect::<Result<String, _>>().ok()?;
+    Some(text.trim_start_matches('\u{feff}').to_owned())
+}

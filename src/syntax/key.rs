@@ -1,0 +1,83 @@
+//! The keys that a line can have.
+
+use super::starts_with_ignore_case;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    UserAgent,
+    Allow,
+    Disallow,
+    Sitemap,
+    CrawlDelay,
+    RequestRate,
+    VisitTime,
+    ContentSignal,
+    ContentUsage,
+    License,
+    Host,
+    CleanParam,
+    /// `Noindex` and its kin, which belong in a meta tag.
+    Indexing,
+    /// Seen in real files and known to Google's reporter, but with no effect.
+    Unused,
+    Unknown,
+}
+
+/// Google matches its own keys by prefix, and takes these misspellings and no others.
+const PREFIXES: [(&str, Key); 12] = [
+    ("user-agent", Key::UserAgent),
+    ("allow", Key::Allow),
+    ("disallow", Key::Disallow),
+    ("sitemap", Key::Sitemap),
+    ("useragent", Key::UserAgent),
+    ("user agent", Key::UserAgent),
+    ("dissallow", Key::Disallow),
+    ("dissalow", Key::Disallow),
+    ("disalow", Key::Disallow),
+    ("diasllow", Key::Disallow),
+    ("disallaw", Key::Disallow),
+    ("site-map", Key::Sitemap),
+];
+
+impl Key {
+    pub const SPELLINGS: [(&str, Key); 17] = [
+        ("User-agent", Key::UserAgent),
+        ("Allow", Key::Allow),
+        ("Disallow", Key::Disallow),
+        ("Sitemap", Key::Sitemap),
+        ("Crawl-delay", Key::CrawlDelay),
+        ("Request-rate", Key::RequestRate),
+        ("Visit-time", Key::VisitTime),
+        ("Content-Signal", Key::ContentSignal),
+        ("Content-Usage", Key::ContentUsage),
+        ("License", Key::License),
+        ("Host", Key::Host),
+        ("Clean-param", Key::CleanParam),
+        ("Noindex", Key::Indexing),
+        ("Nofollow", Key::Indexing),
+        ("Noarchive", Key::Indexing),
+        ("Domain", Key::Unused),
+        ("Revisit-after", Key::Unused),
+    ];
+
+    pub fn read(text: &[u8]) -> Key {
+        let by_prefix = PREFIXES.iter().find(|(start, _)| starts_with_ignore_case(text, start));
+        let whole =
+            || Key::SPELLINGS.iter().find(|(name, _)| text.eq_ignore_ascii_case(name.as_bytes()));
+        by_prefix.or_else(whole).map_or(Key::Unknown, |&(_, key)| key)
+    }
+
+    /// The usual spelling, or the first of them.
+    pub fn name(self) -> &'static str {
+        Key::SPELLINGS.iter().find(|(_, key)| *key == self).map_or("", |(name, _)| name)
+    }
+
+    pub fn is_rule(self) -> bool {
+        matches!(self, Key::Allow | Key::Disallow)
+    }
+
+    /// Whether Google acts on the key.
+    pub fn is_standard(self) -> bool {
+        matches!(self, Key::UserAgent | Key::Allow | Key::Disallow | Key::Sitemap)
+    }
+}

@@ -1,0 +1,17 @@
+//! From bytes to lines and records, as Google's parser reads them. This is the only scanner.
+
+mod agent_line;
+mod defect;
+mod key;
+mod scanner;
+mod text;
+pub mod vector;
+
+pub use agent_line::AgentValue;
+pub use defect::{Defect, decode_utf16};
+pub use key::Key;
+pub use scanner::{LINE_LIMIT, Line, Lines, Record, Span, counted_length};
+pub use text::{
+    contains, ends_with_ignore_case, excerpt, is_invisible, is_space, shown,
+    starts_with_ignore_case, trim,
+};

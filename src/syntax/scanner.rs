@@ -1,0 +1,195 @@
+//! Splits a file into lines, and a line into its key and value.
+
+use memchr::{memchr, memchr2, memrchr2};
+
+use super::vector::{is, position};
+use super::{Key, is_space};
+
+/// Google's line buffer is eight times the 2,083-byte URL limit of old browsers, less a NUL.
+pub const LINE_LIMIT: usize = 16_663;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    #[inline]
+    pub fn of(self, content: &[u8]) -> &[u8] {
+        &content[self.start..self.end]
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    #[inline(always)]
+    pub fn trimmed(mut self, content: &[u8]) -> Span {
+        while self.start < self.end && is_space(content[self.start]) {
+            self.start += 1;
+        }
+        while self.start < self.end && is_space(content[self.end - 1]) {
+            self.end -= 1;
+        }
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Record {
+    pub key: Key,
+    pub key_span: Span,
+    pub value: Span,
+    pub has_colon: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Line {
+    /// From 1.
+    pub number: u32,
+    /// Everything but the line end.
+    pub whole: Span,
+    /// What counts: up to a comment, a NUL or the length limit, less white space around it.
+    pub text: Span,
+    /// Where the next line starts.
+    pub next: usize,
+    pub record: Option<Record>,
+}
+
+impl Line {
+    /// Reads the line that starts at `start`.
+    #[inline(always)]
+    pub fn at(content: &[u8], start: usize, number: u32) -> Line {
+        let stop = position([&content[start..]], |[bytes]| {
+            is(bytes, b'\n') | is(bytes, b'\r') | is(bytes, b'#') | is(bytes, 0)
+        });
+        let stop = stop.map_or(content.len(), |at| start + at);
+        let end = match content.get(stop) {
+            Some(b'#' | 0) => {
+                memchr2(b'\n', b'\r', &content[stop..]).map_or(content.len(), |at| stop + at)
+            }
+            _ => stop,
+        };
+        let next = match content[end..] {
+            [] => end,
+            [b'\r', b'\n', ..] => end + 2,
+            _ => end + 1,
+        };
+        let text = Span { start, end: stop.min(start + LINE_LIMIT) }.trimmed(content);
+        Line { number, whole: Span { start, end }, text, next, record: record(content, text) }
+    }
+}
+
+#[inline(always)]
+fn record(content: &[u8], text: Span) -> Option<Record> {
+    let bytes = text.of(content);
+    // Nearly every line is spelled in one of these ways, which saves searching it.
+    let (key, key_length) = match bytes {
+        [] => return None,
+        _ if bytes.starts_with(b"Disallow:") => (Key::Disallow, 8),
+        _ if bytes.starts_with(b"Allow:") => (Key::Allow, 5),
+        _ if bytes.starts_with(b"User-agent:") => (Key::UserAgent, 10),
+        _ if bytes.starts_with(b"User-Agent:") => (Key::UserAgent, 10),
+        _ if bytes.starts_with(b"Sitemap:") => (Key::Sitemap, 7),
+        _ => return any_record(content, text),
+    };
+    let key_span = Span { start: text.start, end: text.start + key_length };
+    let value = Span { start: key_span.end + 1, end: text.end }.trimmed(content);
+    Some(Record { key, key_span, value, has_colon: true })
+}
+
+fn any_record(content: &[u8], text: Span) -> Option<Record> {
+    let bytes = text.of(content);
+    let colon = memchr(b':', bytes);
+    let separator = text.start + colon.or_else(|| gap_between_two_words(bytes))?;
+    let key_span = Span { start: text.start, end: separator }.trimmed(content);
+    let value = Span { start: separator + 1, end: text.end }.trimmed(content);
+    let key = Key::read(key_span.of(content));
+    (!key_span.is_empty()).then_some(Record { key, key_span, value, has_colon: colon.is_some() })
+}
+
+/// People forget the colon, so Google takes spaces in its place where that cannot mislead.
+fn gap_between_two_words(bytes: &[u8]) -> Option<usize> {
+    let (first, last) = (memchr2(b' ', b'\t', bytes)?, memrchr2(b' ', b'\t', bytes)?);
+    bytes[first..last].iter().all(|byte| matches!(byte, b' ' | b'\t')).then_some(first)
+}
+
+pub struct Lines<'a> {
+    content: &'a [u8],
+    start: usize,
+    number: u32,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(content: &'a [u8]) -> Self {
+        // Google also skips a byte order mark that is cut short.
+        let start = content.iter().zip(b"\xEF\xBB\xBF").take_while(|(a, b)| a == b).count();
+        Lines { content, start, number: 0 }
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Line;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Line> {
+        if self.start >= self.content.len() {
+            return None;
+        }
+        self.number = self.number.saturating_add(1);
+        let line = Line::at(self.content, self.start, self.number);
+        self.start = line.next;
+        Some(line)
+    }
+}
+
+/// How many bytes count under a size limit. A line that the limit cuts is dropped whole, since
+/// `Disallow: /private` must not become `Disallow: /`.
+pub fn counted_length(content: &[u8], limit: usize) -> usize {
+    match content.get(..=limit) {
+        Some(head) => memrchr2(b'\n', b'\r', head).map_or(0, |end| limit.min(end + 1)),
+        None => content.len(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn records(content: &[u8]) -> Vec<(u32, Key, &[u8])> {
+        let found = Lines::new(content).filter_map(|line| Some((line.number, line.record?)));
+        found.map(|(number, record)| (number, record.key, record.value.of(content))).collect()
+    }
+
+    #[test]
+    fn standard_line_ends_each_count_once() {
+        let found = records(b"Allow: a\r\nAllow: b\rAllow: c\n\rAllow: d");
+        assert_eq!(found.iter().map(|record| record.0).collect::<Vec<_>>(), [1, 2, 3, 5]);
+    }
+
+    #[test]
+    fn google_tolerates_these() {
+        for line in ["disALLOW : /a", "Disallow \t/a", "Disallowed:/a", "Diasllow: /a\0b"] {
+            assert_eq!(records(line.as_bytes()), [(1, Key::Disallow, &b"/a"[..])], "{line}");
+        }
+        assert_eq!(records(b"\xEF\xBBAllow: /a # b"), [(1, Key::Allow, &b"/a"[..])]);
+    }
+
+    #[test]
+    fn google_ignores_these() {
+        assert_eq!(records(b"Disallow /a b\n: /a\nDisallow\n# Allow: /"), []);
+    }
+
+    #[test]
+    fn google_cuts_a_long_line() {
+        let line = format!("Allow:{}", "a".repeat(LINE_LIMIT));
+        assert_eq!(records(line.as_bytes())[0].2.len(), LINE_LIMIT - 6);
+    }
+
+    #[test]
+    fn the_size_limit_keeps_whole_lines() {
+        let counted = |limit| counted_length(b"ab\ncd\nef", limit);
+        assert_eq!([1, 2, 3, 4, 5, 7, 8].map(counted), [0, 2, 3, 3, 5, 6, 8]);
+    }
+}

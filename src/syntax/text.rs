@@ -1,0 +1,83 @@
+//! Byte strings: comparing them, and making them safe to show.
+
+use std::fmt::Write;
+
+/// ASCII white space as C has it, with the vertical tab that Rust's own test leaves out.
+#[inline]
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+#[inline]
+pub fn trim(bytes: &[u8]) -> &[u8] {
+    super::Span { start: 0, end: bytes.len() }.trimmed(bytes).of(bytes)
+}
+
+#[inline]
+pub fn starts_with_ignore_case(bytes: &[u8], prefix: &str) -> bool {
+    bytes.get(..prefix.len()).is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
+}
+
+pub fn ends_with_ignore_case(bytes: &[u8], suffix: &str) -> bool {
+    starts_with_ignore_case(&bytes[bytes.len().saturating_sub(suffix.len())..], suffix)
+}
+
+pub fn contains(bytes: &[u8], part: &str) -> bool {
+    memchr::memmem::find(bytes, part.as_bytes()).is_some()
+}
+
+/// Characters that look like a space or like nothing, or that reorder the text around them.
+pub fn is_invisible(character: char) -> bool {
+    matches!(
+        character,
+        '\u{a0}' | '\u{ad}' | '\u{61c}' | '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}'
+            | '\u{205f}'..='\u{2069}' | '\u{3000}' | '\u{feff}'
+    )
+}
+
+/// The text with controls, invisible characters and stray bytes spelled out as escapes.
+pub fn shown(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            let code = u32::from(character);
+            // Writing to a string cannot fail.
+            let _ = match character {
+                '\t' => text.write_char(' '),
+                _ if character.is_ascii_control() => write!(text, "\\x{code:02x}"),
+                _ if character.is_control() || is_invisible(character) => {
+                    write!(text, "\\u{code:04x}")
+                }
+                _ => text.write_char(character),
+            };
+        }
+        text.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    text
+}
+
+/// As [`shown`], cut to a length that fits in a message.
+pub fn excerpt(bytes: &[u8]) -> String {
+    const MOST: usize = 100;
+    if bytes.len() <= MOST {
+        return shown(bytes);
+    }
+    let end = (MOST - 3..MOST).rfind(|&at| bytes[at] & 0xC0 != 0x80).unwrap_or(MOST);
+    shown(&bytes[..end]) + "..."
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_shown_can_drive_a_terminal() {
+        assert_eq!(shown(b"a\x1b[2J\xe9"), r"a\x1b[2J\xe9");
+        assert_eq!(shown("\u{9b}é\u{202e}".as_bytes()), r"\u009bé\u202e");
+    }
+
+    #[test]
+    fn an_excerpt_ends_between_characters() {
+        assert_eq!(excerpt("ツ".repeat(50).as_bytes()), "ツ".repeat(33) + "...");
+    }
+}

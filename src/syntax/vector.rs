@@ -1,0 +1,87 @@
+//! Finds bytes of a class sixteen at a time, inlined, for inputs too short to repay a call.
+
+use wide::i8x16;
+
+/// Sixteen bytes. They compare as signed, so every byte from 0x80 is below zero.
+pub type Bytes = i8x16;
+
+#[inline(always)]
+pub fn is(bytes: Bytes, byte: u8) -> Bytes {
+    bytes.simd_eq(Bytes::splat(byte as i8))
+}
+
+/// Marks the bytes within an ASCII range that starts above 0 and ends below 0x7F.
+#[inline(always)]
+pub fn within(bytes: Bytes, low: u8, high: u8) -> Bytes {
+    bytes.simd_gt(Bytes::splat(low as i8 - 1)) & bytes.simd_lt(Bytes::splat(high as i8 + 1))
+}
+
+/// The first index at which `test` marks a byte. The rows have one length and are read in step.
+#[inline(always)]
+pub fn position<const N: usize>(
+    rows: [&[u8]; N],
+    test: impl Fn([Bytes; N]) -> Bytes,
+) -> Option<usize> {
+    let length = rows[0].len();
+    if length < 16 {
+        let marks = test(std::array::from_fn(|row| padded(rows[row]))).to_bitmask();
+        let index = marks.trailing_zeros() as usize;
+        return (index < length).then_some(index);
+    }
+    let mut start = 0;
+    loop {
+        // The last block overlaps the one before it, which held no mark.
+        let at = start.min(length - 16);
+        let marks = test(std::array::from_fn(|row| load(block(rows[row], at)))).to_bitmask();
+        if marks != 0 {
+            return Some(at + marks.trailing_zeros() as usize);
+        }
+        start += 16;
+        if start >= length {
+            return None;
+        }
+    }
+}
+
+#[inline(always)]
+fn block<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    bytes[at..at + N].try_into().expect("the range is N long")
+}
+
+#[inline(always)]
+fn load(bytes: [u8; 16]) -> Bytes {
+    Bytes::from_array(bytes.map(|byte| byte as i8))
+}
+
+/// Loads fewer than sixteen bytes from overlapping words: a copy to the stack would stall.
+#[inline(always)]
+fn padded(bytes: &[u8]) -> Bytes {
+    let length = bytes.len();
+    let (low, high) = if length > 8 {
+        let last = u64::from_le_bytes(block(bytes, length - 8));
+        (u64::from_le_bytes(block(bytes, 0)), last >> (8 * (16 - length)))
+    } else if length >= 4 {
+        let word = |at| u64::from(u32::from_le_bytes(block(bytes, at))) << (8 * at);
+        (word(0) | word(length - 4), 0)
+    } else {
+        (bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0)
+    };
+    load((u128::from(high) << 64 | u128::from(low)).to_le_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_first_mark_at_every_place_and_length() {
+        for length in 0..50 {
+            assert_eq!(position([&vec![b'a'; length]], |[bytes]| is(bytes, 0)), None);
+            for place in 0..length {
+                let mut row = vec![b'a'; length];
+                row[place..].fill(b'#');
+                assert_eq!(position([&row], |[bytes]| is(bytes, b'#')), Some(place));
+            }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! What a question is about: a URL's origin and comparable path, and a crawler's name.
+
+mod dialect;
+mod header;
+mod origin;
+mod url;
+
+pub use self::url::{Target, URL_LIMIT, UrlError, comparable_path, redact};
+pub use dialect::Dialect;
+pub use header::{SwappedArguments, crawler_name};
+pub use origin::{Origin, Site};

@@ -1,0 +1,35 @@
+//! What the unit tests share.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::crawlers::Agent;
+use crate::robots::RobotsFile;
+use crate::target::Dialect;
+
+pub fn seeded(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(9309);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
+pub fn dialects() -> impl Strategy<Value = Dialect> {
+    prop_oneof![Just(Dialect::Google), Just(Dialect::Rfc9309)]
+}
+
+/// Up to `most` rule lines whose values match the regular expression `pattern`.
+pub fn rule_lines(pattern: &'static str, most: usize) -> impl Strategy<Value = Vec<String>> {
+    let line = ("Allow|Disallow", pattern).prop_map(|(key, value)| format!("{key}: {value}\n"));
+    prop::collection::vec(line, 0..=most)
+}
+
+pub fn global_group(rules: &[String], dialect: Dialect) -> RobotsFile {
+    RobotsFile::parse(format!("User-agent: *\n{}", rules.concat()).as_bytes(), dialect)
+}
+
+pub fn file(text: &str) -> RobotsFile {
+    RobotsFile::parse(text.as_bytes(), Dialect::Google)
+}
+
+pub fn agent(name: &str) -> Agent {
+    Agent::parse(name.as_bytes()).unwrap()
+}
