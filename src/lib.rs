@@ -12,5 +12,14 @@ pub mod crawlers;
 
 pub mod robots;
 
+pub mod analysis;
+
+pub mod lint;
+
+pub mod sitemap;
+
+#[cfg(feature = "python")]
+mod bindings;
+
 #[cfg(test)]
 mod testing;

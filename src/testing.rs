@@ -33,3 +33,16 @@ pub fn file(text: &str) -> RobotsFile {
 pub fn agent(name: &str) -> Agent {
     Agent::parse(name.as_bytes()).unwrap()
 }
+
+/// Every path of up to six bytes over `a`, `b`, `/` and an `x` that stands for all other bytes.
+pub fn short_paths() -> &'static [Vec<u8>] {
+    static PATHS: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| {
+        let longer = |paths: &Vec<Vec<u8>>| {
+            let extended =
+                paths.iter().flat_map(|path| b"ab/x".map(|byte| [path, &[byte][..]].concat()));
+            Some(extended.collect())
+        };
+        std::iter::successors(Some(vec![b"/".to_vec()]), longer).take(6).flatten().collect()
+    });
+    &PATHS
+}

@@ -39,8 +39,8 @@ impl Index {
             let order = |id| (Reverse(rules[id].strength()), rules.pattern(id), id);
             a.0.cmp(b.0).then_with(|| order(a.1).cmp(&order(b.1)))
         });
-        // Of rules with one pattern, only the best can win.
-        heads.dedup_by(|a, b| rules.pattern(a.1) == rules.pattern(b.1));
+        // Of identical rules, only the first can win.
+        heads.dedup_by_key(|&mut (_, id)| (rules[id].strength(), rules.pattern(id)));
 
         let (mut nodes, mut first_bytes) = (Vec::new(), vec![0]);
         let (mut listed, mut crowds) = (Vec::new(), Vec::new());

@@ -133,8 +133,7 @@ impl std::ops::Index<RuleId> for Rules {
     }
 }
 
-/// Keeps the best matching rule of those offered. `admit` sees each rule that could lead before
-/// it is matched, and may leave it out.
+/// Keeps the best matching rule of those offered. `admit` sees each first, and may leave it out.
 pub struct Contest<'a, F> {
     pub(super) rules: &'a Rules,
     admit: F,
@@ -150,7 +149,7 @@ impl<'a, F: FnMut(RuleId) -> bool> Contest<'a, F> {
     #[inline(always)]
     pub fn offer(&mut self, id: RuleId, matches: impl FnOnce(&[u8]) -> bool) {
         let rank = self.rules.rank(id);
-        if rank > self.best_rank && (self.admit)(id) && matches(self.rules.pattern(id)) {
+        if (self.admit)(id) && rank > self.best_rank && matches(self.rules.pattern(id)) {
             self.best_rank = rank;
         }
     }

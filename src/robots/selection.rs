@@ -106,6 +106,11 @@ impl<'a> RuleSet<'a> {
         &self.file.rules
     }
 
+    /// Equal for two selections from one file if they chose the same groups.
+    pub fn identity(&self) -> (*const u32, usize) {
+        (self.groups.as_ptr(), self.groups.len())
+    }
+
     /// In line order.
     #[inline]
     pub fn members(&self) -> impl Iterator<Item = RuleId> + use<'a> {

@@ -45,6 +45,15 @@ pub enum Refusal {
     OutOfScope(Origin),
 }
 
+impl Refusal {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Refusal::Invalid(_) => "invalid-url",
+            Refusal::OutOfScope(_) => "out-of-scope",
+        }
+    }
+}
+
 impl RobotsFile {
     /// The path to compare, if the URL is one that this file covers.
     #[inline(always)]

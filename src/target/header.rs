@@ -72,7 +72,7 @@ fn first_foreign_product(header: &[u8]) -> Option<&[u8]> {
         let first = words(entry).next().filter(|word| entry.starts_with(word) && is_foreign(word));
         let found = match first {
             _ if is_compatible => None,
-            Some(_) if after_compatible => Some(entry),
+            Some(_) if after_compatible => entry.split(|&byte| byte == b'+').next(),
             _ if depth == 0 => words(entry).find(|word| is_foreign(word)),
             // In a comment, only `name/1.0` is a product: the rest describes the device.
             _ => first.filter(|&word| word == entry && word.contains(&b'/')),
@@ -104,10 +104,7 @@ mod tests {
             ("Mozilla/5.0 (compatible; Yahoo! Slurp; http://a.example/Knownbot)", "Yahoo! Slurp"),
             ("Mozilla/5.0 (X11; Linux) Chrome/130.0 Safari/537.36 mybot/2", "mybot"),
             ("Mozilla/5.0 (Macintosh) Safari/605 (mybot/0.1; +http://a.example)", "mybot"),
-            (
-                "Mozilla/5.0 (compatible; archive.org_bot +http://a.example)",
-                "archive.org_bot +http:",
-            ),
+            ("Mozilla/5.0 (compatible; archive.org_bot +http://a.example)", "archive.org_bot"),
         ] {
             assert_eq!(name(header), Some(expected));
         }

@@ -1,0 +1,144 @@
+//! What an edit changes, for every crawler.
+
+use foldhash::HashMap;
+
+use super::record_changes::record_changes;
+use super::{Access, RecordChange, Search, flips};
+use crate::crawlers::Agent;
+use crate::robots::{Decision, RobotsFile, RuleSet};
+
+/// Crawlers that obey the same groups as each other, both before and after.
+pub struct Section {
+    pub agents: Vec<Agent>,
+    /// Before and after, if the work limit allowed finding out.
+    pub access: Option<(Access, Access)>,
+    /// Paths whose verdict flips. It is empty only if the work limit was reached.
+    pub examples: Vec<Vec<u8>>,
+}
+
+pub struct Diff {
+    pub sections: Vec<Section>,
+    pub records: Vec<RecordChange>,
+    /// Whether crawlers and changes that are not listed are certain not to exist.
+    pub complete: bool,
+}
+
+impl Diff {
+    /// The files must be of one dialect.
+    pub fn new(old: &RobotsFile, new: &RobotsFile, agents: Vec<Agent>) -> Diff {
+        let search = Search::limited();
+        if old.counted() == new.counted() && old.availability() == new.availability() {
+            return Diff { sections: Vec::new(), records: Vec::new(), complete: true };
+        }
+        let records = record_changes(old, new, &agents, &Search::limited());
+
+        let (mut places, mut alike) = (HashMap::default(), Vec::<Vec<Agent>>::new());
+        for agent in agents {
+            let choices = (old.select(&agent).set.identity(), new.select(&agent).set.identity());
+            let place = *places.entry(choices).or_insert(alike.len());
+            alike.resize_with(alike.len().max(place + 1), Vec::new);
+            alike[place].push(agent);
+        }
+        let section = |agents: Vec<Agent>| {
+            let (before, after) = (old.select(&agents[0]).set, new.select(&agents[0]).set);
+            let mut examples = Vec::new();
+            let finished =
+                search.if_certain(|| examples = flips(&before, &after, usize::MAX, &search));
+            if examples.is_empty() && finished.is_some() {
+                return None;
+            }
+            let access = |set| Access::within(set, &search);
+            let access =
+                finished.and_then(|()| search.if_certain(|| (access(&before), access(&after))));
+            Some(Section { agents, access, examples })
+        };
+        let mut sections: Vec<_> = alike.into_iter().filter_map(section).collect();
+        sections.sort_by_key(Section::lightness);
+        Diff { sections, records, complete: search.is_complete() }
+    }
+
+    /// Whether it is certain that no verdict differs.
+    pub fn is_empty(&self) -> bool {
+        self.sections.is_empty()
+    }
+}
+
+/// How two files decide one real URL differently.
+#[derive(Clone, Copy)]
+pub struct Flip {
+    pub before: Decision,
+    pub after: Decision,
+}
+
+impl Flip {
+    /// `None` if the verdict stands or if the URL is for neither file. A file with no URL of its
+    /// own is a draft for the other's site.
+    pub fn of(url: &[u8], old: &RuleSet, new: &RuleSet) -> Option<Flip> {
+        let (first, second) = if old.file.origin().is_some() { (old.file, new.file) } else { (new.file, old.file) };
+        let path = first.path_of(url).ok().or_else(|| second.origin().and(second.path_of(url).ok()))?;
+        let (before, after) = (old.decide(&path), new.decide(&path));
+        (before.allowed != after.allowed).then_some(Flip { before, after })
+    }
+
+    /// Whether the new deciding rule is responsible, rather than the loss of the old one. Whichever
+    /// is the stronger cannot be in both sets.
+    pub fn is_by_added_rule(&self, old: &RobotsFile, new: &RobotsFile) -> bool {
+        let strength = |file: &RobotsFile, decision: Decision| decision.rule.map(|id| file.rules()[id].strength());
+        strength(new, self.after) > strength(old, self.before)
+    }
+}
+
+impl Section {
+    /// Losing or gaining the whole site comes first, and search crawlers before others.
+    fn lightness(&self) -> (u8, bool) {
+        let searches = |agent: &Agent| {
+            *agent.name == *b"*" || agent.crawler.is_some_and(|known| known.purpose == "search")
+        };
+        let reach = match self.access {
+            Some((_, Access::None)) => 0,
+            Some((Access::None, _)) => 1,
+            _ => 2,
+        };
+        (reach, !self.agents.iter().any(searches))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::roster;
+    use crate::testing::file;
+
+    fn diff(old: &str, new: &str) -> Diff {
+        let (old, new) = (file(old), file(new));
+        Diff::new(&old, &new, roster(&[&old, &new]))
+    }
+
+    fn names(section: &Section) -> Vec<&str> {
+        section.agents.iter().map(|agent| str::from_utf8(&agent.name).unwrap()).collect()
+    }
+
+    #[test]
+    fn a_new_group_changes_its_crawler_and_those_that_fall_back_to_it() {
+        let diff = diff("", "User-agent: Baiduspider\nDisallow: /");
+        let expected =
+            ["Baiduspider", "Baiduspider-image", "Baiduspider-video", "Baiduspider-news"];
+        assert_eq!(names(&diff.sections[0]), expected);
+        assert_eq!(diff.sections[0].access, Some((Access::All, Access::None)));
+        assert_eq!(diff.sections.len(), 1);
+    }
+
+    #[test]
+    fn the_stump_of_a_name_is_listed_only_if_it_is_a_crawler() {
+        let diff = diff("", "User-agent: MJ12bot\nUser-agent: GPTBot please\nDisallow: /");
+        assert_eq!(names(&diff.sections[0]), ["MJ12bot", "GPTBot please", "GPTBot"]);
+    }
+
+    #[test]
+    fn the_work_limit_never_passes_for_equivalence() {
+        let stars = |letter: &str| format!("/{}", format!("*{letter}").repeat(40));
+        let old = format!("User-agent: *\nDisallow: {}\nAllow: {}*****", stars("a"), stars("b"));
+        let diff = diff(&old, &format!("{old}\nAllow: {}******", stars("b")));
+        assert!(!diff.complete && !diff.is_empty());
+    }
+}

@@ -1,0 +1,283 @@
+//! Finds a path that some patterns all match and that has a wanted property, or shows that none does.
+//!
+//! Take any path that the patterns match, and put a filler that no rule contains wherever all of
+//! them are inside a `*`. The patterns still match, and no other rule starts to. So it is enough to
+//! try the finitely many ways in which the patterns' literal parts can be ordered and overlapped.
+
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use crate::matcher::RuleId;
+use crate::robots::RuleSet;
+use crate::target::{Dialect, Target};
+
+/// Escaping leaves no such byte in any pattern.
+pub(super) const FILLER: u8 = 0xFF;
+
+/// Real characters to stand for the filler. None is a hex digit, so none completes an escape.
+const STAND_INS: &[u8] = b"xyzqwkjvXYZQWKJV_~-!,;@ghilmnoprstuGHILMNOPRSTU()'+=*";
+
+/// About a third of a second.
+const WORK_LIMIT: u64 = 40_000_000;
+
+/// Two rules, and a third pattern that asks for a query.
+const MOST_PATTERNS: usize = 3;
+
+type Path = SmallVec<[u8; 96]>;
+
+/// Counts the work of one analysis, and remembers whether anything was left undecided.
+pub struct Search {
+    work_left: Cell<u64>,
+    doubts: Cell<u64>,
+}
+
+impl Search {
+    pub fn limited() -> Search {
+        Search { work_left: Cell::new(WORK_LIMIT), doubts: Cell::new(0) }
+    }
+
+    pub fn unlimited() -> Search {
+        Search { work_left: Cell::new(u64::MAX), doubts: Cell::new(0) }
+    }
+
+    /// Whether every "there is none" so far is certain.
+    pub fn is_complete(&self) -> bool {
+        self.doubts.get() == 0
+    }
+
+    /// The answer, unless something was left undecided on the way to it.
+    pub fn if_certain<T>(&self, answer: impl FnOnce() -> T) -> Option<T> {
+        let doubts = self.doubts.get();
+        Some(answer()).filter(|_| self.doubts.get() == doubts)
+    }
+
+    /// False once the limit is reached, and then the caller is to give up.
+    pub fn spend(&self, work: usize) -> bool {
+        self.work_left.set(self.work_left.get().saturating_sub(work as u64));
+        let goes_on = self.work_left.get() > 0;
+        self.doubts.set(self.doubts.get() + u64::from(!goes_on));
+        goes_on
+    }
+
+    pub fn winner(&self, set: &RuleSet, path: &[u8]) -> Option<RuleId> {
+        self.winner_among(set, path, |_| true)
+    }
+
+    pub fn winner_among(
+        &self,
+        set: &RuleSet,
+        path: &[u8],
+        admit: impl Fn(RuleId) -> bool,
+    ) -> Option<RuleId> {
+        let mut offers = 4;
+        let winner = set.winner(path, |id| {
+            offers += 1;
+            admit(id)
+        });
+        self.spend(offers * (2 + path.len() / 16));
+        winner
+    }
+
+    /// A short, real path that `wanted` accepts, if there is one that the patterns all match.
+    /// `wanted` must keep accepting a path when rules other than these cease to match it.
+    pub fn find(
+        &self,
+        dialect: Dialect,
+        patterns: &[&[u8]],
+        wanted: &dyn Fn(&[u8]) -> bool,
+    ) -> Option<Vec<u8>> {
+        let mut has_dot_segment = false;
+        let found = self.find_map(patterns, |shape| {
+            wanted(shape).then_some(())?;
+            if is_real(&filled(shape, b"x"), dialect) {
+                return self.realise(shape, dialect, wanted);
+            }
+            has_dot_segment |= crate::syntax::contains(shape, "/.");
+            // A path that is merely too long to write out may still be sent in another spelling.
+            if shape.len() > crate::target::URL_LIMIT {
+                self.doubts.set(self.doubts.get() + 1);
+            }
+            None
+        });
+        if found.is_none() && has_dot_segment && patterns.last() != Some(&&b"*?"[..]) {
+            // `/./` and `/../` survive only in a query.
+            return self.find(dialect, &[patterns, &[b"*?"]].concat(), wanted);
+        }
+        found
+    }
+
+    fn realise(
+        &self,
+        shape: &[u8],
+        dialect: Dialect,
+        wanted: &dyn Fn(&[u8]) -> bool,
+    ) -> Option<Vec<u8>> {
+        let shortest = filled(shape.strip_suffix(&[FILLER]).unwrap_or(shape), b"x");
+        let others = STAND_INS.chunks(1).chain([&[][..]]).map(|stand_in| filled(shape, stand_in));
+        let mut paths = std::iter::once(shortest).chain(others);
+        let found = paths.find(|path| is_real(path, dialect) && wanted(path));
+        self.doubts.set(self.doubts.get() + u64::from(found.is_none()));
+        found.map(SmallVec::into_vec)
+    }
+
+    /// Tries each arrangement of the patterns' literal parts, depth first.
+    fn find_map<T>(
+        &self,
+        patterns: &[&[u8]],
+        mut visit: impl FnMut(&[u8]) -> Option<T>,
+    ) -> Option<T> {
+        let mut start = [Cursor::new(b""); MOST_PATTERNS];
+        start.iter_mut().zip(patterns).for_each(|(cursor, pattern)| *cursor = Cursor::new(pattern));
+        let mut path = Path::new();
+        let mut pending = SmallVec::<[Step; 8]>::new();
+        Step::push_all(start, b'/', 0, false, &mut pending);
+        while let Some(Step { mut cursors, byte, length }) = pending.pop() {
+            path.truncate(length);
+            path.push(byte);
+            // While one pattern alone has anything left to say, there is nothing to choose.
+            let mut unfinished = cursors.iter_mut().filter(|cursor| !cursor.accepts_anything());
+            if let (Some(only), None) = (unfinished.next(), unfinished.next()) {
+                only.write_rest(&mut path);
+            }
+            if !self.spend(2 + (path.len() - length) / 4) {
+                return None;
+            }
+
+            let all_in_stars = cursors.iter().all(|cursor| cursor.in_star);
+            if all_in_stars {
+                path.push(FILLER);
+            }
+            if cursors.iter().all(|cursor| cursor.rest.is_empty()) {
+                if let Some(found) = visit(&path) {
+                    return Some(found);
+                }
+                continue;
+            }
+            let mut next_bytes: SmallVec<[u8; MOST_PATTERNS]> =
+                cursors.iter().filter_map(|cursor| cursor.rest.first().copied()).collect();
+            next_bytes.sort_unstable();
+            next_bytes.dedup();
+            for byte in next_bytes {
+                Step::push_all(cursors, byte, path.len(), true, &mut pending);
+            }
+        }
+        None
+    }
+}
+
+fn filled(shape: &[u8], stand_in: &[u8]) -> Path {
+    let mut path = Path::new();
+    for (index, literal) in shape.split(|&byte| byte == FILLER).enumerate() {
+        path.extend_from_slice(if index == 0 { &[] } else { stand_in });
+        path.extend_from_slice(literal);
+    }
+    path
+}
+
+/// Whether a crawler would send the path just as it is.
+fn is_real(path: &[u8], dialect: Dialect) -> bool {
+    Target::parse(path, dialect).is_ok_and(|target| *target.path == *path)
+}
+
+/// How far one pattern has been matched.
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    /// Empty, or starts with a literal byte.
+    rest: &'a [u8],
+    in_star: bool,
+    anchored: bool,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(pattern: &'a [u8]) -> Self {
+        let body = pattern.strip_suffix(b"$");
+        Cursor::at(body.unwrap_or(pattern), body.is_some())
+    }
+
+    fn at(rest: &'a [u8], anchored: bool) -> Self {
+        let stars = rest.iter().take_while(|&&byte| byte == b'*').count();
+        let in_star = stars > 0 || (rest.is_empty() && !anchored);
+        Cursor { rest: &rest[stars..], in_star, anchored }
+    }
+
+    fn accepts_anything(&self) -> bool {
+        self.in_star && self.rest.is_empty()
+    }
+
+    fn write_rest(&mut self, path: &mut Path) {
+        while !self.rest.is_empty() {
+            let length = memchr::memchr(b'*', self.rest).unwrap_or(self.rest.len());
+            path.extend(self.in_star.then_some(FILLER));
+            path.extend_from_slice(&self.rest[..length]);
+            *self = Cursor::at(&self.rest[length..], self.anchored);
+        }
+    }
+}
+
+/// One more byte after the first `length` of the path, and where it leaves each pattern.
+struct Step<'a> {
+    cursors: [Cursor<'a>; MOST_PATTERNS],
+    byte: u8,
+    length: usize,
+}
+
+impl<'a> Step<'a> {
+    /// Adds each way to share out `byte`: a pattern takes it as a literal or lets a star have it.
+    fn push_all(
+        cursors: [Cursor<'a>; MOST_PATTERNS],
+        byte: u8,
+        length: usize,
+        needs_literal: bool,
+        pending: &mut SmallVec<[Step<'a>; 8]>,
+    ) {
+        let mask = |test: &dyn Fn(&Cursor) -> bool| {
+            cursors.iter().rev().fold(0_u8, |mask, cursor| mask << 1 | u8::from(test(cursor)))
+        };
+        let can_take = mask(&|cursor| cursor.rest.first() == Some(&byte));
+        let must_take = mask(&|cursor| !cursor.in_star);
+        for takers in u8::from(needs_literal)..=can_take {
+            if takers & !can_take == 0 && must_take & !takers == 0 {
+                let cursors = std::array::from_fn(|index| match cursors[index] {
+                    cursor if takers >> index & 1 == 0 => cursor,
+                    cursor => Cursor::at(&cursor.rest[1..], cursor.anchored),
+                });
+                pending.push(Step { cursors, byte, length });
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matcher::pattern::matches;
+
+    fn example(patterns: &[&str]) -> Option<String> {
+        let patterns: Vec<_> = patterns.iter().map(|pattern| pattern.as_bytes()).collect();
+        let all_match = |path: &[u8]| patterns.iter().all(|pattern| matches(pattern, path));
+        let found = Search::limited().find(Dialect::Google, &patterns, &all_match);
+        found.map(|path| String::from_utf8(path).unwrap())
+    }
+
+    #[test]
+    fn examples_are_short_and_readable() {
+        assert_eq!(example(&[]).unwrap(), "/");
+        assert_eq!(example(&["/shop/"]).unwrap(), "/shop/");
+        assert_eq!(example(&["/shop/", "/*.pdf$"]).unwrap(), "/shop/x.pdf");
+        assert_eq!(example(&["/abc$", "*b*c"]).unwrap(), "/abc");
+    }
+
+    #[test]
+    fn patterns_that_no_real_path_matches_have_none() {
+        assert_eq!(example(&["/a", "/b"]), None);
+        assert_eq!(example(&["private"]), None);
+        assert_eq!(example(&["/a b"]), None);
+        assert_eq!(example(&["/a/../b"]), None);
+    }
+
+    #[test]
+    fn dot_segments_are_found_in_a_query() {
+        assert_eq!(example(&["/*/../"]).unwrap(), "/x?x/../");
+    }
+}

@@ -1,0 +1,163 @@
+//! `User-agent` lines that do not name whom they were meant to.
+
+use super::finding::note;
+use super::report::Report;
+use super::{Check, Severity};
+use crate::crawlers::{Agent, Crawler, catalogue, find};
+use crate::syntax::{AgentValue, Line, Span, excerpt, is_space, trim};
+
+pub const CHECKS: &[&Check] = &[&EMPTY, &NAME_CUT, &MISSPELLED, &IGNORES_ROBOTS];
+
+const EMPTY: Check = Check {
+    code: "empty-user-agent",
+    severity: Severity::Warning,
+    explanation: "A `User-agent` line with no name applies to no crawler. It does not mean all.",
+    example: "User-agent:\nDisallow: /cart/\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
+
+const NAME_CUT: Check = Check {
+    code: "agent-name-cut",
+    severity: Severity::Warning,
+    explanation: "Google reads a name up to the first character that is not a letter, `-` or `_`. So \
+        `Googlebot Images` names Googlebot itself, a list names only its first crawler, and a whole \
+        browser-style header or a name with a leading wildcard names none.",
+    example: "User-agent: GPTBot, CCBot\nDisallow: /\n",
+    mended: "User-agent: GPTBot\nUser-agent: CCBot\nDisallow: /\n",
+};
+
+const MISSPELLED: Check = Check {
+    code: "misspelled-agent",
+    severity: Severity::Warning,
+    explanation: "The name is a slip of the keyboard away from that of a known crawler, which will \
+        not find the group.",
+    example: "User-agent: Goglebot\nDisallow: /cart/\n",
+    mended: "User-agent: Googlebot\nDisallow: /cart/\n",
+};
+
+const IGNORES_ROBOTS: Check = Check {
+    code: "agent-ignores-robots",
+    severity: Severity::Info,
+    explanation: "The crawler's operator says that it may not obey robots.txt, usually because it \
+        fetches on a person's request.",
+    example: "User-agent: Perplexity-User\nDisallow: /\n",
+    mended: "User-agent: PerplexityBot\nDisallow: /\n",
+};
+
+/// Real crawlers that are not in the catalogue, with names close to one that is.
+const LOOKALIKES: [&str; 7] = [
+    "blingbot",
+    "pingbot",
+    "googlebot-ia",
+    "yandexdirectdyn",
+    "semrushbot-sa",
+    "petalsbot",
+    "googlebot-mobile",
+];
+
+pub fn check(report: &mut Report, line: &Line, span: Span) {
+    let value = AgentValue(span.of(report.content));
+    if value.0.is_empty() {
+        report.add(&EMPTY, line, line.text, || {
+            note(
+                "this line names no crawler",
+                "Write 'User-agent: *' for all crawlers, or give a name.",
+            )
+        });
+    } else if let Some(crawler) = find(value.whole()).filter(|_| !value.0.contains(&b',')) {
+        if let Some(habit) = crawler.disobedience() {
+            report.add(&IGNORES_ROBOTS, line, span, || {
+                note(
+                    format!("{} {habit}", crawler.name),
+                    "To keep it out, refuse it at the server.",
+                )
+            });
+        }
+    } else if value.0 != b"*"
+        && !is_cut(report, line, span)
+        && let Some(crawler) = nearest(value.whole())
+    {
+        report.add(&MISSPELLED, line, span, || {
+            let message = format!("'{}' does not name {}", excerpt(value.0), crawler.name);
+            let advice = format!("write '{}'", crawler.name);
+            note(message, format!("If that crawler is meant, {advice}.")).fix(
+                advice,
+                span,
+                crawler.name,
+            )
+        });
+    }
+}
+
+fn is_cut(report: &mut Report, line: &Line, span: Span) -> bool {
+    let value = AgentValue(span.of(report.content));
+    let is_header = value.0.contains(&b'(');
+    let listed: Vec<_> =
+        value.0.split(|&byte| byte == b',').map(trim).filter(|name| !name.is_empty()).collect();
+    let words: Vec<_> =
+        value.0.split(|&byte| is_space(byte)).filter(|word| !word.is_empty()).collect();
+    let in_header = || {
+        Agent::parse(value.0).ok()?.crawler.filter(|_| is_header && find(value.token()).is_none())
+    };
+    let is_name = |name: &&[u8]| {
+        name.len() > 1 && name.first().is_some_and(u8::is_ascii_alphabetic) && !name.contains(&b' ')
+    };
+    let meant: Vec<&[u8]> = if let Some(crawler) = in_header() {
+        vec![crawler.name.as_bytes()]
+    } else if listed.len() > 1
+        && !is_header
+        && listed.iter().all(|name| is_name(name) || name == b"*")
+    {
+        listed
+    } else if words.len() > 1 && words.iter().all(|word| find(word).is_some()) {
+        words
+    } else if value.0.starts_with(b"*")
+        || (find(value.token()).is_some() && value.whole().contains(&b' '))
+    {
+        nearest(value.whole()).map(|crawler| crawler.name.as_bytes()).into_iter().collect()
+    } else {
+        return false;
+    };
+    let newline = report.newline();
+    report.add(&NAME_CUT, line, span, || {
+        let reading = match value.token() {
+            _ if value.is_global() => "'*'".to_owned(),
+            [] => "no name at all".to_owned(),
+            token => format!("'{}'", excerpt(token)),
+        };
+        let message = format!("Google reads '{}' as {reading}", excerpt(value.0));
+        let note = note(message, "Write one crawler's bare name, or '*', on each User-agent line.");
+        match meant.join(&[newline, b"User-agent: "].concat()[..]) {
+            names if names.is_empty() => note,
+            names => note.fix("write one bare name on a line", span, names),
+        }
+    });
+    true
+}
+
+/// The known crawler whose name differs only in its separators, or by one slip.
+fn nearest(written: &[u8]) -> Option<&'static Crawler> {
+    let letters = |name: &[u8]| -> Vec<u8> {
+        name.iter()
+            .filter(|byte| byte.is_ascii_alphanumeric())
+            .map(u8::to_ascii_lowercase)
+            .collect()
+    };
+    if LOOKALIKES.iter().any(|name| written.eq_ignore_ascii_case(name.as_bytes())) {
+        return None;
+    }
+    let name = letters(written);
+    let alike = catalogue().iter().filter(|crawler| {
+        crawler.name.len().abs_diff(name.len()) <= 3
+            && name.first().is_some_and(|first| first.eq_ignore_ascii_case(&crawler.name.as_bytes()[0]))
+            // Google finds the group all the same.
+            && (written.contains(&b' ') || !AgentValue(written).token().eq_ignore_ascii_case(crawler.name.as_bytes()))
+    });
+    let edits = |crawler: &&Crawler| {
+        strsim::generic_damerau_levenshtein(&name, &letters(crawler.name.as_bytes()))
+    };
+    // Short names are too close to one another for a slip to be told from another crawler.
+    alike
+        .min_by_key(edits)
+        .filter(|crawler| edits(crawler) <= usize::from(name.len().max(crawler.name.len()) >= 7))
+}

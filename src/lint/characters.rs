@@ -1,0 +1,179 @@
+//! Damage from word processors, web pages and lost line ends.
+
+use super::finding::note;
+use super::report::Report;
+use super::{Check, Severity};
+use crate::syntax::{
+    AgentValue, Key, LINE_LIMIT, Line, Span, ends_with_ignore_case, excerpt, is_invisible,
+    is_space, trim,
+};
+
+pub const CHECKS: &[&Check] = &[&INVISIBLE, &SEVERAL, &TOO_LONG];
+
+const INVISIBLE: Check = Check {
+    code: "invisible-character",
+    severity: Severity::Error,
+    explanation: "A no-break or zero-width space, a full-width colon, a curly quote or a NUL changes \
+        how the line is read. They come with text copied from a document or a web page.",
+    example: "User-agent: *\nDisallow：/cart/\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
+
+const SEVERAL: Check = Check {
+    code: "several-directives",
+    severity: Severity::Error,
+    explanation: "Directives share a line, usually because the line ends were lost. Crawlers read \
+        the first, and take the rest for its value.",
+    example: "User-agent: * Disallow: /cart/\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
+
+const TOO_LONG: Check = Check {
+    code: "line-too-long",
+    severity: Severity::Warning,
+    explanation: "Google reads the first 16,663 bytes of a line. A rule that is cut there matches \
+        more than it should.",
+    example: "# (with 17 KiB more on the last line)\nUser-agent: *\nDisallow: /cart/\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
+
+/// Returns whether the line is free of these faults.
+pub fn check(report: &mut Report, line: &Line) -> bool {
+    !(has_invisible(report, line)
+        || is_cut_by_nul(report, line)
+        || has_several(report, line)
+        || is_too_long(report, line))
+}
+
+fn has_invisible(report: &mut Report, line: &Line) -> bool {
+    let content = report.content;
+    let bytes = line.text.of(content);
+    let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.is_ascii()) else {
+        return false;
+    };
+    let (mut clean, mut culprit) = (String::new(), None);
+    let is_odd = |character| is_invisible(character) || "：“”‘’".contains(character);
+    // Persian and other scripts need joiners inside a word.
+    let is_latin = text.chars().all(|character| character.is_ascii() || is_odd(character));
+    let inner_start = text.find('/').unwrap_or(text.len());
+    let inner_end = text.trim_end_matches(is_odd).len();
+    let key_end = text.find([':', '：']);
+    for (at, character) in text.char_indices() {
+        let is_inner = (inner_start..inner_end).contains(&at);
+        let replacement = match character {
+            '：' if Some(at) == key_end => ": ",
+            '“' | '”' | '‘' | '’' if !is_inner => "",
+            _ if !is_invisible(character) || (is_inner && !is_latin) => {
+                clean.push(character);
+                continue;
+            }
+            _ if character.is_whitespace() => " ",
+            _ => "",
+        };
+        clean.push_str(replacement);
+        culprit = culprit.or(Some((line.text.start + at, character)));
+    }
+    let Some((start, character)) = culprit else { return false };
+    let clean = clean.trim().replace(":  ", ": ");
+    let meant = reading(clean.as_bytes(), &Line::at(clean.as_bytes(), 0, 0));
+    if meant.is_none() || meant == reading(content, line) {
+        // A line of nothing but such characters is as harmless as a blank one.
+        return clean.is_empty();
+    }
+    report.add(&INVISIBLE, line, Span { start, end: start + character.len_utf8() }, || {
+        let kind = match character {
+            '：' => "a full-width colon",
+            '“' | '”' | '‘' | '’' => "a curly quote",
+            _ if character.is_whitespace() => "a special space",
+            _ => "an invisible character",
+        };
+        let message =
+            format!("{kind} (U+{:04X}) changes how this line is read", u32::from(character));
+        let help = format!("Retype it as '{}'.", excerpt(clean.as_bytes()));
+        note(message, help).fix("retype the line", line.text, &clean)
+    });
+    true
+}
+
+fn reading<'a>(content: &'a [u8], line: &Line) -> Option<(Key, &'a [u8])> {
+    let record = line.record.filter(|record| record.key != Key::Unknown)?;
+    let value = AgentValue(record.value.of(content));
+    Some(match record.key {
+        Key::UserAgent if value.is_global() => (record.key, b"*"),
+        Key::UserAgent => (record.key, value.token()),
+        key => (key, value.0),
+    })
+}
+
+fn is_cut_by_nul(report: &mut Report, line: &Line) -> bool {
+    let [0, lost @ ..] = trim(&report.content[line.text.end..line.whole.end]) else { return false };
+    if line.record.is_none() || lost.iter().all(|&byte| byte == 0) {
+        return false;
+    }
+    report.add(&INVISIBLE, line, Span { start: line.text.end, end: line.whole.end }, || {
+        note("a NUL byte hides the rest of this line", "Retype the line.")
+    });
+    true
+}
+
+fn has_several(report: &mut Report, line: &Line) -> bool {
+    let Some(record) = line.record.filter(|record| record.key != Key::Unknown) else {
+        return false;
+    };
+    // A flattened file may well be longer than what counts of a line.
+    let rest = Span { start: record.value.start, end: line.whole.end }.of(report.content);
+    let rest = &rest[..memchr::memchr(b'#', rest).unwrap_or(rest.len())];
+    let key_before = |colon: usize| {
+        let keys = [Key::UserAgent, Key::Disallow, Key::Allow, Key::Sitemap, Key::CrawlDelay];
+        let key = keys.into_iter().find(|key| ends_with_ignore_case(&rest[..colon], key.name()))?;
+        let start = colon - key.name().len();
+        let set_off = rest[..start].last().is_none_or(|&byte| is_space(byte))
+            || rest[..start].ends_with(b"\\n");
+        let run_on =
+            rest[start].is_ascii_uppercase() && matches!(rest.get(colon + 1), Some(b' ' | b'/'));
+        (set_off || run_on).then_some(start)
+    };
+    let starts: Vec<_> = memchr::memchr_iter(b':', rest).filter_map(key_before).collect();
+    let Some(&second) = starts.first() else { return false };
+    let end = record.value.start + rest.trim_ascii_end().len();
+    let newline = report.newline();
+    let content = report.content;
+    report.add(&SEVERAL, line, Span { start: record.value.start + second, end }, || {
+        let cuts = starts.iter().map(|start| record.value.start + start);
+        let bounds: Vec<_> = [line.text.start].into_iter().chain(cuts).chain([end]).collect();
+        let pieces: Vec<_> =
+            bounds.windows(2).map(|pair| unescaped_end(&content[pair[0]..pair[1]])).collect();
+        let message =
+            format!("{} directives share this line, and only the first is read", pieces.len());
+        let whole = Span { start: line.text.start, end };
+        note(message, "Give each its own line.").fix("split the line", whole, pieces.join(newline))
+    });
+    true
+}
+
+/// Drops the spelled-out `\n` that a program wrote for a line end.
+fn unescaped_end(mut piece: &[u8]) -> &[u8] {
+    while let [shorter @ .., b'\\', b'n' | b'r'] = trim(piece) {
+        piece = shorter;
+    }
+    trim(piece)
+}
+
+fn is_too_long(report: &mut Report, line: &Line) -> bool {
+    let Some((kept, lost)) = line.whole.of(report.content).split_at_checked(LINE_LIMIT) else {
+        return false;
+    };
+    if matches!(trim(lost), [] | [b'#', ..]) || memchr::memchr2(b'#', 0, kept).is_some() {
+        return false;
+    }
+    report.add(
+        &TOO_LONG,
+        line,
+        Span { start: line.whole.start + LINE_LIMIT, end: line.whole.end },
+        || {
+            let message = format!("the last {} bytes of this line are not read", lost.len());
+            note(message, format!("Keep a line within {LINE_LIMIT} bytes."))
+        },
+    );
+    true
+}

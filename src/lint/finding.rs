@@ -1,0 +1,95 @@
+//! What a check is, and what it reports.
+
+use crate::syntax::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "info",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Check {
+    pub code: &'static str,
+    /// The usual one. The explanation says when a finding has another.
+    pub severity: Severity,
+    /// What it finds and why that matters, in Markdown.
+    pub explanation: &'static str,
+    /// A file that sets it off. A first line `# (...)` says how the file is saved or served.
+    pub example: &'static str,
+    /// The same file, mended.
+    pub mended: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub span: Span,
+    pub replacement: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    /// It changes no verdict.
+    pub safe: bool,
+    pub description: String,
+    pub edit: Edit,
+}
+
+/// A stretch of one line.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub line: u32,
+    pub whole_line: Span,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub check: &'static Check,
+    pub severity: Severity,
+    /// `None` if it is about the file as a whole.
+    pub place: Option<Place>,
+    pub note: Note,
+}
+
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub message: String,
+    pub help: String,
+    pub fix: Option<Fix>,
+}
+
+pub fn note(message: impl Into<String>, help: impl Into<String>) -> Note {
+    Note { message: message.into(), help: help.into(), fix: None }
+}
+
+impl Note {
+    /// Adds an edit that does what the author evidently meant.
+    pub fn fix(self, description: impl Into<String>, span: Span, text: impl AsRef<[u8]>) -> Note {
+        let edit = Edit { span, replacement: text.as_ref().to_vec() };
+        Note { fix: Some(Fix { safe: false, description: description.into(), edit }), ..self }
+    }
+
+    pub fn safe_if(self, safe: bool) -> Note {
+        Note { fix: self.fix.map(|fix| Fix { safe, ..fix }), ..self }
+    }
+}
+
+impl Place {
+    /// In characters, from 1.
+    pub fn column(&self, content: &[u8]) -> usize {
+        String::from_utf8_lossy(&content[self.whole_line.start..self.span.start]).chars().count()
+            + 1
+    }
+}

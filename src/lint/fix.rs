@@ -1,0 +1,93 @@
+//! Applies the findings' edits, and nothing else.
+
+use super::{Finding, Options, lint};
+use crate::analysis::{Diff, roster};
+use crate::robots::RobotsFile;
+
+/// One fix can uncover another, as when splitting a line shows that a rule lacks its slash.
+const MOST_ROUNDS: usize = 32;
+
+/// The file with every safe fix, and with the others too if `unsafe_too`.
+pub fn fix(file: &RobotsFile, unsafe_too: bool, ignored: &[String]) -> Option<RobotsFile> {
+    let options = Options { urls: None, ignored, most_for_a_code: usize::MAX };
+    let mut fixed = None;
+    for _ in 0..MOST_ROUNDS {
+        let current = fixed.as_ref().unwrap_or(file);
+        let mut findings = lint(current, &options).shown;
+        findings
+            .retain(|finding| finding.note.fix.as_ref().is_some_and(|fix| fix.safe || unsafe_too));
+        // One code a round, so that no edit rests on a reading that another one changes.
+        findings.sort_by_key(|finding| {
+            (!is_safe(finding), turn(finding.check.code), finding.check.code)
+        });
+        let mut batches =
+            findings.chunk_by(|a, b| a.check.code == b.check.code && is_safe(a) == is_safe(b));
+        match batches.find_map(|batch| applied(current, batch)) {
+            Some(next) => fixed = Some(next),
+            None => break,
+        }
+    }
+    fixed
+}
+
+fn is_safe(finding: &Finding) -> bool {
+    finding.note.fix.as_ref().is_some_and(|fix| fix.safe)
+}
+
+/// Lines are mended before the groups that they form, and rules are copied last.
+fn turn(code: &str) -> Option<usize> {
+    ["rule-outside-group", "merged-groups", "group-drops-global-rules"]
+        .iter()
+        .position(|late| *late == code)
+}
+
+fn applied(file: &RobotsFile, batch: &[Finding]) -> Option<RobotsFile> {
+    // One new `User-agent` line serves all the rules below it.
+    let batch = if batch[0].check.code == "rule-outside-group" { &batch[..1] } else { batch };
+    let mut edits: Vec<_> =
+        batch.iter().filter_map(|finding| Some(&finding.note.fix.as_ref()?.edit)).collect();
+    edits.sort_by_key(|edit| edit.span.start);
+    let (old, mut new, mut done) = (file.content(), Vec::new(), 0);
+    for edit in edits {
+        new.extend_from_slice(old.get(done..edit.span.start)?);
+        new.extend_from_slice(&edit.replacement);
+        done = edit.span.end;
+    }
+    new.extend_from_slice(&old[done..]);
+
+    let edited = file.edited(&new);
+    let keeps_verdicts = || Diff::new(file, &edited, roster(&[file, &edited])).is_empty();
+    let pushes_lines_out = new.len() > file.dialect().size_limit() && new.len() > old.len();
+    (new != old && !pushes_lines_out && (!is_safe(&batch[0]) || keeps_verdicts())).then_some(edited)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::file;
+
+    fn fixed(text: &str, unsafe_too: bool) -> String {
+        let file = file(text);
+        let fixed = fix(&file, unsafe_too, &[]);
+        String::from_utf8(fixed.as_ref().unwrap_or(&file).content().to_vec()).unwrap()
+    }
+
+    #[test]
+    fn safe_fixes_keep_comments_line_ends_and_verdicts() {
+        let text = "user agent: *  # all\r\nDisallow /a\r\nDisallow: b\r\n";
+        assert_eq!(fixed(text, false), "User-agent: *  # all\r\nDisallow: /a\r\nDisallow: b\r\n");
+    }
+
+    #[test]
+    fn one_fix_can_uncover_the_next() {
+        let text = "User-agent: * Disallow: a Disallow: /b /c";
+        assert_eq!(fixed(text, true), "User-agent: *\nDisallow: /a\nDisallow: /b\nDisallow: /c");
+    }
+
+    #[test]
+    fn a_repeat_stays_if_removing_it_would_pull_a_rule_within_the_size_limit() {
+        let head = "User-agent: *\nDisallow: /a\nDisallow: /a\n";
+        let text = format!("{head}{}Disallow: /b\n", "#\n".repeat((512_000 - head.len()) / 2));
+        assert_eq!(fixed(&text, false), text);
+    }
+}

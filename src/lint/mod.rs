@@ -1,0 +1,81 @@
+//! The validator. Each topic's file holds its checks, with their explanations, examples and fixes.
+
+mod finding;
+mod report;
+
+mod agents;
+mod characters;
+mod directives;
+mod groups;
+mod letter_case;
+mod patterns;
+mod precedence;
+mod reach;
+mod records;
+mod whole_file;
+
+mod fix;
+mod snippet;
+
+pub use finding::{Check, Edit, Finding, Fix, Severity};
+pub use fix::fix;
+pub use report::{Findings, Options};
+pub use snippet::snippet;
+
+use crate::robots::RobotsFile;
+use crate::syntax::{Key, Lines};
+use report::Report;
+
+/// Every check, in the order of the manual.
+pub fn checks() -> impl Iterator<Item = &'static Check> {
+    let topics = [
+        whole_file::CHECKS,
+        reach::CHECKS,
+        groups::CHECKS,
+        characters::CHECKS,
+        directives::CHECKS,
+        agents::CHECKS,
+        patterns::CHECKS,
+        letter_case::CHECKS,
+        precedence::CHECKS,
+        records::CHECKS,
+    ];
+    topics.into_iter().flatten().copied()
+}
+
+pub fn lint(file: &RobotsFile, options: &Options) -> Findings {
+    let mut report = Report::new(file, options);
+    if whole_file::check(&mut report) {
+        check_lines(&mut report);
+        reach::check(&mut report);
+        groups::check(&mut report);
+        letter_case::check(&mut report);
+        precedence::check(&mut report);
+        records::check_blocked_sitemaps(&mut report);
+        whole_file::check_completeness(&mut report);
+    }
+    report.finish()
+}
+
+/// A line gets one finding for the first thing that is wrong with it, not one for each symptom.
+fn check_lines(report: &mut Report) {
+    let mut in_group = false;
+    let mut dialects = patterns::DialectCheck::default();
+    for line in Lines::new(report.file.counted()).filter(|line| !line.text.is_empty()) {
+        let readable = characters::check(report, &line) && directives::check(report, &line);
+        let Some(record) = line.record else { continue };
+        in_group |= record.key == Key::UserAgent;
+        match record.key {
+            _ if !readable => report.set_aside(&line),
+            Key::UserAgent => agents::check(report, &line, record.value),
+            Key::Allow | Key::Disallow => {
+                if patterns::check(report, &line, record, in_group) {
+                    dialects.check(report, &line, record.value);
+                } else {
+                    report.set_aside(&line);
+                }
+            }
+            _ => records::check(report, &line, record),
+        }
+    }
+}

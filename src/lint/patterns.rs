@@ -1,0 +1,300 @@
+//! Rules whose text does not mean what it seems to.
+
+use std::cell::OnceCell;
+
+use percent_encoding::percent_decode;
+
+use super::finding::{Note, note};
+use super::report::Report;
+use super::{Check, Severity};
+use crate::crawlers::Agent;
+use crate::robots::RobotsFile;
+use crate::robots::values::is_absolute_url;
+use crate::syntax::{Line, Record, Span, contains, excerpt, is_space, starts_with_ignore_case};
+use crate::target::{Dialect, Site, redact};
+
+pub const CHECKS: &[&Check] =
+    &[&OUTSIDE_GROUP, &FULL_URL, &NO_SLASH, &FRAGMENT, &SPACE, &REGEX, &DOLLAR, &DIALECTS];
+
+const OUTSIDE_GROUP: Check = Check {
+    code: "rule-outside-group",
+    severity: Severity::Error,
+    explanation: "A rule above the first `User-agent` line applies to no crawler.",
+    example: "Disallow: /cart/\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
+
+const FULL_URL: Check = Check {
+    code: "full-url-rule",
+    severity: Severity::Error,
+    explanation: "Rules are compared with the path and query alone, so one that starts with a scheme \
+        or host never matches.",
+    example: "User-agent: *\nDisallow: https://example.com/cart/\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
+
+const NO_SLASH: Check = Check {
+    code: "no-leading-slash",
+    severity: Severity::Error,
+    explanation: "Every path starts with `/`, so a rule that starts with neither `/` nor `*` never \
+        matches.",
+    example: "User-agent: *\nDisallow: cart/\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
+
+const FRAGMENT: Check = Check {
+    code: "fragment-in-rule",
+    severity: Severity::Error,
+    explanation: "`#` starts a comment, so the rule ends there and matches far more than it should. \
+        Crawlers never send a URL's fragment, so no rule can tell fragments apart.",
+    example: "User-agent: *\nDisallow: /app/#/cart\n",
+    mended: "User-agent: *\nDisallow: /app/cart # the basket\n",
+};
+
+const SPACE: Check = Check {
+    code: "space-in-rule",
+    severity: Severity::Warning,
+    explanation: "A URL has `%20` where the rule has a space, so Google never matches it. A line \
+        holds one path, not a list.",
+    example: "User-agent: *\nDisallow: /cart/ /checkout/\n",
+    mended: "User-agent: *\nDisallow: /cart/\nDisallow: /checkout/\n",
+};
+
+const REGEX: Check = Check {
+    code: "regex-syntax",
+    severity: Severity::Warning,
+    explanation: "Rules are not regular expressions. Only `*` and a final `$` are special, and \
+        everything else must be in the URL as it is written.",
+    example: "User-agent: *\nDisallow: /order/[0-9]+\n",
+    mended: "User-agent: *\nDisallow: /order/*\n",
+};
+
+const DOLLAR: Check = Check {
+    code: "dollar-inside-rule",
+    severity: Severity::Warning,
+    explanation: "`$` marks the end of the URL only as the last character of a rule. Anywhere else \
+        it is a dollar sign.",
+    example: "User-agent: *\nDisallow: /*.pdf$*\n",
+    mended: "User-agent: *\nDisallow: /*.pdf$\n",
+};
+
+const DIALECTS: Check = Check {
+    code: "dialects-disagree",
+    severity: Severity::Info,
+    explanation: "Google and crawlers that follow RFC 9309 to the letter decide some URL \
+        differently, because of how the rule is escaped or because it allows an `index.html`.",
+    example: "User-agent: *\nDisallow: /%7Eann/\n",
+    mended: "User-agent: *\nDisallow: /%7Eann/\nDisallow: /~ann/\n",
+};
+
+/// Returns whether the rule is free of these faults.
+pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -> bool {
+    let (content, span) = (report.content, record.value);
+    let rule = span.of(content);
+    let shown = || excerpt(rule);
+    if rule.is_empty() {
+        return true;
+    } else if !in_group {
+        let (start, newline) = (line.whole.start, report.newline());
+        report.add(&OUTSIDE_GROUP, line, line.text, || {
+            note(
+                "no User-agent line stands above this rule, so no crawler obeys it",
+                "Put 'User-agent: *' above it.",
+            )
+            .fix(
+                "add 'User-agent: *'",
+                Span { start, end: start },
+                [b"User-agent: *", newline].concat(),
+            )
+        });
+    } else if is_absolute_url(rule)
+        || ["http:", "https:", "www."].iter().any(|start| starts_with_ignore_case(rule, start))
+    {
+        report.add(&FULL_URL, line, span, || full_url(rule, span));
+    } else if !matches!(rule[0], b'/' | b'*') {
+        report.add(&NO_SLASH, line, span, || no_slash(rule, span));
+    } else if is_cut_by_fragment(rule, &content[span.end..line.whole.end]) {
+        report.add(&FRAGMENT, line, Span { start: span.end, end: line.whole.end }, || {
+            let message = format!("'#' starts a comment, so this rule is read as '{}'", shown());
+            note(message, "Remove the rule, or write %23 for a '#' that is part of the path.")
+        });
+    } else if rule.iter().any(|&byte| is_space(byte)) {
+        let next_line = [report.newline(), record.key.name().as_bytes(), b": "].concat();
+        report.add(&SPACE, line, span, || space(rule, span, &next_line));
+    } else if let Some(syntax) = regex_syntax(rule) {
+        report.add(&REGEX, line, span, || {
+            let message = format!(
+                "'{syntax}' in '{}' is not a regular expression, and must be in the URL as written",
+                shown()
+            );
+            note(message, "Use '*' for any text, and one rule for each alternative.")
+        });
+    } else if let Some(at) = misplaced_dollar(rule) {
+        report.add(
+            &DOLLAR,
+            line,
+            Span { start: span.start + at, end: span.start + at + 1 },
+            || {
+                let message = format!(
+                    "this '$' is not last, so '{}' matches only URLs with a dollar sign",
+                    shown()
+                );
+                note(message, "End the rule at the '$', or write %24 if a dollar sign is meant.")
+            },
+        );
+    } else {
+        return true;
+    }
+    false
+}
+
+fn full_url(rule: &[u8], span: Span) -> Note {
+    let message = format!("'{}' is a URL, not a path, so it never matches", excerpt(&redact(rule)));
+    match Site::parse(rule).map(|site| site.rest) {
+        // A bare host may well be another site's, and must not turn into a rule for all of this one.
+        Ok(path) if path.starts_with(b"/") && has_substance(&path) => note(
+            message,
+            format!("Write '{}'.", excerpt(&path)),
+        )
+        .fix("keep only the path", span, path),
+        _ => note(message, "Write a path. Each host needs a robots.txt of its own."),
+    }
+}
+
+fn has_substance(pattern: &[u8]) -> bool {
+    pattern.iter().any(|byte| !b"/*$".contains(byte))
+}
+
+fn no_slash(rule: &[u8], span: Span) -> Note {
+    let message = format!("'{}' does not start with '/', so it never matches", excerpt(rule));
+    let meant = match rule {
+        [b'"' | b'\'', inner @ .., b'"' | b'\''] | [b'^' | b':' | b'.', inner @ ..]
+            if inner.starts_with(b"/") =>
+        {
+            inner.to_vec()
+        }
+        [b'?' | b'&' | b'.' | b';', ..] => [b"/*", rule].concat(),
+        _ => [b"/", rule].concat(),
+    };
+    if !has_substance(&meant) {
+        return note(message, "Start the rule with '/'.");
+    }
+    let meant_text = excerpt(&meant);
+    note(message, format!("Write '{meant_text}'.")).fix(
+        format!("write '{meant_text}'"),
+        span,
+        meant,
+    )
+}
+
+fn is_cut_by_fragment(rule: &[u8], after: &[u8]) -> bool {
+    match after {
+        [b'#', b' ' | b'\t' | b'#', ..] => rule.ends_with(b"*"),
+        [b'#', ..] => !rule.ends_with(b"$"),
+        _ => false,
+    }
+}
+
+fn space(rule: &[u8], span: Span, next_line: &[u8]) -> Note {
+    let words: Vec<_> =
+        rule.split(|&byte| is_space(byte)).filter(|word| !word.is_empty()).collect();
+    let message =
+        format!("Google never matches '{}', because no URL has a raw space", excerpt(rule));
+    if words.iter().all(|word| matches!(word[0], b'/' | b'*') && has_substance(word)) {
+        let paths: Vec<_> =
+            words.iter().map(|word| word.strip_suffix(b",").unwrap_or(word)).collect();
+        note(message, "Give each path its own line.").fix(
+            "split the list",
+            span,
+            paths.join(next_line),
+        )
+    } else if words.iter().all(|word| has_substance(word)) {
+        let encoded = rule.split(|&byte| is_space(byte)).collect::<Vec<_>>().join(&b"%20"[..]);
+        note(message, "Write %20 for a space in the URL.").fix("write %20", span, encoded)
+    } else {
+        note(message, "Remove the space, or write %20 for a space in the URL.")
+    }
+}
+
+fn regex_syntax(rule: &[u8]) -> Option<&'static str> {
+    if !rule.iter().any(|byte| b"\\[(^+".contains(byte)) && !contains(rule, ".*") {
+        return None;
+    }
+    let marks = [
+        "\\.", "\\d", "\\w", "\\?", "\\/", "[0-9", "[1-9", "[a-z", "[A-Z", "[^", "(.*)", ".+",
+        "/^", "/.*/", "/.*.",
+    ];
+    let has_choice = contains(rule, "(") && contains(rule, "|") && contains(rule, ")");
+    marks.into_iter().find(|mark| contains(rule, mark)).or(has_choice.then_some("|"))
+}
+
+/// A `$` that begins a word, as in `/$metadata` or `?$filter=`, is meant as a dollar sign.
+fn misplaced_dollar(rule: &[u8]) -> Option<usize> {
+    let begins_word = |at: usize| {
+        b"/?&=*".contains(&rule[at - 1])
+            && (rule[at + 1].is_ascii_alphanumeric() || rule[at + 1] == b'{')
+    };
+    memchr::memchr_iter(b'$', &rule[..rule.len() - 1]).find(|&at| !begins_word(at))
+}
+
+/// Holds the file as each dialect reads it, once some rule has called for that.
+#[derive(Default)]
+pub struct DialectCheck(OnceCell<[RobotsFile; 2]>);
+
+impl DialectCheck {
+    pub fn check(&mut self, report: &mut Report, line: &Line, span: Span) {
+        let (file, rule) = (report.file, span.of(report.content));
+        let index_page =
+            memchr::memrchr(b'/', rule).filter(|&slash| rule[slash..].starts_with(b"/index.htm"));
+        if index_page.is_none() && Dialect::Rfc9309.keeps_rule(rule) {
+            return;
+        }
+        let agents = file.agent_lines();
+        let Some(named) = agents[..agents.partition_point(|agent| agent.line < line.number)].last()
+        else {
+            return;
+        };
+        let Ok(agent) = Agent::parse(file.agent_value(named).whole()) else { return };
+        let readings = self.0.get_or_init(|| {
+            [Dialect::Google, Dialect::Rfc9309]
+                .map(|dialect| RobotsFile::parse(report.content, dialect))
+        });
+
+        let mut standard = Vec::new();
+        Dialect::Rfc9309.escape_rule(rule, &mut standard);
+        let folder = &rule[..index_page.map_or(rule.len(), |slash| slash + 1)];
+        let decoded = percent_decode(&sample(rule)).collect();
+        let search = &report.search;
+        let disputed = [sample(folder), sample(&standard), decoded].into_iter().find_map(|url| {
+            let [google, standard] = readings.each_ref().map(|reading| {
+                let (set, path) = (reading.select(&agent).set, reading.path_of(&url).ok()?);
+                (search.spend(16) && path != &b"/robots.txt"[..])
+                    .then(|| set.allows(search.winner(&set, &path)))
+            });
+            (google? != standard?).then_some((url, google?))
+        });
+        let Some((url, google_allows)) = disputed else { return };
+        report.add(&DIALECTS, line, span, || {
+            let (google, others) =
+                if google_allows { ("allowed", "blocked") } else { ("blocked", "allowed") };
+            let message = format!(
+                "{} is {google} as Google reads the file, but {others} under RFC 9309",
+                excerpt(&url)
+            );
+            note(
+                message,
+                "Add a rule that spells the URL in just that way, so that all crawlers agree.",
+            )
+        });
+    }
+}
+
+/// A URL that the pattern matches.
+fn sample(pattern: &[u8]) -> Vec<u8> {
+    let body = pattern.strip_suffix(b"$").unwrap_or(pattern);
+    let start = (!body.starts_with(b"/")).then_some(b'/');
+    start
+        .into_iter()
+        .chain(body.iter().map(|&byte| if byte == b'*' { b'x' } else { byte }))
+        .collect()
+}

@@ -1,0 +1,59 @@
+//! A finding as a terminal shows it: the line, carets and advice.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::{Finding, Severity};
+use crate::syntax::shown;
+
+/// How much of a long line is shown before the carets, and under and after them.
+const CONTEXT: usize = 60;
+
+pub fn snippet(finding: &Finding, content: &[u8], path: &str, coloured: bool) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let title = level.primary_title(&finding.note.message).id(finding.check.code);
+    let mut group = Group::with_title(title);
+    let path = shown(path.as_bytes());
+    group = match finding.place {
+        None => group.element(Origin::path(path)),
+        Some(place) => {
+            let before = shown(&content[place.whole_line.start..place.span.start]);
+            let (marked, after) = (
+                &content[place.span.start..place.span.end],
+                &content[place.span.end..place.whole_line.end],
+            );
+            let (before, marked) = (ending(&before), beginning(marked, 2 * CONTEXT));
+            let carets = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+            let source = Snippet::source(format!("{before}{marked}{}", beginning(after, CONTEXT)));
+            let origin =
+                Origin::path(path).line(place.line as usize).char_column(place.column(content));
+            group.element(origin).element(source.line_start(place.line as usize).annotation(carets))
+        }
+    };
+    group = group.element(Level::HELP.message(&finding.note.help));
+    if let Some(fix) = &finding.note.fix {
+        let option = if fix.safe { "--fix" } else { "--fix --unsafe-fixes" };
+        group = group.element(
+            Level::NOTE.with_name("fix").message(format!("{} ({option})", fix.description)),
+        );
+    }
+    let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
+    renderer.term_width(1000).render(&[group])
+}
+
+fn beginning(bytes: &[u8], most: usize) -> String {
+    let mut text = shown(&bytes[..bytes.len().min(4 * most + 4)]);
+    if let Some((cut, _)) = text.char_indices().nth(most) {
+        text.replace_range(cut.., "...");
+    }
+    text
+}
+
+fn ending(text: &str) -> String {
+    text.char_indices()
+        .nth_back(CONTEXT)
+        .map_or(text.to_owned(), |(cut, _)| format!("...{}", &text[cut..]))
+}
