@@ -74,8 +74,10 @@ impl Flip {
     /// `None` if the verdict stands or if the URL is for neither file. A file with no URL of its
     /// own is a draft for the other's site.
     pub fn of(url: &[u8], old: &RuleSet, new: &RuleSet) -> Option<Flip> {
-        let (first, second) = if old.file.origin().is_some() { (old.file, new.file) } else { (new.file, old.file) };
-        let path = first.path_of(url).ok().or_else(|| second.origin().and(second.path_of(url).ok()))?;
+        let (first, second) =
+            if old.file.origin().is_some() { (old.file, new.file) } else { (new.file, old.file) };
+        let path =
+            first.path_of(url).ok().or_else(|| second.origin().and(second.path_of(url).ok()))?;
         let (before, after) = (old.decide(&path), new.decide(&path));
         (before.allowed != after.allowed).then_some(Flip { before, after })
     }
@@ -83,7 +85,9 @@ impl Flip {
     /// Whether the new deciding rule is responsible, rather than the loss of the old one. Whichever
     /// is the stronger cannot be in both sets.
     pub fn is_by_added_rule(&self, old: &RobotsFile, new: &RobotsFile) -> bool {
-        let strength = |file: &RobotsFile, decision: Decision| decision.rule.map(|id| file.rules()[id].strength());
+        let strength = |file: &RobotsFile, decision: Decision| {
+            decision.rule.map(|id| file.rules()[id].strength())
+        };
         strength(new, self.after) > strength(old, self.before)
     }
 }

@@ -59,8 +59,12 @@ fn check_merged(report: &mut Report, number: usize) {
     let agents = file.agents_of(&file.groups()[number]);
     // The last record between each two agents, with how many agents stand above it.
     let divider = |above: usize| {
-        let between = (agents[above - 1].line + 1..agents[above].line).rev().map(|number| report.line(number));
-        let mut records = between.filter(|line| line.record.is_some_and(|record| record.has_colon || record.key != Key::Unknown));
+        let between = (agents[above - 1].line + 1..agents[above].line)
+            .rev()
+            .map(|number| report.line(number));
+        let mut records = between.filter(|line| {
+            line.record.is_some_and(|record| record.has_colon || record.key != Key::Unknown)
+        });
         Some((records.next()?, above))
     };
     let dividers: Vec<_> = (1..agents.len()).filter_map(divider).collect();
@@ -101,7 +105,8 @@ fn check_merged(report: &mut Report, number: usize) {
             None => "the agents above and below it form one, though no verdict depends on that"
                 .to_owned(),
         };
-        let (mut span, mut split) = (Span { start: dividers[0].0.whole.end, end: dividers[0].0.whole.end }, Vec::new());
+        let (mut span, mut split) =
+            (Span { start: dividers[0].0.whole.end, end: dividers[0].0.whole.end }, Vec::new());
         for (line, _) in &dividers {
             split.extend([&content[span.end..line.whole.end], newline, b"Disallow:"].concat());
             span.end = line.whole.end;
@@ -201,9 +206,17 @@ fn unheeded(id: RuleId, global: &RuleSet, own: &RuleSet, search: &Search) -> Opt
     search.find(global.file.dialect(), &[rules.pattern(id)], &is_unheeded)
 }
 
+/// The group's last rule, even an empty one, or else its last agent.
 fn last_line_of(report: &Report, group: u32) -> Line {
     let file = report.file;
     let group = &file.groups()[group as usize];
     let last_agent = file.agent_lines()[group.agents.end as usize - 1].line;
-    report.line(group.rules.clone().next_back().map_or(last_agent, |id| file.rules()[id].line))
+    let last =
+        report.line(group.rules.clone().next_back().map_or(last_agent, |id| file.rules()[id].line));
+    let next =
+        |line: &Line| (line.next < report.content.len()).then(|| report.line(line.number + 1));
+    let key = |line: &Line| line.record.map_or(Key::Unknown, |record| record.key);
+    let rest =
+        std::iter::successors(next(&last), next).take_while(|line| key(line) != Key::UserAgent);
+    rest.filter(|line| key(line).is_rule()).last().unwrap_or(last)
 }

@@ -15,10 +15,12 @@ mod records;
 mod whole_file;
 
 mod fix;
+mod preview;
 mod snippet;
 
 pub use finding::{Check, Edit, Finding, Fix, Severity};
 pub use fix::fix;
+pub use preview::unified_diff;
 pub use report::{Findings, Options};
 pub use snippet::snippet;
 

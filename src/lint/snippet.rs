@@ -28,9 +28,7 @@ pub fn snippet(finding: &Finding, content: &[u8], path: &str, coloured: bool) ->
             let (before, marked) = (ending(&before), beginning(marked, 2 * CONTEXT));
             let carets = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
             let source = Snippet::source(format!("{before}{marked}{}", beginning(after, CONTEXT)));
-            let origin =
-                Origin::path(path).line(place.line as usize).char_column(place.column(content));
-            group.element(origin).element(source.line_start(place.line as usize).annotation(carets))
+            group.element(source.path(path).line_start(place.line as usize).annotation(carets))
         }
     };
     group = group.element(Level::HELP.message(&finding.note.help));

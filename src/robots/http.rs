@@ -35,10 +35,15 @@ pub struct Answer {
     pub status: Option<u16>,
     /// Why there was no answer, or why its body could not be read.
     pub error: Option<String>,
+    /// The outage has lasted so long that the site counts as having no file.
+    pub given_up: bool,
 }
 
 impl Answer {
     pub fn availability(&self) -> Availability {
+        if self.given_up {
+            return Availability::NoFile;
+        }
         Availability::of(self.status.filter(|_| self.error.is_none()))
     }
 

@@ -36,7 +36,7 @@ impl std::fmt::Display for Defect {
 
 fn is_html(head: &[u8]) -> bool {
     let first_text = Lines::new(head).find(|line| !line.text.is_empty());
-    if !first_text.is_some_and(|line| head[line.text.start] == b'<') {
+    if first_text.is_none_or(|line| head[line.text.start] != b'<') {
         return false;
     }
     let head = head.to_ascii_lowercase();

@@ -1,0 +1,36 @@
+"""One question, with no object to set up."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ._core import Verdict
+from ._file import RobotsFile
+from ._records import Text
+
+if TYPE_CHECKING:
+    from .net.client import Client
+
+
+@cache
+def _default_client() -> "Client":
+    from .net.client import Client
+
+    return Client()
+
+
+def check(url: Text, user_agent: Text, robots: Text | RobotsFile | None = None) -> Verdict:
+    """Whether the crawler may fetch the URL, and which line says so.
+
+    The host's robots.txt is fetched and cached, unless `robots` gives its content.
+    """
+    if robots is None:
+        return _default_client().check(url, user_agent)
+    return (robots if isinstance(robots, RobotsFile) else RobotsFile(robots)).check(url, user_agent)
+
+
+def can_fetch(url: Text, user_agent: Text, robots: Text | RobotsFile | None = None) -> bool:
+    """Whether the crawler may fetch the URL.
+
+    The host's robots.txt is fetched and cached, unless `robots` gives its content.
+    """
+    return check(url, user_agent, robots).allowed

@@ -1,0 +1,74 @@
+"""The `robotsfile` command: arguments and exit codes."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from .._core import VERSION, shown
+
+# A command's module is imported only when it is run, which keeps start-up short.
+_COMMANDS = {
+    "check": "check",
+    "show": "files",
+    "lint": "lint",
+    "diff": "files",
+    "audit": "sites",
+    "sitemap": "sites",
+    "page": "sites",
+    "crawlers": "sites",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = _COMMANDS.get(cmd_name)
+        return getattr(import_module(f".{module}", __name__), cmd_name) if module else None
+
+    def invoke(self, ctx: click.Context) -> None:
+        """click would exit with 1 on Ctrl-C or a closed pipe, which here means "blocked"."""
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            # Python flushes once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(141)
+        except (OSError, ValueError, MemoryError) as error:
+            click.echo(f"error: {shown(_cause(error))}", err=True)
+            ctx.exit(2)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) or "out of memory"
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="robotsfile")
+def main() -> None:
+    """Test, validate and compare robots.txt files, deciding as Google does.
+
+    A SOURCE is a file, - for standard input, or a site's URL.
+
+    \b
+    Exit 0: allowed, clean or unchanged.
+    Exit 1: blocked, findings or changed.
+    Exit 2: the command could not do its job.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal gets what it can show. A file or pipe gets UTF-8, whatever the locale is.
+        if sys.stdout.isatty():
+            sys.stdout.reconfigure(errors="backslashreplace")
+        else:
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")

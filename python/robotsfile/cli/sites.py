@@ -1,0 +1,124 @@
+"""`robotsfile audit`, `sitemap`, `page` and `crawlers`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from .. import _catalogue
+from ..display import data
+from . import options
+from .layout import SITES
+from .output import write_html, write_table, write_text
+from .sources import Sources, is_site
+
+
+@click.command()
+@click.argument("sites", metavar="SITE...", nargs=-1)
+@click.option("--sites", "listing", metavar="FILE", help="Audit a list, CSV or TSV of sites.")
+@options.column
+@click.option(
+    "--crawlers",
+    "choice",
+    default="ai",
+    show_default=True,
+    help="ai, search, common, all, or names with commas between.",
+)
+@options.output_format("csv", "html")
+@options.with_sources
+def audit(
+    sites: tuple[str, ...],
+    listing: str | None,
+    column: str | None,
+    choice: str,
+    form: str,
+    sources: Sources,
+) -> None:
+    """Report which crawlers each site blocks."""
+    from .._audit import Audit
+
+    names = [*sites, *(sources.listed(listing, column, SITES) or ())]
+    if not names:
+        raise click.UsageError("Give at least one SITE, or --sites FILE.")
+    crawlers = (
+        [name.strip() for name in choice.split(",") if name.strip()] if "," in choice else choice
+    )
+    run = Audit(crawlers, sources.client)
+    try:
+        run.run(names, progress=True)
+    finally:
+        table = run.table()
+        if form == "text":
+            from ..display import terminal
+
+            terminal.emit(*terminal.audit(table))
+        else:
+            write_table(table, form)
+    if set(table["reason"]) <= {"invalid-site"}:
+        raise ValueError("none of these is a site: write a domain such as example.com, or a URL")
+
+
+@click.command()
+@click.argument("url")
+@options.agent
+@options.output_format("csv", "html")
+@options.with_sources
+def sitemap(url: str, agent: str, form: str, sources: Sources) -> None:
+    """Find the blocked URLs in sitemaps.
+
+    URL is a site, a sitemap or a local file.
+    """
+    from ..net.sitemap import check_sitemap
+
+    table = check_sitemap(url if is_site(url) else Path(url), agent, client=sources.client)
+    if not len(table) and any(note.startswith("Warning") for note in table.notes):
+        raise ValueError(
+            " ".join(["no URL could be read.", *table.notes[:5]]).replace("Warning: ", "")
+        )
+    if form == "text":
+        write_text(table)
+    else:
+        write_table(table, form)
+    sys.exit(1 if False in table["allowed"] else 0)
+
+
+@click.command()
+@click.argument("url")
+@options.agent
+@options.output_format("html")
+@options.with_sources
+def page(url: str, agent: str, form: str, sources: Sources) -> None:
+    """Check a page's verdict, its noindex and the files it needs."""
+    from ..net.page import check_page
+
+    result = check_page(url, agent, client=sources.client)
+    if form == "json":
+        data.write_json(data.page(result))
+    elif form == "html":
+        write_html("Page check", [result])
+    else:
+        write_text(result)
+    if not result.was_read:
+        raise ValueError(f"the page could not be read ({result.response.outcome})")
+    sys.exit(1 if not result.verdict or result.blocked_resources else 0)
+
+
+@click.command()
+@options.output_format("csv", "html")
+def crawlers(form: str) -> None:
+    """List the known crawlers."""
+    table = _catalogue.crawlers()
+    if form != "text":
+        return write_table(table, form)
+    from ..display import terminal
+
+    columns = [
+        "crawler",
+        "operator",
+        "purpose",
+        "fallbacks",
+        "ignores_global",
+        "ignores_robots",
+        "first_hand",
+    ]
+    return terminal.emit(*terminal.table(table, len(table), columns))

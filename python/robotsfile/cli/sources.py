@@ -1,0 +1,80 @@
+"""From a SOURCE argument to a file."""
+
+import os
+import sys
+from functools import cached_property
+from io import BufferedReader
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from .. import _core
+from .._file import RobotsFile
+from .._records import Dialect
+from .layout import URLS, Kind
+from .sheet import Sheet
+
+if TYPE_CHECKING:
+    from ..net.client import Client
+
+MAX_BYTES = 256 << 20
+# A missing `robots.txt` is a slip, not a site in a domain called `txt`.
+_FILE_ENDINGS = (".txt", ".xml", ".gz", ".bak", ".old", ".orig", ".draft", ".html", ".csv")
+
+
+def is_site(source: str) -> bool:
+    if "://" in source:
+        return True
+    if source == "-" or os.path.lexists(source) or source.startswith("."):
+        return False
+    host = source.partition("/")[0]
+    try:
+        _core.site(source)
+    except ValueError:
+        return False
+    return not (host.lower().endswith(_FILE_ENDINGS) or host.lower().startswith("robots."))
+
+
+def label(source: str) -> str:
+    return "<stdin>" if source == "-" else _core.shown(_core.redact(source))
+
+
+class Sources:
+    def __init__(self, dialect: Dialect, timeout: float, user_agent: str | None) -> None:
+        self._dialect, self._timeout, self._user_agent = dialect, timeout, user_agent
+        self._stdin_is_spent = False
+
+    @cached_property
+    def client(self) -> "Client":
+        from ..net.client import Client
+
+        return Client(self._user_agent, self._timeout, self._dialect)
+
+    def open(self, name: str) -> BufferedReader:
+        if name != "-":
+            return Path(name).open("rb")
+        if self._stdin_is_spent or not sys.stdin:
+            raise ValueError("standard input can be read only once")
+        self._stdin_is_spent = True
+        return cast("BufferedReader", sys.stdin.buffer)
+
+    def read(self, source: str) -> RobotsFile:
+        if is_site(source):
+            return self.client.robots(source)
+        with self.open(source) as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ValueError(f"{label(source)} is larger than the limit of {MAX_BYTES >> 20} MiB")
+        return RobotsFile(content, dialect=self._dialect)
+
+    def read_in_place(self, source: str) -> RobotsFile:
+        """As `read`, but the URL of a robots.txt is fetched as it stands, even if misplaced."""
+        path = _core.site(source)[2].partition("?")[0] if is_site(source) else ""
+        if not path.lower().endswith("/robots.txt"):
+            return self.read(source)
+        return self.client._fetcher.robots(source, self._dialect, path=path)[0]
+
+    def listed(self, name: str | None, column: str | None, kind: Kind = URLS) -> list[str] | None:
+        if name is None:
+            return None
+        with self.open(name) as file:
+            return Sheet(file, label(name), kind, column).values()

@@ -1,0 +1,202 @@
+"""The one fetcher: redirects, a size cap, one deadline and the address guard."""
+
+import gzip
+import os
+import socket
+import ssl
+import zlib
+from base64 import b64encode
+from functools import cache
+from http.client import HTTPException
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+
+from .. import _core
+from .._file import RobotsFile
+from .._records import Dialect, Response, Text
+from .connection import PrivateAddressError, Route
+from .redirects import absolute, redirect_target
+
+USER_AGENT = f"robotsfile/{_core.VERSION} (robots.txt tester)"
+_FAILURES = (
+    OSError,
+    EOFError,
+    zlib.error,
+    HTTPException,
+    urllib3.exceptions.HTTPError,
+    PrivateAddressError,
+)
+
+
+class Download(NamedTuple):
+    url: str
+    """The last one that was asked for, less credentials."""
+    response: Response
+    headers: urllib3.HTTPHeaderDict
+    body: bytes
+    """Empty unless the status is 2xx. One byte over the limit means that there was more."""
+    is_public: bool
+    """A public host had a say in it, so what it points to must be public too."""
+
+
+class Fetcher:
+    def __init__(self, user_agent: str | None, timeout: float) -> None:
+        if not 0 < timeout <= 86_400:
+            raise ValueError(f"timeout must be above 0 and at most 86400 seconds, not {timeout}")
+        self._user_agent = user_agent or USER_AGENT
+        if not (self._user_agent.isascii() and self._user_agent.isprintable()):
+            raise ValueError("the User-Agent header must be printable ASCII")
+        self._timeout = timeout
+
+    def robots(
+        self, url: Text, dialect: Dialect, public_only: bool = False, path: str = "/robots.txt"
+    ) -> tuple[RobotsFile, Download]:
+        origin, credentials, _ = _core.site(url)
+        limit = _core.size_limit(dialect)
+        download = self.get(origin + path, limit, public_only, {origin: credentials})
+        return RobotsFile(download.body, origin + path, dialect, download.response), download
+
+    def get(
+        self, url: str, limit: int, public_only: bool, logins: dict[str, bytes | None]
+    ) -> Download:
+        """Raises only if `url` is not an HTTP URL. `logins` has the credentials for each origin."""
+        url = absolute(url)
+        redirects: list[str] = []
+        status, headers, body, error = None, urllib3.HTTPHeaderDict(), b"", None
+        with Route(self._timeout, public_only) as route:
+            try:
+                while True:
+                    status = None
+                    with self._request(url, route, logins) as answer:
+                        status, headers = answer.status, answer.headers
+                        body = _read(answer, limit + 1) if 200 <= status < 300 else b""
+                    route.time_left()
+                    target = redirect_target(url, status, headers.get("Location"), redirects)
+                    if target is None:
+                        break
+                    redirects.append(url := target)
+            except _FAILURES as failure:
+                body = b""
+                error = f"timed out after {self._timeout:g} s" if route.expired else _cause(failure)
+        response = Response(status, tuple(redirects), headers.get("Content-Type"), error)
+        return Download(url, response, headers, body, route.public_only)
+
+    def _request(
+        self, url: str, route: Route, logins: dict[str, bytes | None]
+    ) -> urllib3.BaseHTTPResponse:
+        origin = _core.site(url)[0]
+        headers = {"User-Agent": self._user_agent, "Accept-Encoding": "gzip", "Connection": "close"}
+        if login := logins.get(origin):
+            headers["Authorization"] = f"Basic {b64encode(login).decode()}"
+        return _manager(origin, route).request(
+            "GET",
+            url,
+            headers=headers,
+            redirect=False,
+            retries=False,
+            timeout=route.time_left(),
+            preload_content=False,
+            decode_content=False,
+        )
+
+
+def _manager(origin: str, route: Route) -> urllib3.PoolManager:
+    """Connections are not reused, since each must be judged and watched for its own fetch."""
+    site = urlsplit(origin)
+    context = (
+        _tls(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+        if site.scheme == "https"
+        else None
+    )
+    proxies = getproxies()
+    proxy = proxies.get(site.scheme) or proxies.get("all")
+    is_proxied = bool(proxy) and not proxy_bypass(site.netloc)
+    if is_proxied:
+        route.vet_for_proxy(site.hostname or "", site.port or 0)
+        manager: urllib3.PoolManager = _proxy_manager(proxy or "", context)
+    else:
+        manager = urllib3.PoolManager(ssl_context=context)
+
+    def routed(pool_type: type[urllib3.HTTPConnectionPool]) -> Any:
+        def make_pool(*args: Any, **options: Any) -> urllib3.HTTPConnectionPool:
+            pool = pool_type(*args, **options, route=route, is_proxy=is_proxied)
+            pool.ConnectionCls = _TlsConnection if pool.scheme == "https" else _Connection
+            return pool
+
+        return make_pool
+
+    manager.pool_classes_by_scheme = {
+        scheme: routed(pool_type) for scheme, pool_type in manager.pool_classes_by_scheme.items()
+    }
+    return manager
+
+
+class _Connection(urllib3.connection.HTTPConnection):
+    def __init__(self, *args: Any, route: Route, is_proxy: bool, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._route, self._is_proxy = route, is_proxy
+
+    # urllib3's own SOCKS support replaces the socket in the same way.
+    def _new_conn(self) -> socket.socket:
+        return self._route.connect(self._dns_host, self.port, self._is_proxy)
+
+
+class _TlsConnection(_Connection, urllib3.connection.HTTPSConnection):
+    pass
+
+
+def _proxy_manager(proxy: str, context: ssl.SSLContext | None) -> urllib3.ProxyManager:
+    try:
+        address = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        headers = (
+            urllib3.make_headers(proxy_basic_auth=unquote(address.auth)) if address.auth else None
+        )
+        return urllib3.ProxyManager(
+            address._replace(auth=None).url, proxy_headers=headers, ssl_context=context
+        )
+    except ValueError:
+        # The error's own text would show the proxy's password.
+        raise OSError("the proxy variable is not an http or https URL") from None
+
+
+@cache
+def _tls(_certificate_file: str | None, _certificate_folder: str | None) -> ssl.SSLContext:
+    """Loading the certificates is slow, so it is done once for each place that they can be in."""
+    return ssl.create_default_context()
+
+
+def _read(answer: urllib3.BaseHTTPResponse, most: int) -> bytes:
+    encoding = answer.headers.get("Content-Encoding", "").strip().lower()
+    if encoding in ("gzip", "x-gzip"):
+        # Unlike urllib3, the gzip module notices a stream that is cut short.
+        return gzip.GzipFile(fileobj=answer, mode="rb").read(most)
+    if encoding in ("br", "zstd") and encoding not in answer.CONTENT_DECODERS:
+        raise urllib3.exceptions.DecodeError(encoding)
+    body = answer.read(most, decode_content=True)
+    # urllib3 reports a body that is shorter than its Content-Length only on the next read.
+    return body + answer.read(most - len(body), decode_content=True) if len(body) < most else body
+
+
+def _cause(failure: BaseException) -> str:
+    """The failure in a few words, from the innermost of the errors that urllib3 wraps."""
+    while inner := next((arg for arg in failure.args if isinstance(arg, Exception)), None):
+        failure = inner
+    match failure:
+        case socket.gaierror():
+            return f"DNS failure: {failure.strerror or failure}"
+        case ssl.SSLCertVerificationError():
+            return f"TLS failure: {failure.verify_message}"
+        case ssl.SSLError():
+            return f"TLS failure: {failure.reason or failure}"
+        case gzip.BadGzipFile() | zlib.error() | urllib3.exceptions.DecodeError():
+            return "the body cannot be decompressed"
+        case EOFError() | urllib3.exceptions.IncompleteRead():
+            return "the body is cut short"
+        case TimeoutError() | urllib3.exceptions.TimeoutError():
+            return "timed out"
+        case PrivateAddressError():
+            return str(failure)
+    return _core.shown(f"connection failure: {getattr(failure, 'strerror', None) or failure}"[:200])

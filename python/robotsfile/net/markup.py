@@ -1,0 +1,85 @@
+"""What a page tells crawlers, and which files it needs."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from html.parser import HTMLParser
+from urllib.parse import urljoin
+
+# In `X-Robots-Tag`, any other word before a colon names a crawler.
+_RULES_WITH_VALUES = ("max-image-preview", "max-snippet", "max-video-preview", "unavailable_after")
+_PRELOADED = {"style": "stylesheet", "script": "script", "image": "image"}
+
+
+class Markup(HTMLParser):
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.meta: list[tuple[str, str]] = []
+        self._base: str | None = None
+        self._links: list[tuple[str, str]] = []
+        # The parser gives up on some malformed declarations. What it read until then stands.
+        with suppress(AssertionError):
+            self.feed(html)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        # Of a repeated attribute, the first counts.
+        values = {name: (value or "").strip() for name, value in reversed(attrs)}
+        relations = values.get("rel", "").lower().split()
+        if tag == "base" and self._base is None:
+            self._base = values.get("href")
+        elif tag == "meta":
+            self.meta.append((values.get("name", "").lower(), values.get("content", "")))
+        elif tag == "script":
+            self._add("script", values.get("src"))
+        elif tag == "link" and "stylesheet" in relations:
+            self._add("stylesheet", values.get("href"))
+        elif tag == "link" and "modulepreload" in relations:
+            self._add("script", values.get("href"))
+        elif tag == "link" and "preload" in relations and values.get("as") in _PRELOADED:
+            self._add(_PRELOADED[values["as"]], values.get("href"))
+        elif tag in ("img", "source"):
+            self._add("image", values.get("src") if tag == "img" else None)
+            for url in _srcset_urls(values.get("srcset", "")):
+                self._add("image", url)
+
+    def _add(self, kind: str, url: str | None) -> None:
+        if url:
+            self._links.append((kind, url))
+
+    def resources(self, page_url: str) -> dict[str, str]:
+        """The kind of each file that is fetched over HTTP, by its full URL."""
+        base = _joined(page_url, self._base or "") or page_url
+        found: dict[str, str] = {}
+        for kind, link in self._links:
+            if (url := _joined(base, link)).lower().startswith(("http://", "https://")):
+                found.setdefault(url.partition("#")[0], kind)
+        return found
+
+
+def _joined(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link)
+    except ValueError:
+        return ""
+
+
+def _srcset_urls(srcset: str) -> Iterator[str]:
+    """A URL runs to the next white space and may hold commas. A size runs to the next comma."""
+    expects_url = True
+    for word in srcset.split():
+        url = word if expects_url else word.partition(",")[2]
+        if url.strip(","):
+            yield url.strip(",")
+        expects_url = word.endswith(",")
+
+
+def says_noindex(rules: str, crawlers: set[str]) -> bool:
+    """Whether a list such as "nofollow, googlebot: noindex" has a noindex for `crawlers`."""
+    applies = True
+    for rule in rules.lower().split(","):
+        name, colon, rest = rule.partition(":")
+        if colon and name.strip() not in _RULES_WITH_VALUES and " " not in name.strip():
+            applies, rule = name.strip() in crawlers, rest
+        words = rule.replace(";", " ").split()
+        if applies and ("noindex" in words or words == ["none"]):
+            return True
+    return False

@@ -1,0 +1,23 @@
+"""Which redirects are followed. Our own fetcher and the Scrapy middleware share this."""
+
+from urllib.parse import urljoin
+
+from .. import _core
+from .._records import Text
+
+
+def absolute(url: Text) -> str:
+    """The URL with its scheme, and without credentials or fragment."""
+    origin, _, rest = _core.site(url)
+    return origin + rest.partition("#")[0]
+
+
+def redirect_target(url: str, status: int, location: str | None, followed: list[str]) -> str | None:
+    """Where to go next, if the answer is a redirect that may still be followed."""
+    if not (300 <= status < 400 and location and len(followed) < _core.MAX_REDIRECTS):
+        return None
+    try:
+        # Headers arrive as Latin-1, but servers mean UTF-8.
+        return absolute(urljoin(url, location.encode("latin-1").decode(errors="surrogateescape")))
+    except ValueError:
+        return None

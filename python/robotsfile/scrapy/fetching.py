@@ -1,0 +1,89 @@
+"""Fetches a robots.txt through Scrapy's downloader."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from scrapy import Request, http
+from scrapy.crawler import Crawler
+from scrapy.http.request import NO_CALLBACK
+
+from .._core import shown, size_limit
+from .._file import RobotsFile
+from .._records import Dialect, Response
+from ..net.redirects import redirect_target
+
+logger = logging.getLogger(__package__)
+
+PRIORITY = 1000
+_COPIED_META = ("download_handler", "proxy", "http_user", "http_pass", "http_auth_domain")
+
+
+class Attempt(NamedTuple):
+    robots: RobotsFile
+    response: http.Response | None
+
+
+async def fetch(
+    crawler: Crawler, url: str, trigger: Request, dialect: Dialect, is_repeat: bool
+) -> Attempt:
+    """Redirects and retries are ours to handle, since the stock rules for both are too lax."""
+    engine: Any = crawler.engine
+    stats: Any = crawler.stats
+    meta = {key: trigger.meta[key] for key in _COPIED_META if key in trigger.meta}
+    meta |= {
+        "dont_obey_robotstxt": True,
+        "is_robotstxt_request": True,
+        "dont_redirect": True,
+        "dont_retry": True,
+    }
+    # The HTTP cache would serve a stored failure, or an expired file, for ever.
+    meta |= {"dont_cache": is_repeat}
+    # A spider's own request for the file keeps its headers.
+    headers = trigger.headers if trigger.url == url else None
+    redirects: list[str] = []
+    stats.inc_value("robotstxt/request_count")
+    try:
+        while True:
+            request = Request(url, NO_CALLBACK, headers=headers, priority=PRIORITY, meta=meta)
+            response = await engine.download_async(request)
+            location = (response.headers.get(b"Location") or b"").decode("latin-1")
+            if not (target := redirect_target(url, response.status, location, redirects)):
+                break
+            redirects.append(url := target)
+            meta, headers = (
+                {key: value for key, value in meta.items() if not key.startswith("http_")},
+                None,
+            )
+            meta["allow_offsite"] = True
+    except Exception as error:
+        stats.inc_value(f"robotstxt/exception_count/{type(error)}")
+        logger.debug("Error downloading robots.txt for %s", trigger, exc_info=True)
+        failure = Response(
+            None, tuple(redirects), error=shown(f"{type(error).__name__}: {error}"[:200])
+        )
+        return Attempt(RobotsFile(b"", None, dialect, failure), None)
+    stats.inc_value("robotstxt/response_count")
+    stats.inc_value(f"robotstxt/response_status_count/{response.status}")
+    is_cut = "dataloss" in response.flags and response.status < 300
+    answer = Response(
+        response.status, tuple(redirects), error="the body is cut short" if is_cut else None
+    )
+    return Attempt(
+        RobotsFile(response.body[: size_limit(dialect) + 1], None, dialect, answer), response
+    )
+
+
+@contextmanager
+def not_counted(crawler: Crawler) -> Iterator[None]:
+    """Keeps a held request from using up CONCURRENT_REQUESTS, which would stall other hosts."""
+    engine: Any = crawler.engine
+    step = 1 if engine.downloader.total_concurrency else 0
+    engine.downloader.total_concurrency += step
+    if engine._slot:
+        engine._slot.nextcall.schedule()
+    try:
+        yield
+    finally:
+        engine.downloader.total_concurrency -= step

@@ -1,0 +1,85 @@
+"""Records each blocked URL."""
+
+import csv
+import json
+import logging
+from pathlib import Path
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+
+from .._core import Verdict, redact, shown
+from ..display.data import csv_cell
+
+logger = logging.getLogger(__package__)
+
+url_blocked = object()
+"""A signal, sent with `request`, `verdict` and `referrer` for each URL that robots.txt blocks."""
+
+_FIELDS = ("url", "message", "reason", "line", "rule", "group", "user_agent", "referrer")
+
+
+class Forbidden(IgnoreRequest):
+    """What an errback gets. For an unreadable URL, `reason` is "invalid-url"."""
+
+    def __init__(self, verdict: Verdict | None = None, referrer: str | None = None) -> None:
+        super().__init__("Forbidden by robots.txt")
+        self.verdict, self.referrer = verdict, referrer
+        self.reason = "invalid-url" if verdict is None else verdict.reason
+        self.line, self.rule = (None, None) if verdict is None else (verdict.line, verdict.rule)
+
+
+class Report:
+    def __init__(self, crawler: Crawler, is_enforced: bool) -> None:
+        self._signals = crawler.signals
+        self._message = (
+            f"{'Not crawled' if is_enforced else 'Crawled anyway'}: blocked by robots.txt"
+        )
+        self._file = None
+        if name := crawler.settings.get("ROBOTSFILE_REPORT"):
+            path = Path(name)
+            self._is_csv = path.suffix.lower() == ".csv"
+            if not self._is_csv and path.suffix.lower() not in (".jsonl", ".jl", ".ndjson"):
+                raise ValueError(f"ROBOTSFILE_REPORT must end in .csv or .jsonl, unlike {name}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Like a feed, it is added to, so that a resumed or repeated crawl loses nothing.
+            self._file = path.open("a", encoding="utf-8", newline="", buffering=1)
+            if self._is_csv and not self._file.tell():
+                csv.writer(self._file).writerow(_FIELDS)
+            crawler.signals.connect(self._close, signals.engine_stopped)
+
+    def add(self, request: Request, verdict: Verdict) -> Forbidden:
+        header = request.headers.get(b"Referer")
+        url, referrer = verdict.url, redact(header) if header else None
+        logger.info(
+            "%s: %s (%s; referrer: %s)",
+            self._message,
+            shown(url),
+            verdict.grounds,
+            referrer and shown(referrer),
+        )
+        if self._file:
+            row = (
+                url,
+                self._message,
+                verdict.reason,
+                verdict.line,
+                verdict.rule,
+                verdict.group,
+                verdict.crawler,
+                referrer,
+            )
+            if self._is_csv:
+                csv.writer(self._file).writerow(map(csv_cell, row))
+            else:
+                self._file.write(json.dumps(dict(zip(_FIELDS, row, strict=True))) + "\n")
+        self._signals.send_catch_log(
+            url_blocked, request=request, verdict=verdict, referrer=referrer
+        )
+        return Forbidden(verdict, referrer)
+
+    def _close(self) -> None:
+        if self._file:
+            self._file.close()
+            self._file = None

@@ -1,0 +1,111 @@
+//! From Python's strings to bytes, dialects and crawlers, and back.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
+
+use crate::crawlers::Agent;
+use crate::syntax::excerpt;
+use crate::target::{Dialect, redact};
+
+/// The bytes of a `str` or of a bytes-like object, or `None` for anything else.
+#[inline(always)]
+pub fn bytes_of<'a>(object: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
+    // Testing for the exact type first saves a call into the interpreter.
+    match object.cast_exact::<PyString>().map(|text| text.to_str()) {
+        Ok(Ok(text)) => Some(Cow::Borrowed(text.as_bytes())),
+        _ => other_bytes(object),
+    }
+}
+
+fn other_bytes<'a>(object: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
+    if let Ok(bytes) = object.cast::<PyBytes>() {
+        return Some(Cow::Borrowed(bytes.as_bytes()));
+    }
+    let encoded = if object.is_instance_of::<PyString>() {
+        // Python smuggles stray bytes in some lone surrogates. Others have no bytes but their own.
+        let encode = |errors| object.call_method1("encode", ("utf-8", errors));
+        encode("surrogateescape").or_else(|_| encode("surrogatepass"))
+    } else if object.is_instance_of::<PyByteArray>() || object.is_instance_of::<PyMemoryView>() {
+        object.py().get_type::<PyBytes>().call1((object,))
+    } else {
+        return None;
+    };
+    Some(Cow::Owned(encoded.ok()?.cast::<PyBytes>().ok()?.as_bytes().to_vec()))
+}
+
+#[inline(always)]
+pub fn argument<'a>(name: &str, object: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, [u8]>> {
+    bytes_of(object).ok_or_else(|| wrong_type(name, object))
+}
+
+#[cold]
+fn wrong_type(name: &str, object: &Bound<'_, PyAny>) -> PyErr {
+    let given = object.get_type().name().map(|name| name.to_string()).unwrap_or_default();
+    PyTypeError::new_err(format!("{name} must be str or bytes, not {given}"))
+}
+
+/// A string that [`bytes_of`] turns back into the same bytes.
+pub fn exact_text<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Ok(PyString::new(py, text).into_any()),
+        Err(_) => PyBytes::new(py, bytes).call_method1("decode", ("utf-8", "surrogateescape")),
+    }
+}
+
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// The text with controls, invisible characters and stray bytes spelled out.
+#[pyfunction]
+pub fn shown(text: &Bound<'_, PyAny>) -> PyResult<String> {
+    Ok(crate::syntax::shown(&argument("text", text)?))
+}
+
+pub fn dialect_named(name: &str) -> PyResult<Dialect> {
+    let unknown =
+        || format!("dialect must be 'google' or 'rfc9309', not '{}'", excerpt(name.as_bytes()));
+    Dialect::from_name(name).ok_or_else(|| PyValueError::new_err(unknown()))
+}
+
+const MOST_CACHED: usize = 1024;
+const LONGEST_CACHED: usize = 1024;
+
+thread_local! {
+    /// Callers repeat a few headers, which belong to no one file. A cache for each thread needs no lock.
+    static AGENTS: RefCell<HashMap<Box<[u8]>, Rc<Agent>>> = RefCell::default();
+}
+
+#[inline(always)]
+pub fn agent_of(user_agent: &Bound<'_, PyAny>) -> PyResult<Rc<Agent>> {
+    let header = argument("user_agent", user_agent)?;
+    match AGENTS.with_borrow(|agents| agents.get(&*header).cloned()) {
+        Some(agent) => Ok(agent),
+        None => new_agent(&header),
+    }
+}
+
+#[cold]
+fn new_agent(header: &[u8]) -> PyResult<Rc<Agent>> {
+    let agent = Rc::new(Agent::parse(header).map_err(|_| {
+        PyValueError::new_err(format!(
+            "'{}' is a URL, not a crawler: the arguments look swapped, and the URL comes first",
+            excerpt(&redact(header))
+        ))
+    })?);
+    if header.len() <= LONGEST_CACHED {
+        AGENTS.with_borrow_mut(|agents| {
+            if agents.len() >= MOST_CACHED {
+                agents.clear();
+            }
+            agents.insert(header.into(), agent.clone());
+        });
+    }
+    Ok(agent)
+}

@@ -1,0 +1,188 @@
+//! `Verdict`: a decision, with its explanation worked out only when it is asked for.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyString, PyTuple};
+
+use super::arguments::{agent_of, argument, exact_text, text};
+use super::file::File;
+use crate::crawlers::Agent;
+use crate::robots::{Decision, RobotsFile};
+use crate::target::{Target, redact};
+
+/// Whether a crawler may fetch a URL, and why. It is truthy when allowed, and prints as a sentence.
+///
+/// `RobotsFile.check` makes one. Made directly, it judges the URL's path whatever its host is.
+#[pyclass(frozen, module = "robotsfile")]
+pub struct Verdict {
+    /// The `RobotsFile` that was asked.
+    #[pyo3(get)]
+    robots: Py<File>,
+    url: Py<PyAny>,
+    user_agent: Py<PyAny>,
+    decision: Decision,
+}
+
+impl Verdict {
+    #[inline(always)]
+    pub fn of(
+        robots: Bound<'_, File>,
+        url: Bound<'_, PyAny>,
+        user_agent: Bound<'_, PyAny>,
+        decision: Decision,
+    ) -> PyResult<Verdict> {
+        Ok(Verdict {
+            robots: robots.unbind(),
+            url: frozen(url)?,
+            user_agent: frozen(user_agent)?,
+            decision,
+        })
+    }
+
+    fn file(&self) -> &RobotsFile {
+        &self.robots.get().inner
+    }
+
+    fn agent(&self, py: Python<'_>) -> PyResult<Rc<Agent>> {
+        agent_of(self.user_agent.bind(py))
+    }
+
+    fn compared(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        compared(self.file(), self.url.bind(py))
+    }
+
+    fn summary<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (self.allowed(), self.line(), self.rule(), self.reason(), self.group(py)?, self.path(py)?)
+            .into_pyobject(py)
+    }
+}
+
+/// The argument, or a copy if its owner could change it later.
+#[inline(always)]
+fn frozen(object: Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
+    if object.is_exact_instance_of::<PyString>() {
+        return Ok(object.unbind());
+    }
+    Ok(PyBytes::new(object.py(), &argument("text", &object)?).into_any().unbind())
+}
+
+fn compared(file: &RobotsFile, url: &Bound<'_, PyAny>) -> PyResult<Vec<u8>> {
+    let url = argument("url", url)?;
+    let target = Target::parse(&url, file.dialect());
+    Ok(target.map_err(|error| PyValueError::new_err(error.describe(&url)))?.path.into_owned())
+}
+
+#[pymethods]
+impl Verdict {
+    #[new]
+    fn new(
+        robots: Bound<'_, File>,
+        url: Bound<'_, PyAny>,
+        user_agent: Bound<'_, PyAny>,
+    ) -> PyResult<Verdict> {
+        let file = &robots.get().inner;
+        let decision = file.decide(&*agent_of(&user_agent)?, &compared(file, &url)?);
+        Verdict::of(robots, url, user_agent, decision)
+    }
+
+    /// Whether the crawler may fetch the URL.
+    #[getter]
+    fn allowed(&self) -> bool {
+        self.decision.allowed
+    }
+
+    /// The number of the deciding line, from 1, or None if no rule decided.
+    #[getter]
+    fn line(&self) -> Option<u32> {
+        self.decision.rule.map(|id| self.file().rules()[id].line)
+    }
+
+    /// The deciding line as written, less its comment, or None.
+    #[getter]
+    fn rule(&self) -> Option<Cow<'_, str>> {
+        self.decision.rule.map(|id| text(self.file().rules().text(id)))
+    }
+
+    /// "rule", "no-matching-rule", "no-matching-group", "no-robots-file", "unreachable" or
+    /// "robots-file-itself".
+    #[getter]
+    fn reason(&self) -> &'static str {
+        self.decision.reason.name()
+    }
+
+    /// The reason in words, as they would follow "because".
+    #[getter]
+    fn grounds(&self) -> String {
+        self.file().grounds(self.decision)
+    }
+
+    /// The name, or "*", whose rules were used, or None.
+    #[getter]
+    fn group(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        Ok(self.file().select(&*self.agent(py)?).group_name().map(|name| text(name).into()))
+    }
+
+    /// How the crawler came to its group: "own", "fallback" or "global". None if it has no group.
+    #[getter]
+    fn via(&self, py: Python<'_>) -> PyResult<Option<&'static str>> {
+        Ok(self.file().select(&*self.agent(py)?).alias.map(|alias| alias.via.name()))
+    }
+
+    /// The crawler's name as found in `user_agent`, or "*" if it has none.
+    #[getter]
+    fn crawler(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(text(&self.agent(py)?.name).into())
+    }
+
+    /// The URL that was asked about, less any user name and password.
+    #[getter]
+    fn url<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        exact_text(py, &redact(&argument("url", self.url.bind(py))?))
+    }
+
+    /// The path and query as they were compared.
+    #[getter]
+    fn path(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(text(&self.compared(py)?).into())
+    }
+
+    /// Every `Rule` of the group that matches, the winner first.
+    #[getter]
+    fn matches<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let (agent, rule) = (self.agent(py)?, py.import("robotsfile._records")?.getattr("Rule")?);
+        let found = self.file().select(&agent).set.matches(&self.compared(py)?);
+        found.into_iter().map(|id| rule.call1(self.robots.get().rule_row(id))).collect()
+    }
+
+    fn __bool__(&self) -> bool {
+        self.allowed()
+    }
+
+    fn __str__(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(self.file().sentence(self.decision, &*self.agent(py)?, &self.compared(py)?))
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(format!("<Verdict: {}>", self.__str__(py)?))
+    }
+
+    fn __eq__(&self, py: Python<'_>, other: &Verdict) -> PyResult<bool> {
+        self.summary(py)?.eq(other.summary(py)?)
+    }
+
+    fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {
+        self.summary(py)?.hash()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Verdict>(), (&self.robots, self.url(py)?, &self.user_agent))
+            .into_pyobject(py)
+    }
+
+    fn _repr_html_<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        slf.py().import("robotsfile.display.html")?.call_method1("fragment", (slf,))
+    }
+}
