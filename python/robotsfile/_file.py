@@ -101,6 +101,8 @@ class RobotsFile(_core.File, Displayed):
 
         A pandas, Polars or Arrow column gives the same kind of column, and anything else a list.
         """
+        if type(urls) is list:
+            return _core.allowed_list(self, urls, user_agent)
         if not is_column(urls):
             return _core.allowed_list(self, readable(urls), user_agent)
         return column_like(urls, Table(_core.allowed_column(self, readable(urls), user_agent)))
@@ -198,3 +200,6 @@ class RobotsFile(_core.File, Displayed):
         place = f" {self.url}" if self.url else ""
         warning = f"; {self.warning}" if self.warning else ""
         return _core.shown(f"<RobotsFile{place}: {facts}{warning}>")
+
+
+_core.adopt_method(RobotsFile(b""), "can_fetch")

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use bytes::Bytes;
 use foldhash::HashMap;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
 
 use crate::crawlers::Agent;
@@ -42,6 +44,25 @@ fn other_bytes<'a>(object: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
 #[inline(always)]
 pub fn argument<'a>(name: &str, object: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, [u8]>> {
     bytes_of(object).ok_or_else(|| wrong_type(name, object))
+}
+
+/// As [`argument`], holding on to the object rather than copying it where that is safe.
+pub fn shared(name: &str, object: &Bound<'_, PyAny>) -> PyResult<Bytes> {
+    if let Ok(text) = object.cast_exact::<PyString>()
+        && let Ok(text) = PyBackedStr::try_from(text.clone())
+    {
+        return Ok(Bytes::from_owner(text));
+    }
+    Ok(match object.cast_exact::<PyBytes>() {
+        Ok(bytes) => Bytes::from_owner(PyBackedBytes::from(bytes.clone())),
+        Err(_) => argument(name, object)?.into_owned().into(),
+    })
+}
+
+/// Whether the object's text can never change.
+#[inline(always)]
+pub fn is_immutable(object: &Bound<'_, PyAny>) -> bool {
+    object.is_exact_instance_of::<PyString>() || object.is_exact_instance_of::<PyBytes>()
 }
 
 #[cold]

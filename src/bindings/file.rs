@@ -1,18 +1,19 @@
 //! The base class of `RobotsFile`. Its hot methods are called with no Python in between.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::OutOfScopeError;
-use super::arguments::{agent_of, argument, dialect_named, text};
+use super::arguments::{agent_of, argument, dialect_named, is_immutable, shared, text};
 use super::verdict::Verdict;
 use crate::analysis::{Access, Stance};
 use crate::matcher::RuleId;
 use crate::robots::values::{Clock, Signal, USES};
-use crate::robots::{Answer, Decision, Refusal, RobotsFile};
+use crate::robots::{Answer, ChoiceId, Decision, Refusal, RobotsFile};
 use crate::syntax::{Key, Lines, shown};
 
 /// Parsing less than this takes less time than letting other threads run would.
@@ -31,12 +32,32 @@ pub struct File {
     /// How the server answered, or None if the file was not fetched.
     #[pyo3(get)]
     response: Option<Py<PyAny>>,
+    /// Most callers pass one and the same object every time, and then no name need be looked up.
+    usual_agent: OnceLock<(Py<PyAny>, ChoiceId)>,
 }
 
 impl File {
     #[inline(always)]
     fn decide(&self, url: &Bound<'_, PyAny>, user_agent: &Bound<'_, PyAny>) -> PyResult<Decision> {
+        let set = match self.usual_agent.get() {
+            Some((usual, choice)) if usual.is(user_agent) => self.inner.chosen(*choice),
+            _ => return self.decide_by_name(url, user_agent),
+        };
+        let url = argument("url", url)?;
+        Ok(set.decide(&self.inner.path_of(&url).map_err(|refusal| self.error(&refusal, &url))?))
+    }
+
+    #[inline(never)]
+    fn decide_by_name(
+        &self,
+        url: &Bound<'_, PyAny>,
+        user_agent: &Bound<'_, PyAny>,
+    ) -> PyResult<Decision> {
         let (agent, url) = (agent_of(user_agent)?, argument("url", url)?);
+        if self.usual_agent.get().is_none() && self.inner.is_indexed() && is_immutable(user_agent) {
+            self.usual_agent
+                .get_or_init(|| (user_agent.clone().unbind(), self.inner.choose(&agent).0));
+        }
         self.inner.check(&url, &agent).map_err(|refusal| self.error(&refusal, &url))
     }
 
@@ -66,7 +87,8 @@ impl File {
         dialect: &str,
         response: Option<Bound<'_, PyAny>>,
     ) -> PyResult<File> {
-        let (body, dialect) = (argument("content", content)?, dialect_named(dialect)?);
+        let (body, dialect) = (shared("content", content)?, dialect_named(dialect)?);
+        let is_short = body.len() < SHORT_FILE;
         let answer = |response: &Bound<'_, PyAny>| -> PyResult<Answer> {
             Ok(Answer {
                 status: response.getattr("status")?.extract()?,
@@ -76,17 +98,17 @@ impl File {
         };
         let answer = response.as_ref().map(answer).transpose()?;
         let parse = || match answer {
-            Some(answer) => RobotsFile::from_answer(answer, &body, dialect),
-            None => RobotsFile::parse(&body, dialect),
+            Some(answer) => RobotsFile::from_answer(answer, body, dialect),
+            None => RobotsFile::sharing(body, dialect),
         };
-        let mut inner = if body.len() < SHORT_FILE { parse() } else { content.py().detach(parse) };
+        let mut inner = if is_short { parse() } else { content.py().detach(parse) };
         if let Some(url) = url {
             let url = argument("url", url)?;
             inner = inner
                 .located_at(&url)
                 .map_err(|error| PyValueError::new_err(error.describe(&url)))?;
         }
-        Ok(File { inner, response: response.map(Bound::unbind) })
+        Ok(File { inner, response: response.map(Bound::unbind), usual_agent: OnceLock::new() })
     }
 
     /// Whether the crawler may fetch the URL.

@@ -3,6 +3,7 @@
 mod arguments;
 mod arrow_input;
 mod columns;
+mod shortcuts;
 mod urls;
 
 mod file;
@@ -36,6 +37,7 @@ mod _core {
         file::File,
         lint::{checks, fix, lint, unified_diff},
         net::{Freshness, read_sitemap, redact, site, size_limit},
+        shortcuts::adopt_method,
         verdict::Verdict,
     };
 

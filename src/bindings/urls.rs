@@ -8,9 +8,11 @@ use pyo3::types::PyList;
 
 use super::arguments::bytes_of;
 use super::arrow_input::{Chunk, chunks};
+use super::shortcuts::prefetch;
 
 /// Rows between two looks at the clock or at signals.
 const STRIDE: usize = 2048;
+const LOOK_AHEAD: usize = 6;
 const ROWS_FOR_A_THREAD: usize = 16_384;
 /// Asking for signals takes the interpreter's lock, which other threads may be slow to give up.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -50,7 +52,9 @@ impl Urls<'_> {
     pub fn for_each(&self, mut visit: impl FnMut(Option<&[u8]>)) -> PyResult<()> {
         match self {
             Urls::Objects(list) => {
+                (0..LOOK_AHEAD).for_each(|row| prefetch(list, row));
                 for (row, item) in list.iter().enumerate() {
+                    prefetch(list, row + LOOK_AHEAD);
                     let bytes = bytes_of(&item);
                     visit(
                         bytes.as_deref().or_else(|| (!is_missing(&item)).then_some(NOT_A_STRING)),

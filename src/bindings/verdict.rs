@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyTuple};
 
-use super::arguments::{agent_of, argument, exact_text, text};
+use super::arguments::{agent_of, argument, exact_text, is_immutable, text};
 use super::file::File;
 use crate::crawlers::Agent;
 use crate::robots::{Decision, RobotsFile};
@@ -63,7 +63,7 @@ impl Verdict {
 /// The argument, or a copy if its owner could change it later.
 #[inline(always)]
 fn frozen(object: Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
-    if object.is_exact_instance_of::<PyString>() {
+    if is_immutable(&object) {
         return Ok(object.unbind());
     }
     Ok(PyBytes::new(object.py(), &argument("text", &object)?).into_any().unbind())

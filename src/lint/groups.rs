@@ -135,7 +135,7 @@ fn check_repeated(report: &mut Report) {
         report.add(&REPEATED, &line, line.text, || {
             let message = format!(
                 "'{}' already has a group, on line {}",
-                excerpt(file.agent_value(agent).0),
+                excerpt(&name_of(file, agent)),
                 first.line
             );
             note(message, "Keep a crawler's rules in one group.")

@@ -9,8 +9,9 @@ use super::report::Report;
 use super::{Check, Severity};
 use crate::crawlers::Agent;
 use crate::robots::RobotsFile;
-use crate::robots::values::is_absolute_url;
-use crate::syntax::{Line, Record, Span, contains, excerpt, is_space, starts_with_ignore_case};
+use crate::syntax::{
+    Line, Record, Span, contains, ends_with_ignore_case, excerpt, is_space, starts_with_ignore_case,
+};
 use crate::target::{Dialect, Site, redact};
 
 pub const CHECKS: &[&Check] =
@@ -107,9 +108,7 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
                 [b"User-agent: *", newline].concat(),
             )
         });
-    } else if is_absolute_url(rule)
-        || ["http:", "https:", "www."].iter().any(|start| starts_with_ignore_case(rule, start))
-    {
+    } else if names_a_host(rule) {
         report.add(&FULL_URL, line, span, || full_url(rule, span));
     } else if !matches!(rule[0], b'/' | b'*') {
         report.add(&NO_SLASH, line, span, || no_slash(rule, span));
@@ -146,6 +145,14 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
         return true;
     }
     false
+}
+
+fn names_a_host(rule: &[u8]) -> bool {
+    let first = rule.split_inclusive(|&byte| byte == b'/').next().unwrap_or_default();
+    ["http:", "https:", "ftp:", "www."].iter().any(|start| starts_with_ignore_case(first, start))
+        || [".com/", ".org/", ".net/"]
+            .iter()
+            .any(|end| ends_with_ignore_case(first, end) && first[0] != b'*')
 }
 
 fn full_url(rule: &[u8], span: Span) -> Note {
@@ -232,7 +239,7 @@ fn regex_syntax(rule: &[u8]) -> Option<&'static str> {
 fn misplaced_dollar(rule: &[u8]) -> Option<usize> {
     let begins_word = |at: usize| {
         b"/?&=*".contains(&rule[at - 1])
-            && (rule[at + 1].is_ascii_alphanumeric() || rule[at + 1] == b'{')
+            && (rule[at + 1].is_ascii_alphanumeric() || b"{(".contains(&rule[at + 1]))
     };
     memchr::memchr_iter(b'$', &rule[..rule.len() - 1]).find(|&at| !begins_word(at))
 }

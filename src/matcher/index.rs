@@ -1,7 +1,7 @@
 //! Finds the few rules of a set that could match a path.
 //!
 //! Each rule hangs in a radix tree under its literal head, so one walk along the path meets every
-//! rule whose head the path starts with, and no other.
+//! rule whose head the path starts with, and few others.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -16,7 +16,8 @@ const CROWD: usize = 4;
 /// Nodes are in breadth-first order, so a node's children and rules end where the next node's start.
 #[derive(Clone, Copy, Default)]
 struct Node {
-    /// The bytes that lead here from the parent, less the first, which is in `first_bytes`.
+    /// The label is the bytes that lead here from the parent, less the first, which is in
+    /// `first_bytes`. Its start turns nearly every path away without a look at the file.
     label_start: u32,
     label_length: u16,
     /// Some rules with this head are among the trigrams.
@@ -48,10 +49,10 @@ impl Index {
         let mut queue = VecDeque::from([(&heads[..], 0)]);
         while let Some((run, known)) = queue.pop_front() {
             let mut node = Node::at(first_bytes.len(), listed.len());
-            if let (Some(&(first, id)), Some((last, _))) = (run.first(), run.last()) {
+            if let (Some((first, _)), Some((last, _))) = (run.first(), run.last()) {
                 let shared = first[known..].iter().zip(&last[known..]).take_while(|(a, b)| a == b);
                 let depth = known + shared.count();
-                node.label_start = rules[id].pattern_start + known as u32;
+                node.label_start = first_four(&first[known..depth]);
                 node.label_length = (depth - known) as u16;
 
                 let (here, below) =
@@ -82,19 +83,23 @@ impl Index {
     /// Offers the contest every rule that matches the path, among a few that do not.
     #[inline(always)]
     pub fn search(&self, path: &[u8], contest: &mut Contest<impl FnMut(RuleId) -> bool>) {
-        let (mut at, mut rest, mut crowded) = (0, path, false);
+        let (mut at, mut rest, mut crowded, mut unchecked) = (0, path, false, false);
         loop {
             let (node, next) = (&self.nodes[at], &self.nodes[at + 1]);
-            let label = contest.rules.bytes(node.label_start, node.label_length);
-            // Labels are short and mostly differ at once, so a loop beats a call to `memcmp`.
-            if rest.len() < label.len() || label.iter().zip(rest).any(|(a, b)| a != b) {
+            let length = usize::from(node.label_length);
+            let mask = ((1_u64 << (8 * length.min(4))) - 1) as u32;
+            if (rest.len() < length) | (first_four(rest) & mask != node.label_start) {
                 break;
             }
-            rest = &rest[label.len()..];
+            rest = &rest[length..];
             crowded |= node.crowded;
+            unchecked |= length > 4;
             let depth = path.len() - rest.len();
             for &id in &self.rules[node.first_rule as usize..next.first_rule as usize] {
-                contest.offer(id, |pattern| pattern::tail_matches(&pattern[depth..], rest));
+                contest.offer(id, |pattern| {
+                    let (head, tail) = pattern.split_at(depth);
+                    pattern::tail_matches(tail, rest) && (!unchecked || path.starts_with(head))
+                });
             }
 
             let Some((&byte, after)) = rest.split_first() else { break };
@@ -109,6 +114,14 @@ impl Index {
         if crowded && let Some(trigrams) = &self.trigrams {
             trigrams.search(path, |id| contest.offer(id, |rule| pattern::matches(rule, path)));
         }
+    }
+}
+
+#[inline(always)]
+fn first_four(bytes: &[u8]) -> u32 {
+    match bytes.first_chunk() {
+        Some(&word) => u32::from_le_bytes(word),
+        None => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)),
     }
 }
 

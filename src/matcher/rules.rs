@@ -1,5 +1,6 @@
 //! Every rule of a file in one flat list, and the order of precedence among them.
 
+use bytes::Bytes;
 use memchr::memrchr;
 
 use crate::syntax::{Line, Span};
@@ -15,7 +16,7 @@ const REWRITTEN: u32 = 1 << 31;
 pub struct Rule {
     pub line: u32,
     line_start: u32,
-    pub(super) pattern_start: u32,
+    pattern_start: u32,
     // Escaping at most triples a line, which still fits.
     pattern_length: u16,
     weight: u16,
@@ -34,14 +35,14 @@ impl Rule {
 
 /// Patterns point into the file's own bytes, unless escaping changed them.
 pub struct Rules {
-    content: Box<[u8]>,
+    content: Bytes,
     rewritten: Vec<u8>,
     list: Vec<Rule>,
 }
 
 impl Rules {
-    pub fn new(content: &[u8], expected: usize) -> Rules {
-        Rules { content: content.into(), rewritten: Vec::new(), list: Vec::with_capacity(expected) }
+    pub fn new(content: Bytes, expected: usize) -> Rules {
+        Rules { content, rewritten: Vec::new(), list: Vec::with_capacity(expected) }
     }
 
     /// Adds the rule on a line. An empty rule matches nothing, so it is not kept.
@@ -118,8 +119,8 @@ impl Rules {
     }
 
     #[inline]
-    pub(super) fn bytes(&self, start: u32, length: u16) -> &[u8] {
-        let store = if start & REWRITTEN == 0 { &self.content } else { &self.rewritten[..] };
+    fn bytes(&self, start: u32, length: u16) -> &[u8] {
+        let store = if start & REWRITTEN == 0 { &self.content[..] } else { &self.rewritten[..] };
         &store[(start & !REWRITTEN) as usize..][..usize::from(length)]
     }
 }

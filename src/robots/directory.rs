@@ -76,13 +76,13 @@ impl Directory {
         Directory { named, global, choices: lists.into_iter().map(choice).collect(), allowance }
     }
 
+    /// Its place among the choices.
     #[inline(always)]
-    pub fn choice(&self, alias: &Alias) -> Option<&Choice> {
-        let number = match alias.via {
+    pub fn choice(&self, alias: &Alias) -> Option<u32> {
+        match alias.via {
             Via::Global => self.global,
             via => self.named.get(&alias.name)?[usize::from(via == Via::FirstWord)],
-        };
-        Some(&self.choices[number? as usize])
+        }
     }
 
     #[inline(always)]

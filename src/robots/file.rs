@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU8;
 
+use bytes::Bytes;
+
 use super::directory::Directory;
 use super::{Answer, Availability};
 use crate::matcher::{RuleId, Rules};
@@ -56,8 +58,13 @@ pub struct RobotsFile {
 
 impl RobotsFile {
     pub fn parse(content: &[u8], dialect: Dialect) -> RobotsFile {
-        let counted = &content[..counted_length(content, dialect.size_limit())];
-        let mut rules = Rules::new(content, counted.len() / 20);
+        RobotsFile::sharing(Bytes::copy_from_slice(content), dialect)
+    }
+
+    /// Keeps the caller's bytes rather than a copy.
+    pub fn sharing(content: Bytes, dialect: Dialect) -> RobotsFile {
+        let counted = &content[..counted_length(&content, dialect.size_limit())];
+        let mut rules = Rules::new(content.clone(), counted.len() / 20);
         let (mut groups, mut agents, mut others) = (Vec::<Group>::new(), Vec::new(), Vec::new());
         let mut in_agent_run = false;
         for line in Lines::new(counted) {
@@ -106,10 +113,10 @@ impl RobotsFile {
     }
 
     /// The body counts only if the answer was a success.
-    pub fn from_answer(answer: Answer, body: &[u8], dialect: Dialect) -> RobotsFile {
+    pub fn from_answer(answer: Answer, body: Bytes, dialect: Dialect) -> RobotsFile {
         let availability = answer.availability();
-        let body = if availability == Availability::Parsed { body } else { &[] };
-        RobotsFile { availability, answer: Some(answer), ..RobotsFile::parse(body, dialect) }
+        let body = if availability == Availability::Parsed { body } else { Bytes::new() };
+        RobotsFile { availability, answer: Some(answer), ..RobotsFile::sharing(body, dialect) }
     }
 
     /// Ties the file to the origin of `url`.

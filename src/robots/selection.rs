@@ -25,16 +25,36 @@ pub struct Selection<'a> {
     pub alias: Option<&'a Alias>,
 }
 
+/// Stands for one choice of groups in one file, or for none.
+#[derive(Clone, Copy)]
+pub struct ChoiceId(Option<u32>);
+
 impl RobotsFile {
     #[inline(always)]
     pub fn select<'a>(&'a self, agent: &'a Agent) -> Selection<'a> {
+        let (choice, alias) = self.choose(agent);
+        Selection { set: self.chosen(choice), alias }
+    }
+
+    #[inline(always)]
+    pub fn choose<'a>(&self, agent: &'a Agent) -> (ChoiceId, Option<&'a Alias>) {
         let directory = self.directory();
-        for alias in &agent.aliases {
-            if let Some(choice) = directory.choice(alias) {
-                return Selection { set: self.indexed(choice), alias: Some(alias) };
-            }
+        let found = agent.aliases.iter().find_map(|alias| Some((directory.choice(alias)?, alias)));
+        let (number, alias) = found.unzip();
+        (ChoiceId(number), alias)
+    }
+
+    #[inline(always)]
+    pub fn chosen(&self, choice: ChoiceId) -> RuleSet<'_> {
+        match choice.0 {
+            Some(number) => self.indexed(&self.directory().choices[number as usize]),
+            None => self.rule_set(&[]),
         }
-        Selection { set: self.rule_set(&[]), alias: None }
+    }
+
+    #[inline(always)]
+    pub fn is_indexed(&self) -> bool {
+        self.directory.get().is_some()
     }
 
     /// Each distinct choice of groups that a crawler can make.
@@ -51,7 +71,7 @@ impl RobotsFile {
     /// Decides for a comparable path, without building anything for the first few questions.
     #[inline(always)]
     pub fn decide(&self, agent: &Agent, path: &[u8]) -> Decision {
-        if self.directory.get().is_none()
+        if !self.is_indexed()
             && let Some(decision) = self.decide_early(agent, path)
         {
             return decision;

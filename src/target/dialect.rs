@@ -58,6 +58,22 @@ impl Dialect {
         }
     }
 
+    /// The length of the escapes or odd byte at the start, if a URL is certain to keep them as they are.
+    pub(super) fn kept_in_url(self, bytes: &[u8]) -> Option<usize> {
+        let is_kept = |escape: &&[u8; 3]| match **escape {
+            [b'%', b'8'..=b'9' | b'A'..=b'F', b'0'..=b'9' | b'A'..=b'F'] | [b'%', b'2', b'0'] => {
+                true
+            }
+            [b'%', b'0'..=b'7', b'0'..=b'9' | b'A'..=b'F'] => self == Dialect::Google,
+            _ => false,
+        };
+        match (bytes.as_chunks().0.iter().take_while(is_kept).count(), bytes[0]) {
+            (0, b'~' | b'!') => Some(1),
+            (0, _) => None,
+            (escapes, _) => Some(3 * escapes),
+        }
+    }
+
     /// Whether the rule is certain to be compared just as it is written.
     #[inline(always)]
     pub fn keeps_rule(self, rule: &[u8]) -> bool {

@@ -109,7 +109,12 @@ fn is_plain_path(path: &[u8], dialect: Dialect) -> bool {
     let odd = |[before, bytes]: [Bytes; 2]| {
         dialect.may_change(bytes) | is(bytes, b'*') | (is(before, b'/') & is(bytes, b'.'))
     };
-    position([&path[..path.len() - 1], &path[1..]], odd).is_none()
+    let mut rest = path;
+    while let Some(before) = position([&rest[..rest.len() - 1], &rest[1..]], odd) {
+        let Some(length) = dialect.kept_in_url(&rest[before + 1..]) else { return false };
+        rest = &rest[before + length..];
+    }
+    true
 }
 
 /// The length of a leading `scheme://`.
@@ -234,7 +239,7 @@ mod tests {
 
         #[test]
         fn the_fast_path_agrees_with_the_slow_one(
-            url in "(https?://[a-cA_]{0,20}(\\.com)?(:[0-9]{0,5})?)?(/[a/.?]{0,20}[ -~é\t]?[a/.]{0,20})?",
+            url in "(https?://[a-cA_]{0,20}(\\.com)?(:[0-9]{0,5})?)?(/[a/.?]{0,20}[ -~é\t]?[a/.]{0,20}(%[27Ca][0Eac]?|[~!/.]){0,4})?",
             dialect in dialects(),
         ) {
             let url = url.as_bytes();

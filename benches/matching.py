@@ -1,0 +1,271 @@
+"""Parsing and matching, beside the other libraries."""
+
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+from urllib.robotparser import RobotFileParser
+
+import pyarrow
+from fastrobots import Robots, url_path
+from inputs import AGENT, HEADER, Site, word
+from jwm.robotstxt.googlebot import RobotsMatcher
+from protego import Protego
+from timing import Row, in_fresh_process, race
+
+from robotsfile import RobotsFile
+
+Work = list[tuple[Any, list[str]]]
+
+
+def ask(work: Work, agent: str = AGENT) -> None:
+    for robots, urls in work:
+        for url in urls:
+            robots.can_fetch(url, agent)
+
+
+def ask_fastrobots(work: Work) -> None:
+    for robots, urls in work:
+        for url in urls:
+            robots.allowed(url_path(url), AGENT)
+
+
+def _standard(text: str) -> RobotFileParser:
+    parser = RobotFileParser()
+    parser.parse(text.splitlines())
+    return parser
+
+
+def every_library(sites: list[Site]) -> dict[str, tuple[float, int]]:
+    """Each one's time for a full URL, and how many of its verdicts are not Google's."""
+    google = RobotsMatcher()
+    parsers: dict[str, tuple[Callable[[Site], Any], Callable[[Any, list[str]], list[bool]]]] = {
+        "robotsfile": (
+            lambda site: RobotsFile(site.content),
+            lambda file, urls: [file.can_fetch(url, AGENT) for url in urls],
+        ),
+        "fastrobots": (
+            lambda site: Robots.parse(site.text),
+            lambda file, urls: [file.allowed(url_path(url), AGENT) for url in urls],
+        ),
+        "Protego": (
+            lambda site: Protego.parse(site.text),
+            lambda file, urls: [file.can_fetch(url, AGENT) for url in urls],
+        ),
+        "urllib.robotparser": (
+            lambda site: _standard(site.text),
+            lambda file, urls: [file.can_fetch(AGENT, url) for url in urls],
+        ),
+        "Google's parser": (
+            lambda site: site.content[:512_000],
+            lambda file, urls: [google.OneAgentAllowedByRobots(file, AGENT, url) for url in urls],
+        ),
+    }
+
+    def verdicts(files: list[Any], judge: Callable[[Any, list[str]], list[bool]]) -> list[bool]:
+        return [
+            allowed
+            for file, site in zip(files, sites, strict=True)
+            for allowed in judge(file, site.urls)
+        ]
+
+    jobs = [partial(verdicts, list(map(parse, sites)), judge) for parse, judge in parsers.values()]
+    expected = [index not in site.blocked for site in sites for index in range(len(site.urls))]
+    wrong = [sum(map(bool.__ne__, job(), expected)) for job in jobs]
+    return dict(
+        zip(parsers, zip(race(*jobs, rounds=3, per=len(expected)), wrong, strict=True), strict=True)
+    )
+
+
+def against_peers(sites: list[Site]) -> Iterator[Row]:
+    count = sum(len(site.urls) for site in sites)
+    ours = [(RobotsFile(site.content), site.urls) for site in sites]
+    fast = [(Robots.parse(site.text), site.urls) for site in sites]
+    protego = [(Protego.parse(site.text), site.urls) for site in sites]
+    our_paths, fast_paths = (
+        [(file, list(map(url_path, urls))) for file, urls in work] for work in (ours, fast)
+    )
+
+    def fast_on_paths() -> None:
+        for robots, paths in fast_paths:
+            for path in paths:
+                robots.allowed(path, AGENT)
+
+    def in_lists() -> None:
+        for robots, urls in ours:
+            robots.can_fetch_many(urls, AGENT)
+
+    jobs = [
+        partial(ask, ours),
+        partial(ask_fastrobots, fast),
+        partial(ask, protego),
+        partial(ask, our_paths),
+        fast_on_paths,
+        in_lists,
+    ]
+    full, fast_full, protego_full, path, fast_path, listed = race(*jobs, per=count)
+    yield Row("`can_fetch`, full URL", full, "fastrobots", fast_full, 6)
+    yield Row("`can_fetch`, full URL", full, "Protego", protego_full, 45)
+    yield Row("`can_fetch`, ready path", path, "fastrobots", fast_path, 2)
+    yield Row("`can_fetch_many`, a list for each site", listed, "fastrobots loop", fast_full, 10)
+
+    firsts = [(site.text, site.urls[0]) for site in sites if site.urls]
+    parse, fast_parse = race(
+        lambda: [RobotsFile(text).can_fetch(url, AGENT) for text, url in firsts],
+        lambda: [Robots.parse(text).allowed(url_path(url), AGENT) for text, url in firsts],
+        rounds=25,
+        per=len(firsts),
+    )
+    yield Row("Parse, then the first check", parse, "fastrobots", fast_parse, 2)
+
+    text = median_site(sites).text
+    million = list(islice(cycle(url for site in sites for url in site.urls), 1_000_000))
+    robots, column, rival = (
+        RobotsFile(text),
+        pyarrow.array(million),
+        [(Robots.parse(text), million)],
+    )
+    arrow, loop = race(
+        partial(robots.can_fetch_many, column, AGENT),
+        partial(ask_fastrobots, rival),
+        rounds=3,
+        per=len(million),
+    )
+    yield Row("`can_fetch_many`, a million-row Arrow column", arrow, "fastrobots loop", loop, 20)
+
+
+def median_site(sites: list[Site]) -> Site:
+    return sorted(sites, key=lambda site: len(RobotsFile(site.content).rules()))[len(sites) // 2]
+
+
+def against_ourselves(sites: list[Site]) -> Iterator[Row]:
+    count = sum(len(site.urls) for site in sites)
+    work = [(RobotsFile(site.content), site.urls) for site in sites]
+    names = [
+        AGENT,
+        "bingbot",
+        "GPTBot",
+        "ClaudeBot",
+        "CCBot",
+        "Applebot",
+        "YandexBot",
+        "Baiduspider",
+        "mybot",
+        "Googlebot-Image",
+    ]
+
+    def explained() -> None:
+        for robots, urls in work:
+            for url in urls:
+                verdict = robots.check(url, AGENT)
+                _ = verdict.allowed, verdict.line
+
+    def in_turn(pairs: list[tuple[RobotsFile, list[tuple[str, str]]]]) -> None:
+        for robots, questions in pairs:
+            for url, agent in questions:
+                robots.can_fetch(url, agent)
+
+    ten, one = (
+        [(robots, list(zip(urls, cycle(agents)))) for robots, urls in work]
+        for agents in (names, [AGENT])
+    )
+    jobs = [
+        partial(ask, work),
+        explained,
+        partial(ask, work, HEADER),
+        partial(in_turn, ten),
+        partial(in_turn, one),
+    ]
+    plain, check, header, ten_agents, one_agent = race(*jobs, per=count)
+    yield Row("`check`, reading `allowed` and `line`", check, "`can_fetch`", plain, 1 / 3)
+    yield Row("A whole browser-style header", header, "one name", plain, 1 / 1.5)
+    yield Row("Ten agents in turn", ten_agents, "one name", one_agent, 1 / 1.5)
+
+    chance, urls = random.Random(1), [url for site in sites for url in site.urls]
+    prefixes = "".join(f"Disallow: /{word(chance)}/{word(chance)}\n" for _ in range(20_000))
+    forms = ["/*{}=", "/*/{}/", "/*.{}$", "/{}/*/{}", "/*?*{}="]
+    wildcards = "".join(
+        f"Disallow: {chance.choice(forms).format(word(chance), word(chance))}\n"
+        for _ in range(1_000)
+    )
+    texts = [median_site(sites).text, f"User-agent: *\n{prefixes}", f"User-agent: *\n{wildcards}"]
+    median, many, wild = race(
+        *(partial(ask, [(RobotsFile(text), urls)]) for text in texts), per=count
+    )
+    yield Row("A file of 20,000 prefix rules", many, "median file", median, 1 / 3)
+    yield Row("A file of 1,000 wildcard rules", wild, "median file", median, 1 / 10)
+
+
+def footprint() -> Iterator[Row]:
+    code = """
+from inputs import *
+from {} import {} as Parser
+sites, parse, held = corpus(), getattr(Parser, "parse", Parser), []
+before = resident()
+for site in sites * 10:
+    held.append(robots := parse(site.text))
+    for url in site.urls[:20]:
+        robots.can_fetch(url, AGENT)
+print((resident() - before) / len(held))
+"""
+    ours, theirs = (
+        in_fresh_process(code.format(*names))
+        for names in (("robotsfile", "RobotsFile"), ("protego", "Protego"))
+    )
+    yield Row("Memory for a parsed and queried file", ours, "Protego", theirs, 4, "B")
+
+    code = "import time; start = time.perf_counter(); import {}; print(time.perf_counter() - start)"
+    times = [
+        [in_fresh_process(code.format(name)) for name in ("robotsfile", "protego")]
+        for _ in range(15)
+    ]
+    ours, theirs = map(min, zip(*times, strict=True))
+    yield Row("`import`", ours, "Protego", theirs, 1)
+
+
+def command_line(sites: list[Site]) -> Iterator[Row]:
+    def run(*arguments: object) -> None:
+        command = [sys.executable, *map(str, arguments)]
+        if (
+            subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
+            > 1
+        ):
+            raise RuntimeError(f"{command} failed")
+
+    with tempfile.TemporaryDirectory() as folder:
+        robots, export = Path(folder, "robots.txt"), Path(folder, "export.csv")
+        robots.write_bytes(median_site(sites).content)
+        urls = islice(
+            cycle(url.replace('"', "%22") for site in sites for url in site.urls), 1_000_000
+        )
+        export.write_text(
+            "Address,Status Code,Title\n" + "".join(f'"{url}",200,A page\n' for url in urls)
+        )
+        copy = "import csv, sys; csv.writer(sys.stdout).writerows(csv.reader(open(sys.argv[1], newline='')))"
+        ours, theirs = race(
+            partial(run, "-m", "robotsfile", "check", "--urls", export, "-r", robots),
+            partial(run, "-c", copy, export),
+            rounds=3,
+        )
+        yield Row("`check --urls`, a million CSV rows", ours, "copy with `csv`", theirs, 1 / 3)
+
+        commands = [
+            ["check", "/", "-r", robots],
+            ["show", robots],
+            ["lint", robots],
+            ["diff", robots, robots],
+            ["crawlers"],
+        ]
+        bare, *times = race(
+            partial(run, "-c", "import click"),
+            *(partial(run, "-m", "robotsfile", *command) for command in commands),
+        )
+        for command, seconds in zip(commands, times, strict=True):
+            yield Row(
+                f"`robotsfile {command[0]}`, start to end", seconds, "Python with click", bare
+            )

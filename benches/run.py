@@ -1,0 +1,118 @@
+"""Runs the whole benchmark, or the parts that are named, and prints Markdown.
+
+With --write it puts the figures and the chart in docs/.
+"""
+
+import argparse
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import analysis
+import crawling
+import inputs
+import live
+import matching
+from timing import Row
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def _table(title: str, rows: Iterable[Row]) -> Iterator[str]:
+    yield from (
+        f"## {title}",
+        "",
+        "| Work | robotsfile | Beside | Ratio | Target |",
+        "|---|---|---|---|---|",
+    )
+    yield from (row.markdown() for row in rows)
+    yield ""
+
+
+def _libraries(sites: list[inputs.Site], chart: Path | None) -> Iterator[str]:
+    results = matching.every_library(sites)
+    count = sum(len(site.urls) for site in sites)
+    yield from (
+        "## Speed and agreement with Google",
+        "",
+        "![Time for one URL, by library](performance.svg)",
+        "",
+    )
+    yield from (f"| Library | One URL | Verdicts that differ, of {count:,} |", "|---|---|---|")
+    yield from (
+        f"| {name} | {seconds * 1e9:,.0f} ns | {wrong:,} |"
+        for name, (seconds, wrong) in results.items()
+    )
+    yield ""
+    if chart:
+        _draw({name: 1e-6 / seconds for name, (seconds, _) in results.items()}, chart)
+
+
+def _draw(rates: dict[str, float], path: Path) -> None:
+    from matplotlib import pyplot
+
+    names = sorted(rates, key=rates.__getitem__)
+    with pyplot.rc_context({"svg.fonttype": "none", "svg.hashsalt": "robotsfile"}):
+        figure, axes = pyplot.subplots(figsize=(7, 2.4), layout="constrained")
+        colours = ["#1a7f45" if name == "robotsfile" else "#9aa3ab" for name in names]
+        axes.bar_label(
+            axes.barh(names, [rates[name] for name in names], color=colours), fmt="%.2f", padding=4
+        )
+        axes.set_xlabel("Million URLs a second, one call at a time")
+        axes.spines[["top", "right"]].set_visible(False)
+        figure.savefig(path, metadata={"Date": None})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        help="libraries, corpus, generated, scaling, commands, analysis, live or scrapy",
+    )
+    parser.add_argument("--seed", type=int, default=2027, help="for the generated sites")
+    parser.add_argument("--write", action="store_true")
+    options = parser.parse_args()
+    # Either would slow every program that is started, and so flatter some ratios.
+    for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
+        os.environ.pop(name, None)
+    sites = inputs.corpus()
+    parts: dict[str, Callable[[], Iterator[str]]] = {
+        "libraries": lambda: _libraries(sites, DOCS / "performance.svg" if options.write else None),
+        "corpus": lambda: _table(
+            "Real sites", chain(matching.against_peers(sites), matching.footprint())
+        ),
+        "generated": lambda: _table(
+            "Generated sites", matching.against_peers(inputs.generated(options.seed))
+        ),
+        "scaling": lambda: _table(
+            "Harder questions and files",
+            chain(matching.against_ourselves(sites), analysis.worst_cases()),
+        ),
+        "commands": lambda: _table("Command line", matching.command_line(sites)),
+        "analysis": lambda: _table("Diff and validator", analysis.on_corpus(sites)),
+        "live": lambda: _table("Live sites", live.on_loopback()),
+        "scrapy": lambda: _table("Scrapy", crawling.in_scrapy(sites)),
+    }
+    if set(options.parts) - set(parts) or (options.parts and options.write):
+        parser.error("name known parts, or none with --write")
+    lines = []
+    for line in chain.from_iterable(parts[name]() for name in options.parts or parts):
+        print(line, flush=True)
+        lines.append(line)
+    if options.write:
+        page, figures = (
+            DOCS / "performance.md",
+            "\n".join(["<!-- figures -->", "", *lines, "<!-- end -->"]),
+        )
+        page.write_text(
+            re.sub(
+                "<!-- figures -->.*<!-- end -->", lambda _: figures, page.read_text(), flags=re.S
+            )
+        )
+
+
+if __name__ == "__main__":
+    main()
