@@ -1,15 +1,15 @@
 """The diff, the validator, and files made to be slow."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
+from extremes import FILES
 from inputs import AGENT, Site
 from matching import median_site
 from protego import Protego
-from timing import Row, race
-
 from robotsfile import RobotsFile, diff
+from timing import Row, race
 
 
 def _edited(text: str, chance: random.Random) -> str:
@@ -49,39 +49,26 @@ def on_corpus(sites: list[Site]) -> Iterator[Row]:
     yield Row("`access` on the median file", access, "`check`", check, 1 / 5)
 
 
-def worst_cases() -> Iterator[Row]:
-    def numbered(form: str, count: int) -> str:
-        return "".join(form.format(number) for number in range(count))
-
-    def check(text: str, url: str, agent: str = "a") -> None:
-        robots = RobotsFile(text)
-        for _ in range(10):
-            robots.can_fetch(url, agent)
-
-    def name(number: int) -> str:
-        return "".join(chr(ord("a") + int(digit)) for digit in str(number))
-
-    everyone, letters = "User-agent: *\n", "/" + "a" * 32_000
-    agents = "".join(f"User-agent: {name(number)}\n" for number in range(10_000))
-    groups = "".join(f"User-agent: {name(number)}\nDisallow: /\n" for number in range(15_000))
-    cases = {
-        "10,000 rules like `/*aaab*aaa`, 32 KB URL": (
-            everyone + numbered("Disallow: /*aaab*aaa{}\n", 10_000),
-            letters,
-        ),
-        "1,000 stars in a rule, 32 KB URL": (f"{everyone}Disallow: /{'*a' * 1000}b\n", letters),
-        "10,000 agents sharing 10,000 rules": (agents + numbered("Disallow: /{}\n", 10_000), "/x"),
-        "15,000 groups": (groups, "/x"),
+def worst_cases() -> Iterator[str]:
+    """A Markdown table. Parsing and a check should take under 1 s, and the rest under 5 s."""
+    url = "/" + "a" * 32_000
+    jobs: dict[str, Callable[[RobotsFile], object]] = {
+        "Ten checks of a 32 KB URL": lambda robots: [
+            robots.can_fetch(url, AGENT) for _ in range(10)
+        ],
+        "Lint": RobotsFile.diagnostics,
+        "Unsafe fix": lambda robots: robots.fix(unsafe=True),
+        "Diff with no file, shown": lambda robots: repr(diff("", robots)),
+        "HTML": RobotsFile._repr_html_,
     }
-    for work, case in cases.items():
-        yield Row(
-            f"Parse and ten checks: {work}", race(partial(check, *case), rounds=2)[0], "limit", 1, 1
-        )
-    hostile = everyone + numbered("Allow: /*a*{0}*b*\nDisallow: /*{0}*a\n", 13_000)
-    yield Row(
-        "Lint a hostile 500 KiB file",
-        race(lambda: RobotsFile(hostile).diagnostics(), rounds=2)[0],
-        "limit",
-        1,
-        1,
-    )
+
+    def run(job: Callable[[RobotsFile], object], content: bytes) -> None:
+        job(RobotsFile(content))
+
+    yield from ("## Extreme files", "", "Each time includes parsing.", "")
+    yield from (f"| File | {' | '.join(jobs)} |", "|---" * (len(jobs) + 1) + "|")
+    for name, make in FILES.items():
+        content = make()
+        times = race(*(partial(run, job, content) for job in jobs.values()), rounds=2)
+        yield f"| {name} | {' | '.join(f'{seconds * 1000:,.0f} ms' for seconds in times)} |"
+    yield ""

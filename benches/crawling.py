@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from inputs import HEADER, Site
+from robotsfile.scrapy import RobotParser, RobotsMiddleware
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
@@ -16,8 +17,6 @@ from scrapy.settings import Settings
 from scrapy.signalmanager import SignalManager
 from scrapy.statscollectors import StatsCollector
 from timing import Row, in_fresh_process, race
-
-from robotsfile.scrapy import RobotParser, RobotsMiddleware
 
 MIDDLEWARES = {"ours": RobotsMiddleware, "stock": RobotsTxtMiddleware}
 

@@ -8,9 +8,8 @@ from contextlib import contextmanager
 from functools import cache, partial
 from xml.etree import ElementTree
 
-from timing import Row, in_fresh_process, race
-
 import robotsfile
+from timing import Row, in_fresh_process, race
 
 SITES = 1_000
 

@@ -16,9 +16,8 @@ from fastrobots import Robots, url_path
 from inputs import AGENT, HEADER, Site, word
 from jwm.robotstxt.googlebot import RobotsMatcher
 from protego import Protego
-from timing import Row, in_fresh_process, race
-
 from robotsfile import RobotsFile
+from timing import Row, in_fresh_process, race
 
 Work = list[tuple[Any, list[str]]]
 
@@ -208,7 +207,7 @@ from {} import {} as Parser
 sites, parse, held = corpus(), getattr(Parser, "parse", Parser), []
 before = resident()
 for site in sites * 10:
-    held.append(robots := parse(site.text))
+    held.append(robots := parse(site.content.decode(errors="replace")))
     for url in site.urls[:20]:
         robots.can_fetch(url, AGENT)
 print((resident() - before) / len(held))
@@ -246,7 +245,7 @@ def command_line(sites: list[Site]) -> Iterator[Row]:
         export.write_text(
             "Address,Status Code,Title\n" + "".join(f'"{url}",200,A page\n' for url in urls)
         )
-        copy = "import csv, sys; csv.writer(sys.stdout).writerows(csv.reader(open(sys.argv[1], newline='')))"
+        copy = "import csv, sys; csv.writer(sys.stdout).writerows(csv.reader(open(sys.argv[1])))"
         ours, theirs = race(
             partial(run, "-m", "robotsfile", "check", "--urls", export, "-r", robots),
             partial(run, "-c", copy, export),

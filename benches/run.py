@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-import analysis
 import crawling
 import inputs
 import live
 import matching
 from timing import Row
+
+import analysis
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -70,7 +71,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="libraries, corpus, generated, scaling, commands, analysis, live or scrapy",
+        help="libraries, corpus, generated, scaling, commands, analysis, extremes, live or scrapy",
     )
     parser.add_argument("--seed", type=int, default=2027, help="for the generated sites")
     parser.add_argument("--write", action="store_true")
@@ -89,10 +90,11 @@ def main() -> None:
         ),
         "scaling": lambda: _table(
             "Harder questions and files",
-            chain(matching.against_ourselves(sites), analysis.worst_cases()),
+            matching.against_ourselves(sites),
         ),
         "commands": lambda: _table("Command line", matching.command_line(sites)),
         "analysis": lambda: _table("Diff and validator", analysis.on_corpus(sites)),
+        "extremes": analysis.worst_cases,
         "live": lambda: _table("Live sites", live.on_loopback()),
         "scrapy": lambda: _table("Scrapy", crawling.in_scrapy(sites)),
     }

@@ -23,6 +23,9 @@ def readable(urls: Any) -> Iterable[object]:
         array = getattr(urls, "array", urls)
         in_arrow = getattr(array.dtype, "storage", None) == "pyarrow"
         urls = array.__arrow_array__() if in_arrow else urls.to_numpy(dtype=object)
+    if _library(urls) == "polars" and urls.null_count() == len(urls):
+        # Polars exports a column of its Null type with a buffer that Arrow's reader refuses.
+        urls = urls.to_list()
     if _library(urls) == "numpy":
         if urls.ndim != 1:
             raise TypeError(f"urls must have one dimension, not {urls.ndim}")

@@ -99,9 +99,8 @@ fn is_cut(report: &mut Report, line: &Line, span: Span) -> bool {
     let in_header = || {
         Agent::parse(value.0).ok()?.crawler.filter(|_| is_header && find(value.token()).is_none())
     };
-    let is_name = |name: &&[u8]| {
-        name.len() > 1 && name.first().is_some_and(u8::is_ascii_alphabetic) && !name.contains(&b' ')
-    };
+    let is_name =
+        |name: &&[u8]| name.first().is_some_and(u8::is_ascii_alphabetic) && !name.contains(&b' ');
     let meant: Vec<&[u8]> = if let Some(crawler) = in_header() {
         vec![crawler.name.as_bytes()]
     } else if listed.len() > 1

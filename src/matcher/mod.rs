@@ -3,6 +3,7 @@
 mod index;
 pub mod pattern;
 mod rules;
+mod tree;
 mod trigrams;
 
 pub use index::Index;

@@ -71,4 +71,6 @@ def main() -> None:
         if sys.stdout.isatty():
             sys.stdout.reconfigure(errors="backslashreplace")
         else:
-            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="", write_through=False)
+            sys.stdout.reconfigure(
+                encoding="utf-8", errors="surrogateescape", newline="", write_through=False
+            )

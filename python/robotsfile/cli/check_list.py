@@ -65,7 +65,7 @@ def _urls(rows: list[Row], column: int) -> tuple[list[str | None], dict[int, str
             if any("\udc80" <= character <= "\udcff" for character in cell):
                 urls[index], faults[index] = None, "not-utf8"
             elif "\n" in cell.strip() or "\r" in cell.strip():
-                urls[index], faults[index] = None, "unclosed-quote-or-line-break"
+                urls[index], faults[index] = None, "line-break-in-url"
     return urls, faults
 
 
@@ -149,6 +149,8 @@ def _write_html(
             key=lambda row: (row[1] is not False, row[1] is True),
         )
         tables.append(
-            Table._from_rows({"url": "text", **_ADDED}, in_order, f"{who}Verdicts".capitalize())
+            Table._from_rows(
+                {"url": "text", **_ADDED}, in_order, f"Verdicts for {who}" if who else "Verdicts"
+            )
         )
     write_html("URLs against robots.txt", tables)

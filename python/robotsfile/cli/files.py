@@ -6,9 +6,9 @@ import click
 
 from .. import _diff
 from .._file import RobotsFile
-from ..display import data
+from ..display import data, wording
 from . import options
-from .output import warn, write_html, write_table, write_text
+from .output import warn, write_html, write_text
 from .sources import Sources, label
 
 
@@ -16,7 +16,7 @@ def _read(sources: Sources, source: str, form: str) -> RobotsFile:
     robots = sources.read(source)
     if robots.response and robots.availability == "unreachable":
         raise ValueError(f"{robots.url} is unreachable ({robots.response.outcome})")
-    if robots.warning and form == "json":
+    if robots.warning and form in ("json", "csv"):
         warn(f"{label(source)}: {robots.warning}")
     return robots
 
@@ -31,7 +31,8 @@ def show(source: str, form: str, sources: Sources) -> None:
     if form == "json":
         data.write_json(data.robots_file(robots))
     elif form == "csv":
-        write_table(robots.rules(), form)
+        rules = robots.rules()
+        data.write_csv(rules.columns, rules)
     elif form == "html":
         write_html(label(source), [robots])
     else:
@@ -65,7 +66,10 @@ def diff(
     if form == "json":
         data.write_json(data.diff(changes))
     elif form == "csv":
-        write_table(changes.to_table(), form)
+        table = changes.to_table()
+        data.write_csv(table.columns, table)
+        if not changes.complete:
+            warn(wording.INCOMPLETE)
     elif form == "html":
         write_html(f"From {label(old)} to {label(new)}", [changes])
     else:

@@ -31,8 +31,30 @@ SITES = Kind(
 
 def filled_rows(lines: Iterable[str], separator: str | None) -> Iterator[Row]:
     """With no separator, each line is one value, since a URL may hold commas and semicolons."""
-    rows = csv.reader(lines, delimiter=separator) if separator else map(_single_cell, lines)
+    rows = _csv_rows(iter(lines), separator) if separator else map(_single_cell, lines)
     return (row for row in rows if row and (row[0].strip() or "".join(row).strip()))
+
+
+def _csv_rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
+    """A line with broken quotes is split as it stands, so that it cannot swallow those below."""
+    taken: list[str] = []
+    returned: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := returned.pop() if returned else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for row in csv.reader(feed(), delimiter=separator, strict=True):
+                taken.clear()
+                yield row
+            return
+        except csv.Error:
+            returned += taken[:0:-1]
+            yield taken[0].rstrip("\r\n").split(separator)
+            taken.clear()
 
 
 def _single_cell(line: str) -> Row:
@@ -71,6 +93,10 @@ class Layout:
         above = rows[: has_data.index(True)] if any(has_data) else rows
         if named := [count for count, row in enumerate(above, 1) if self._names_a_column(row)]:
             return named[-1]
+        # A title row may itself be a URL.
+        for index, row in enumerate(rows[:3]):
+            if len(row) > 1 and not has_data[index] and self._names_a_column(row):
+                return index + 1
         # `page.html` is a bad row, which is to be reported, and not a title.
         while above and len(above[-1]) == 1 and re.fullmatch(r"\S*[./]\S*", above[-1][0]):
             above = above[:-1]
@@ -115,7 +141,7 @@ class Layout:
         by_name = [index for index, name in enumerate(names) if name in self._kind.headings]
         by_value = list(filter(self._holds_values, range(self.width)))
         found = [index for index in by_name if index in by_value] or by_value or by_name
-        if len(found) == 1 or self.width == 1:
+        if len(found) == 1 or (self.width == 1 and (self._data_widths or not self._body)):
             return found[0] if found else 0
         trouble = f"no column holds {self._kind.noun}s"
         if found:

@@ -7,7 +7,7 @@ import ssl
 import zlib
 from base64 import b64encode
 from functools import cache
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -193,7 +193,7 @@ def _cause(failure: BaseException) -> str:
             return f"TLS failure: {failure.reason or failure}"
         case gzip.BadGzipFile() | zlib.error() | urllib3.exceptions.DecodeError():
             return "the body cannot be decompressed"
-        case EOFError() | urllib3.exceptions.IncompleteRead():
+        case EOFError() | IncompleteRead():
             return "the body is cut short"
         case TimeoutError() | urllib3.exceptions.TimeoutError():
             return "timed out"

@@ -1,0 +1,94 @@
+import base64
+import gzip
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from loopback import Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def plain_environment(monkeypatch):
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def serve():
+    """Starts a loopback server. See `Server` for what a route can be."""
+    servers = []
+
+    def start(routes=None, **options):
+        servers.append(Server(routes or {}, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    if not (folder := os.environ.get("ROBOTSFILE_TEST_DATA")):
+        pytest.skip("ROBOTSFILE_TEST_DATA does not name the folder of third-party test data")
+    return Path(folder)
+
+
+def _read_corpus(path):
+    with gzip.open(path) as lines:
+        return [
+            row | {"content": base64.b64decode(row["robots_b64"])} for row in map(json.loads, lines)
+        ]
+
+
+@pytest.fixture(scope="session")
+def sites(test_data):
+    return _read_corpus(test_data / "corpus/sites.jsonl.gz")
+
+
+@pytest.fixture(scope="session")
+def odd_files(test_data):
+    return _read_corpus(test_data / "corpus/odd-files.jsonl.gz")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command in a folder of its own."""
+
+    def run(*arguments, stdin="", env=None, **options):
+        result = subprocess.run(
+            [sys.executable, "-m", "robotsfile", *map(str, arguments)],
+            input=stdin if isinstance(stdin, bytes) else stdin.encode(),
+            capture_output=True,
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+            timeout=120,
+            **options,
+        )
+        result.out, result.err = (
+            text.decode(errors="surrogateescape") for text in (result.stdout, result.stderr)
+        )
+        assert "Traceback" not in result.err and "panicked" not in result.err, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture
+def snapshot():
+    """Holds text to a file. UPDATE_SNAPSHOTS=1 rewrites the file."""
+
+    def compare(path, text):
+        if os.environ.get("UPDATE_SNAPSHOTS"):
+            path.write_text(text, encoding="utf-8")
+        assert text == path.read_text(encoding="utf-8")
+
+    return compare

@@ -1,0 +1,192 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from loopback import RULES, Answer
+
+HOSTILE = """User-agent: \x1b]0;x\x07[red]
+User-agent: *
+Disallow: /a # \x1b[2J
+Disallow: \x9b2J%0A::error::
+Sitemap: \x1b[1m
+"""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        ("check /open -r -", 0),
+        ("check /open /private -r -", 1),
+        ("check /private -r - --expect blocked", 0),
+        ("check /open /private -r - --expect blocked", 1),
+        ("show -", 0),
+        ("lint -", 0),
+        ("lint bad.txt", 1),
+        ("lint bad.txt --ignore no-leading-slash", 0),
+        ("lint bad.txt --ignore no-leading-slash --fail-on warning", 1),
+        ("lint bad.txt --select unknown-directive", 0),
+        ("lint --explain merged-groups", 0),
+        ("diff bad.txt bad.txt", 0),
+        ("diff bad.txt -", 1),
+        ("crawlers", 0),
+    ],
+)
+def test_exit_codes(cli, tmp_path, arguments, code):
+    (tmp_path / "bad.txt").write_text("User-agent: *\nDisallow: a\nBlock: /b")
+    result = cli(*arguments.split(), stdin=RULES)
+    assert (result.returncode, bool(result.out)) == (code, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("show robots.txt", "No such file"),
+        ("show .", "directory"),
+        ("check page.html -r -", "starts with /"),
+        ("check /a", "names no site"),
+        ("check /a -r - -a /b", "swapped"),
+        ("diff - -", "only once"),
+        ("lint - --select nonsense", "nonsense"),
+        ("lint - --fix", "--diff"),
+        ("audit nonsense", "none of these is a site"),
+        ("check http://localhost/ --timeout 0", "timeout"),
+    ],
+)
+def test_failures_name_their_cause(cli, arguments, cause):
+    result = cli(*arguments.split())
+    assert result.returncode == 2 and cause in result.err
+
+
+def test_check_of_a_live_site(cli, serve):
+    site = serve({"/robots.txt": RULES})
+    result = cli(
+        "check", site.url.replace("//", "//me:secret@") + "/private", "-a", "GPTBot", "-a", "CCBot"
+    )
+    for part in (
+        "Blocked",
+        "> 2 | Disallow: /private",
+        "no group names CCBot",
+        "HTTP 200",
+        "not indexing",
+        "bingbot",
+    ):
+        assert part in result.out
+    assert "secret" not in result.out and len(site.hits) == 1
+
+    (verdict,) = json.loads(cli("check", f"{site.url}/private", "-f", "json").out)["verdicts"]
+    assert (verdict["allowed"], verdict["line"], verdict["robots"]["response"]["status"]) == (
+        False,
+        2,
+        200,
+    )
+
+
+def test_an_unreachable_site_is_blocked_but_cannot_be_compared(cli, serve):
+    url = serve({"/robots.txt": Answer(503)}).url
+    assert [
+        cli(*command).returncode for command in (["check", url], ["lint", url], ["diff", url, "-"])
+    ] == [1, 1, 2]
+
+
+def test_a_draft_against_production_leads_with_what_matters(cli, serve):
+    result = cli(
+        "diff",
+        serve({"/robots.txt": RULES}).url,
+        "-",
+        stdin=f"{RULES}Disallow: /a\nUser-agent: Googlebot\nDisallow: /",
+    )
+    assert result.out.startswith("Googlebot: now blocked from the whole site\n")
+
+
+def test_lint_fetches_a_misplaced_file_where_it_is(cli, serve):
+    assert (
+        "wrong-location"
+        in cli("lint", serve({"/blog/robots.txt": RULES}).url + "/blog/robots.txt").out
+    )
+
+
+@pytest.mark.parametrize("command", ["check /a -r -", "show -", "diff - empty.txt"])
+@pytest.mark.parametrize("form", ["text", "json", "csv", "html"])
+def test_a_void_file_is_warned_of(cli, tmp_path, command, form):
+    (tmp_path / "empty.txt").touch()
+    result = cli(*command.split(), "-f", form, stdin=RULES.encode("utf-16"))
+    assert "UTF-16" in result.out + result.err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check /a -r -",
+        "show -",
+        "show - -f csv",
+        "show - -f json",
+        "lint - -v",
+        "lint - -f github",
+        "lint - --diff --unsafe-fixes",
+        "diff - empty.txt",
+    ],
+)
+def test_escape_sequences_never_reach_the_terminal(cli, tmp_path, command):
+    (tmp_path / "empty.txt").touch()
+    result = cli(*command.split(), stdin=HOSTILE)
+    assert result.out and (result.out + result.err).replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("command", ["check /a -r -", "lint -"])
+def test_colour_follows_the_environment(cli, command):
+    forced = {"FORCE_COLOR": "1", "TERM": "xterm", "NO_COLOR": ""}
+    assert "\x1b[" in cli(*command.split(), stdin=HOSTILE, env=forced).out
+    assert "\x1b[" not in cli(*command.split(), stdin=HOSTILE, env=forced | {"NO_COLOR": "1"}).out
+
+
+def test_a_locale_that_is_not_utf8(cli):
+    legacy = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    result = cli("check", "/ツ", "-r", "-", stdin="User-agent: *\nDisallow: /ツ", env=legacy)
+    assert result.returncode == 1 and "Disallow: /ツ" in result.out
+
+
+def test_a_closed_pipe_is_quiet(tmp_path):
+    (tmp_path / "robots.txt").write_text(RULES)
+    (tmp_path / "urls.txt").write_text("/a\n" * 200_000)
+    command = [
+        sys.executable,
+        "-m",
+        "robotsfile",
+        "check",
+        "--urls",
+        "urls.txt",
+        "-r",
+        "robots.txt",
+    ]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_info_is_hidden_but_counted(cli):
+    text = f"{RULES}Disallow: /private/a"
+    assert cli("lint", "-", stdin=text).out == "1 info (show info with -v).\n"
+    assert "redundant-rule" in cli("lint", "-", "-v", stdin=text).out
+
+
+def test_annotations_keep_text_as_text(cli, tmp_path):
+    (tmp_path / "a,b.txt").write_text("User-agent: *\nDisallow: x%0A[y]{0}")
+    (line,) = cli("lint", "a,b.txt", "-f", "github").out.splitlines()
+    assert line.startswith("::error file=a%2Cb.txt,line=2,col=11,title=no-leading-slash::'x%250A")
+
+    (result,) = json.loads(cli("lint", "a,b.txt", "-f", "sarif").out)["runs"][0]["results"]
+    assert result["message"]["text"].startswith("'x%0A\\[y\\]{{0}}'")
+    assert result["locations"][0]["physicalLocation"]["region"] == {
+        "startLine": 2,
+        "startColumn": 11,
+    }
+
+
+def test_csv_cells_are_never_formulas(cli):
+    assert (
+        ",'=cmd()," in cli("show", "-", "-f", "csv", stdin="User-agent: =cmd()\nDisallow: /a").out
+    )

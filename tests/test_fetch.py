@@ -1,0 +1,205 @@
+import gzip
+import socket
+import ssl
+import threading
+
+import pytest
+import trustme
+from loopback import RULES, Answer, drip, hang_up, redirect
+from robotsfile import RobotsFile, check_page, check_sitemap
+from robotsfile.net import connection
+
+GZIP = {"Content-Encoding": "gzip"}
+
+
+def outcome(robots):
+    verdict = robots.check("/private", "a")
+    return verdict.allowed, verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("answer", "allowed", "reason"),
+    [
+        (Answer(200, RULES, {"Content-Type": "image/png"}), False, "rule"),
+        (Answer(200, gzip.compress(RULES.encode()), GZIP), False, "rule"),
+        (Answer(204), True, "no-matching-group"),
+        (Answer(200, '<meta http-equiv="refresh" content="0;url=/r">'), True, "no-matching-group"),
+        (Answer(302, RULES), True, "no-robots-file"),
+        (redirect("/robots.txt"), True, "no-robots-file"),
+        (redirect("file:///etc/passwd"), True, "no-robots-file"),
+        *((Answer(status, RULES), True, "no-robots-file") for status in (401, 403, 404, 410)),
+        *((Answer(status), False, "unreachable") for status in (429, 500, 503)),
+    ],
+)
+def test_status_table(serve, answer, allowed, reason):
+    assert outcome(RobotsFile.fetch(serve({"/robots.txt": answer}).url)) == (allowed, reason)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (Answer(200, RULES, {"Content-Length": 999}), "cut short"),
+        (Answer(200, gzip.compress(RULES.encode())[:-9], GZIP), "cut short"),
+        (Answer(200, RULES, GZIP), "cannot be decompressed"),
+        (
+            lambda handler: handler.wfile.write(
+                b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n9\r\nUser"
+            ),
+            "cut short",
+        ),
+        (lambda handler: handler.wfile.write(b"\x1b[2Jnot HTTP\r\n\r\n"), "connection failure"),
+        (hang_up, "connection failure"),
+        (drip(b"HTTP/1.0 200 OK\r\n\r\n"), "timed out"),
+        (drip(b"HTTP/1.0 200 OK\r\nX-Slow: "), "timed out"),
+    ],
+)
+def test_a_failure_is_a_result_with_its_cause(serve, answer, cause):
+    robots = RobotsFile.fetch(serve({"/robots.txt": answer}).url, timeout=1)
+    assert outcome(robots) == (False, "unreachable")
+    assert cause in robots.response.error and robots.response.error.isprintable()
+
+
+def test_a_resolver_that_fails_or_hangs(monkeypatch):
+    released = threading.Event()
+
+    def resolve(host, *_, **__):
+        released.wait(30 if host == "slow.example" else 0)
+        raise socket.gaierror(-2, "Name or service not known")
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    assert "DNS failure" in RobotsFile.fetch("gone.example").response.error
+    assert "timed out" in RobotsFile.fetch("slow.example", timeout=0.2).response.error
+    released.set()
+
+
+@pytest.mark.parametrize(("hops", "reason"), [(5, "rule"), (6, "no-robots-file")])
+def test_five_redirects_are_followed_across_hosts(serve, hops, reason):
+    other = serve(
+        {f"/{hop}": redirect(f"{hop + 1}") for hop in range(1, hops)} | {f"/{hops}": RULES}
+    )
+    site = serve({"/robots.txt": redirect(f"{other.url}/1", 301)})
+    robots = RobotsFile.fetch(f"{site.url}/any/page?x")
+    assert (outcome(robots)[1], robots.url) == (reason, f"{site.url}/robots.txt")
+    assert len(robots.response.redirects) == 5
+
+
+@pytest.mark.parametrize("headers", [GZIP, {}])
+def test_no_more_than_the_limit_is_kept(serve, headers):
+    body = RULES.encode() + b"#" * 50_000_000
+    robots = RobotsFile.fetch(
+        serve(
+            {"/robots.txt": Answer(200, gzip.compress(body, 1) if headers else body, headers)}
+        ).url
+    )
+    assert (len(robots.content), outcome(robots)) == (512_001, (False, "rule"))
+    assert "cut" in robots.warning
+
+
+def test_credentials_go_to_their_origin_only_and_are_never_shown(serve):
+    other = serve({"/r": RULES})
+    site = serve({"/robots.txt": redirect("/next"), "/next": redirect(f"{other.url}/r")})
+    robots = RobotsFile.fetch(site.url.replace("//", "//me:s%40cret@"), user_agent="mine/1")
+    assert [hit.headers["Authorization"] for hit in site.hits + other.hits] == [
+        "Basic bWU6c0BjcmV0"
+    ] * 2 + [None]
+    assert other.hits[0].headers["User-Agent"] == "mine/1"
+    assert "cret" not in f"{robots!r} {robots.response} {robots._repr_html_()}"
+
+
+def test_tls_is_verified(serve, monkeypatch, tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    site = serve({"/robots.txt": [RULES, drip(b"HTTP/1.0 200 OK\r\n\r\n")]}, tls=context)
+    assert "TLS failure" in RobotsFile.fetch(site.url).response.error
+
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    assert outcome(RobotsFile.fetch(site.url)) == (False, "rule")
+    assert "timed out" in RobotsFile.fetch(site.url, timeout=1).response.error
+    assert (
+        "TLS failure" in RobotsFile.fetch(site.url.replace("127.0.0.1", "localhost")).response.error
+    )
+
+
+@pytest.fixture
+def internet(monkeypatch):
+    """A stub resolver, under which a connection to the public address ends at our loopback."""
+    addresses, dialled = {"public.example": "93.184.216.34", "127.0.0.1": "127.0.0.1"}, []
+
+    def resolve(host, port, **_):
+        answer = addresses.get(host, host)
+        address = answer.pop(0) if isinstance(answer, list) else answer
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (address, port))]
+
+    class Socket(socket.socket):
+        def connect(self, address):
+            dialled.append(address[0])
+            assert address[0] in ("93.184.216.34", "127.0.0.1")
+            super().connect(("127.0.0.1", address[1]))
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    monkeypatch.setattr(connection.socket, "socket", Socket)
+    return addresses, dialled
+
+
+def public(server):
+    return server.url.replace("127.0.0.1", "public.example")
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "127.0.0.1",
+        "10.0.0.1",
+        "169.254.0.1",
+        "100.64.0.1",
+        "0.0.0.0",
+        "::1",
+        "fd00::1",
+        "::ffff:10.0.0.1",
+        "64:ff9b::a00:1",
+    ],
+)
+def test_a_public_site_cannot_redirect_to_a_private_address(serve, internet, address):
+    addresses, dialled = internet
+    addresses["inner.example"] = address
+    site = serve()
+    site.routes["/robots.txt"] = redirect(f"http://inner.example:{site.server_port}/")
+    assert "private address" in RobotsFile.fetch(public(site)).response.error
+    assert dialled == ["93.184.216.34"]
+
+
+def test_a_name_that_turns_private_is_refused(serve, internet):
+    internet[0]["public.example"] = ["93.184.216.34", "127.0.0.1"]
+    site = serve({"/robots.txt": redirect("/again")})
+    assert "private address" in RobotsFile.fetch(public(site)).response.error
+    assert site.paths == ["/robots.txt"]
+
+
+def test_the_guard_covers_what_sitemaps_and_pages_point_to(serve, internet):
+    inner, site = serve(), serve()
+    site.routes |= {
+        "/robots.txt": f"Sitemap: {inner.url}/a.xml\nSitemap: {public(site)}/index.xml",
+        "/index.xml": f"<sitemapindex><sitemap><loc>{inner.url}/b.xml</loc></sitemap>"
+        f"<sitemap><loc>{public(site)}/c.txt</loc></sitemap></sitemapindex>",
+        "/c.txt": f"{inner.url}/page",
+        "/page": f'<img src="{inner.url}/logo.png">',
+    }
+    table = check_sitemap(public(site), "a")
+    assert sum("private address" in note for note in table.notes) == 3
+    assert check_page(f"{public(site)}/page", "a").resources["reason"] == ["unreachable"]
+    assert inner.hits == []
+
+
+@pytest.mark.usefixtures("internet")
+def test_proxy_variables_are_honoured_and_do_not_lift_the_guard(serve, monkeypatch):
+    inner = serve({"/robots.txt": RULES})
+    proxy = serve({"http://public.example/robots.txt": [RULES, redirect(inner.url)]})
+    monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//me:pw@"))
+    assert outcome(RobotsFile.fetch("http://public.example")) == (False, "rule")
+    assert proxy.hits[0].headers["Proxy-Authorization"] == "Basic bWU6cHc="
+    assert "private address" in RobotsFile.fetch("http://public.example").response.error
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert outcome(RobotsFile.fetch(inner.url)) == (False, "rule")
+    assert (len(proxy.hits), len(inner.hits)) == (2, 1)

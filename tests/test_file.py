@@ -1,0 +1,192 @@
+import copy
+import inspect
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import time
+from pathlib import Path
+
+import pytest
+import robotsfile
+from robotsfile import OutOfScopeError, Response, RobotsFile, Rule, Table
+
+TEXT = """\
+User-agent: Googlebot
+Crawl-delay: 2.5
+User-agent: other
+Request-rate: 3/1m 0100-0530
+Visit-time: 2200-0600
+Disallow: /a   # why
+Allow: /a/b
+
+User-agent: *
+Content-Signal: search=yes, ai-train=no
+Content-Usage: /open/ train-ai=y
+Disallow: /
+Host: example.com
+Sitemap: https://example.com/map.xml
+"""
+ROBOTS = RobotsFile(TEXT)
+
+
+def test_a_verdict_explains_itself():
+    verdict = ROBOTS.check("https://me:secret@example.com/a/./b#top", "Googlebot-Image/1.0")
+    assert (bool(verdict), verdict.line, verdict.rule) == (True, 7, "Allow: /a/b")
+    assert (verdict.reason, verdict.group, verdict.via) == ("rule", "Googlebot", "fallback")
+    assert verdict.matches == [
+        Rule(7, True, "/a/b", "Allow: /a/b"),
+        Rule(6, False, "/a", "Disallow: /a"),
+    ]
+    assert str(verdict) == "/a/b is allowed for Googlebot-Image because line 7 says 'Allow: /a/b'."
+    assert b"secret" not in pickle.dumps(verdict) + verdict._repr_html_().encode()
+
+
+@pytest.mark.parametrize(
+    ("robots", "url", "agent", "allowed", "reason"),
+    [
+        (ROBOTS, "/x", "Googlebot", True, "no-matching-rule"),
+        (ROBOTS, "/x", "AdsBot-Google", True, "no-matching-group"),
+        (RobotsFile(TEXT, dialect="rfc9309"), "/robots.txt", "mine", True, "robots-file-itself"),
+        (RobotsFile.from_response(403, TEXT), "/x", "mine", True, "no-robots-file"),
+        (RobotsFile.from_response(429, ""), "/x", "mine", False, "unreachable"),
+        (RobotsFile.from_response(None, None), "/x", "mine", False, "unreachable"),
+    ],
+)
+def test_reasons_other_than_a_rule(robots, url, agent, allowed, reason):
+    verdict = robots.check(url, agent)
+    assert (verdict.allowed, verdict.reason, verdict.line, verdict.rule) == (
+        allowed,
+        reason,
+        None,
+        None,
+    )
+
+
+def test_records_belong_to_the_agents_above_them():
+    assert (ROBOTS.crawl_delay("Googlebot"), ROBOTS.crawl_delay("other")) == (2.5, None)
+    assert ROBOTS.request_rate("other") == (3, 60, time(1), time(5, 30))
+    assert ROBOTS.request_interval("Googlebot") == 20
+    assert ROBOTS.visit_time("other") == (time(22), time(6))
+    assert ROBOTS.content_signals("mine") == {"search": True, "ai-train": False}
+    assert ROBOTS.content_signals("Googlebot") == {}
+    assert (ROBOTS.sitemaps, ROBOTS.preferred_host) == (
+        ["https://example.com/map.xml"],
+        "example.com",
+    )
+    assert [(group.line, group.user_agents, len(group.rules)) for group in ROBOTS.groups] == [
+        (1, ("Googlebot", "other"), 2),
+        (9, ("*",), 1),
+    ]
+
+
+def test_a_file_with_a_url_covers_one_origin():
+    robots = RobotsFile(TEXT, url="https://bücher.example/any")
+    assert not robots.can_fetch("HTTPS://XN--BCHER-KVA.example:443/a", "Googlebot")
+    with pytest.raises(OutOfScopeError, match=r"applies is http://other\.example/robots\.txt"):
+        robots.can_fetch("http://other.example/", "Googlebot")
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "cause"),
+    [
+        (lambda: ROBOTS.can_fetch("Googlebot", "/a"), ValueError, "swapped"),
+        (lambda: ROBOTS.can_fetch("page.html", "a"), ValueError, "starts with /"),
+        (lambda: ROBOTS.can_fetch(None, "a"), TypeError, "url must be str or bytes"),
+        (lambda: RobotsFile(Path("robots.txt")), TypeError, "content must be str or bytes"),
+        (lambda: RobotsFile("", dialect="bing"), ValueError, "rfc9309"),
+        (lambda: RobotsFile.from_response(-1), ValueError, "status"),
+        (lambda: ROBOTS.compare("/", "al"), ValueError, "crawlers must be"),
+        (lambda: robotsfile.can_fetch("/a", "a"), ValueError, "names no site"),
+    ],
+)
+def test_bad_arguments_name_their_cause(call, error, cause):
+    with pytest.raises(error, match=cause):
+        call()
+
+
+def test_an_empty_pasted_file_fetches_nothing():
+    assert robotsfile.check("/a", "a", robots="").reason == "no-matching-group"
+
+
+def test_a_buffer_that_changes_later_changes_nothing():
+    content, agent = bytearray(TEXT.encode()), bytearray(b"Googlebot")
+    robots = RobotsFile(content)
+    verdict = [robots.check("/x", agent) for _ in range(20)][-1]
+    content[:], agent[:] = b"", b"mine"
+    assert (verdict.group, robots.can_fetch("/x", agent)) == ("Googlebot", False)
+
+
+def test_a_void_file_is_never_silent():
+    robots = RobotsFile(TEXT.encode("utf-16"))
+    verdict = robots.check("/a", "mine")
+    for text in (str(verdict), verdict._repr_html_(), repr(robots), repr(robots.compare("/a"))):
+        assert "UTF-16" in text
+
+
+def test_compare_marks_names_that_do_not_simply_crawl():
+    rows = {row.crawler: row for row in ROBOTS.compare("/x")}
+    assert rows["Applebot"].allowed and not rows["GPTBot"]["allowed"]
+    assert "control token" in rows["Google-Extended"].note
+    assert "ignore" in rows["ChatGPT-User"].note
+    assert len(robotsfile.crawlers()) >= 84
+
+
+def test_threads_can_share_a_file():
+    robots = RobotsFile(TEXT)
+    questions = [("/a", "Googlebot"), ("/a/b", "other"), ("/x", "mine")] * 2000
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(lambda _: [robots.can_fetch(*one) for one in questions], range(8)))
+    assert answers == [[False, True, False] * 2000] * 8
+
+
+def stored_objects():
+    fetched = RobotsFile(
+        TEXT, "https://example.com", "rfc9309", Response(200, ("https://example.com/r",))
+    )
+    return [
+        fetched,
+        fetched.check("/a", "Googlebot"),
+        fetched.check_many(["/a", None], "Googlebot"),
+        fetched.groups,
+        RobotsFile("Disallow: a").diagnostics(),
+        robotsfile.diff(TEXT, "", urls=["/a"]),
+    ]
+
+
+def comparable(objects):
+    return [list(one) if isinstance(one, Table | robotsfile.Diff) else one for one in objects]
+
+
+@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
+def test_results_pickle(protocol):
+    objects = stored_objects()
+    assert comparable(pickle.loads(pickle.dumps(objects, protocol))) == comparable(objects)
+    assert comparable(copy.deepcopy(objects)) == comparable(objects)
+
+
+def test_pickles_of_the_first_format_still_open():
+    stored = pickle.loads((Path(__file__).parent / "stored/format-1.pickle").read_bytes())
+    robots, verdict, table, groups, findings, changes = stored
+    assert (robots.content, robots.dialect, robots.response.status) == (
+        TEXT.encode(),
+        "rfc9309",
+        200,
+    )
+    assert (verdict.line, table["allowed"], groups[1].line) == (6, [False, None], 9)
+    assert findings[0].code == "rule-outside-group"
+    assert {change.url for change in changes} == {"/a"}
+
+
+def test_importing_loads_no_other_package():
+    code = "import sys; before = set(sys.modules); import robotsfile; print(*set(sys.modules) - before)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {name.split(".")[0] for name in modules} - sys.stdlib_module_names == {"robotsfile"}
+
+
+@pytest.mark.parametrize("name", robotsfile.__all__)
+def test_every_public_name_has_a_docstring(name):
+    public = getattr(robotsfile, name)
+    members = [member for key, member in inspect.getmembers(public) if not key.startswith("_")]
+    described = [one for one in members if callable(one) or isinstance(one, property)]
+    assert [one for one in (public, *described) if not one.__doc__] == []
