@@ -179,7 +179,7 @@ def test_pickles_of_the_first_format_still_open():
 
 
 def test_importing_loads_no_other_package():
-    code = "import sys; before = set(sys.modules); import robotsfile; print(*set(sys.modules) - before)"
+    code = "import sys; old = set(sys.modules); import robotsfile; print(*set(sys.modules) - old)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {name.split(".")[0] for name in modules} - sys.stdlib_module_names == {"robotsfile"}
 

@@ -3,6 +3,7 @@
 use super::{Finding, Options, lint};
 use crate::analysis::{Diff, roster};
 use crate::robots::RobotsFile;
+use crate::syntax::Lines;
 
 /// One fix can uncover another, as when splitting a line shows that a rule lacks its slash.
 const MOST_ROUNDS: usize = 32;
@@ -57,8 +58,11 @@ fn applied(file: &RobotsFile, batch: &[Finding]) -> Option<RobotsFile> {
 
     let edited = file.edited(&new);
     let keeps_verdicts = || Diff::new(file, &edited, roster(&[file, &edited])).is_empty();
-    let pushes_lines_out = new.len() > file.dialect().size_limit() && new.len() > old.len();
-    (new != old && !pushes_lines_out && (!is_safe(&batch[0]) || keeps_verdicts())).then_some(edited)
+    // What was read before and now lies past the size limit.
+    let read_before = new.len() - (old.len() - file.counted().len()).min(new.len());
+    let pushed_out = new.get(edited.counted().len()..read_before).unwrap_or_default();
+    let loses_records = Lines::new(pushed_out).any(|line| line.record.is_some());
+    (new != old && !loses_records && (!is_safe(&batch[0]) || keeps_verdicts())).then_some(edited)
 }
 
 #[cfg(test)]
@@ -85,9 +89,12 @@ mod tests {
     }
 
     #[test]
-    fn a_repeat_stays_if_removing_it_would_pull_a_rule_within_the_size_limit() {
-        let head = "User-agent: *\nDisallow: /a\nDisallow: /a\n";
-        let text = format!("{head}{}Disallow: /b\n", "#\n".repeat((512_000 - head.len()) / 2));
-        assert_eq!(fixed(&text, false), text);
+    fn no_fix_moves_a_rule_across_the_size_limit() {
+        for (fault, over) in [("Dissallow: /a", 1), ("Disallow /a", 0)] {
+            let (head, tail) = (format!("User-agent: *\n{fault}\n"), "Disallow: /b");
+            let text =
+                format!("{head}{}{tail}", "\n".repeat(512_000 + over - head.len() - tail.len()));
+            assert_eq!(fixed(&text, false), text);
+        }
     }
 }

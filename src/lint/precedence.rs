@@ -78,7 +78,11 @@ fn redundant(report: &mut Report, id: RuleId, cover: Option<RuleId>) {
         let is_repeat = rules.text(cover) == rules.text(id);
         let relation = if is_repeat { "repeats" } else { "adds nothing to" };
         let note = note(format!("this rule {relation} {}", cite(file, cover)), "Remove it.");
-        if !is_repeat || trim(line.whole.of(content)) != rules.text(id) {
+        // In a file that is too large, each line that goes lets another in.
+        if !is_repeat
+            || content.len() < file.content().len()
+            || trim(line.whole.of(content)) != rules.text(id)
+        {
             return note;
         }
         note.fix("remove the repeat", Span { start: line.whole.start, end: line.next }, "")

@@ -37,8 +37,8 @@ impl UrlError {
             ),
             UrlError::BadHost => format!("'{url}' has no valid host and port"),
             UrlError::NoSite => format!(
-                "'{url}' names no site: write a full URL such as https://example.com/page, \
-                 or supply the robots.txt"
+                "'{url}' names no site whose robots.txt could be fetched: write a full URL such as \
+                 https://example.com/page"
             ),
             UrlError::NotHttp => format!("'{url}' cannot be fetched: only http and https can"),
         }

@@ -211,6 +211,8 @@ def headline(section: Section, changes: Diff) -> tuple[str, str]:
         named[:0] = [name for name in ("Googlebot", "bingbot") if routes(name) <= {"global", None}]
     others = [*named[4:], *followers] if named else followers[4:]
     also = f"The same for {crawler_list(others, 30)}." if others else ""
+    if changes.has_urls and not section.causes:
+        effect += " (none of the given URLs changes)"
     return f"{crawler_list((named or followers)[:4])}: {effect}", also
 
 

@@ -1,0 +1,16 @@
+#![no_main]
+
+use robotsfile::lint::{Options, lint, snippet};
+use robotsfile::robots::RobotsFile;
+use robotsfile_fuzz::{dialect, parts};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let [content, url] = parts(data);
+    let (file, urls) = (RobotsFile::parse(content, dialect(data)), [url.to_vec()]);
+    let options = Options { urls: (!url.is_empty()).then_some(&urls), ..Options::default() };
+    for finding in lint(&file, &options).shown {
+        let text = snippet(&finding, content, "robots.txt", false);
+        assert!(!text.replace('\n', "").contains(char::is_control));
+        assert!(finding.place.is_none_or(|place| place.column(content) > 0));
+    }
+});
