@@ -73,7 +73,7 @@ def test_displays_do_not_restyle_the_notebook(page):
         "[...document.styleSheets[0].cssRules].map(rule => rule.selectorText)"
     )
     assert len(selectors) > 20 and all(
-        selector.startswith("div.robotsfile") for selector in selectors
+        selector.startswith(".robotsfile") for selector in selectors
     )
 
 

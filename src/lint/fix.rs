@@ -83,6 +83,13 @@ mod tests {
     }
 
     #[test]
+    fn a_faulty_global_rule_is_not_copied_for_ever() {
+        let text = "User-agent: *\nDisallow: /a b\0c\nUser-agent: a\nDisallow:";
+        let file = RobotsFile::parse(text.as_bytes(), crate::target::Dialect::Rfc9309);
+        assert!(fix(&file, true, &[]).is_none());
+    }
+
+    #[test]
     fn one_fix_can_uncover_the_next() {
         let text = "User-agent: * Disallow: a Disallow: /b /c";
         assert_eq!(fixed(text, true), "User-agent: *\nDisallow: /a\nDisallow: /b\nDisallow: /c");

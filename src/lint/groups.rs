@@ -152,6 +152,8 @@ fn check_dropped_rules(report: &mut Report) {
     {
         return;
     }
+    let sound: Vec<_> =
+        global.members().filter(|&id| !report.is_set_aside(rules[id].line)).collect();
     let (mut tried, mut reported) = (HashSet::from_iter([global.identity()]), HashSet::default());
     for line in file.agent_lines() {
         let Ok(agent) = Agent::parse(file.agent_value(line).whole()) else { continue };
@@ -165,7 +167,7 @@ fn check_dropped_rules(report: &mut Report) {
             continue;
         }
         let candidates =
-            || global.members().take_while(|&id| search.spend(rules.pattern(id).len()));
+            || sound.iter().copied().take_while(|&id| search.spend(rules.pattern(id).len()));
         let example = |id| Some((id, unheeded(id, &global, &own, &search)?));
         let Some((rule, path)) = candidates().filter(|&id| !rules[id].allow).find_map(example)
         else {

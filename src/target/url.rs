@@ -134,7 +134,7 @@ pub(super) fn is_bare_host(site: &[u8]) -> bool {
     let host = &site[memrchr(b'@', site).map_or(0, |at| at + 1)..];
     let has_port = memrchr(b':', host).is_some_and(|at| at > 0 && at + 1 < host.len());
     let has_dot = memchr(b'.', host).is_some_and(|at| at > 0 && at + 1 < host.len());
-    (has_port || has_dot) && Origin::parse(site, "https").is_some()
+    (has_port || has_dot) && !host.ends_with(b":") && Origin::parse(site, "https").is_some()
 }
 
 fn sent_path(rest: &[u8], dialect: Dialect) -> Vec<u8> {
@@ -175,7 +175,10 @@ pub fn redact(url: &[u8]) -> Cow<'_, [u8]> {
     let (site, _) = split_site(trim(url));
     let host = scheme_length(site).unwrap_or(0);
     // A raw `/`, `?` or `#` in a password ends the site early, and leaves a port that is no number.
-    let broken = host > 0 && memchr(b':', &site[host..]).is_some() && !is_bare_host(&site[host..]);
+    let port = memrchr(b':', &site[host..]).map_or(&[][..], |at| &site[host + at + 1..]);
+    let is_port =
+        port.iter().all(u8::is_ascii_digit) || port.iter().any(|byte| b"@]".contains(byte));
+    let broken = host > 0 && !is_port;
     let searched = if broken { trim(url) } else { site };
     let is_address = host == 0 && (memchr(b':', site).is_none() || site.starts_with(b"mailto:"));
     match memrchr(b'@', searched) {
@@ -222,12 +225,18 @@ mod tests {
     }
 
     #[test]
+    fn a_scheme_after_a_stray_at_sign_is_no_host() {
+        assert_eq!(Target::parse(b"@a.b://c.example", Dialect::Google), Err(UrlError::NotAUrl));
+    }
+
+    #[test]
     fn credentials_are_redacted_and_nothing_else_is() {
         for (url, safe) in [
             ("https://me:p@ss@a.example/@x", "https://a.example/@x"),
             ("https://me:p/ss@a.example/", "https://a.example/"),
             ("me:pass@a.example", "a.example"),
             ("https://a.example:81/@x", "https://a.example:81/@x"),
+            ("http://a.example:/x@y", "http://a.example:/x@y"),
             ("mailto:me@a.example", "mailto:me@a.example"),
         ] {
             assert_eq!(redact(url.as_bytes()), safe.as_bytes());
