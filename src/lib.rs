@@ -16,6 +16,8 @@ pub mod analysis;
 
 pub mod lint;
 
+pub mod page;
+
 pub mod sitemap;
 
 #[cfg(feature = "python")]

@@ -29,7 +29,7 @@ impl Sitemap {
         } else {
             sitemap.read_text(source)
         };
-        sitemap.problem = outcome.err();
+        sitemap.problem = outcome.err().or(text.is_empty().then(|| "it is empty".to_owned()));
         if content.len() > MOST_BYTES && sitemap.urls.len() < MOST_URLS {
             // The last line of a text list is likely to be cut.
             sitemap
@@ -68,9 +68,12 @@ impl Sitemap {
         let (mut depth, mut location) = (0_usize, None::<String>);
         loop {
             buffer.clear();
-            let event = reader
-                .read_event_into(&mut buffer)
-                .map_err(|error| format!("broken XML: {error}"))?;
+            let event = reader.read_event_into(&mut buffer).map_err(|error| {
+                format!(
+                    "broken XML after {} URLs, so the rest was not read: {error}",
+                    self.urls.len()
+                )
+            })?;
             match (event, &mut location) {
                 (Event::Start(tag), _) if depth == 0 => {
                     depth = 1;

@@ -43,6 +43,10 @@ def test_exit_codes(cli, tmp_path, arguments, code):
     [
         ("show robots.txt", "No such file"),
         ("show .", "directory"),
+        (
+            "check -r - --urls http://me:secret@localhost/list",
+            "'http://localhost/list': No such file",
+        ),
         ("check page.html -r -", "starts with /"),
         ("check /a", "names no site"),
         ("check /a -r - -a /b", "swapped"),
@@ -97,6 +101,13 @@ def test_a_draft_against_production_leads_with_what_matters(cli, serve):
         stdin=f"{RULES}Disallow: /a\nUser-agent: Googlebot\nDisallow: /",
     )
     assert result.out.startswith("Googlebot: now blocked from the whole site\n")
+
+
+def test_the_url_of_a_draft_means_that_file(cli, serve):
+    url = serve({"/robots.txt": RULES, "/draft.txt": f"{RULES}Disallow: /a"}).url
+    assert [
+        cli("diff", url, url + path).returncode for path in ("/page", "/draft.txt", "/gone.txt")
+    ] == [0, 1, 2]
 
 
 def test_lint_fetches_a_misplaced_file_where_it_is(cli, serve):

@@ -1,4 +1,6 @@
 import asyncio
+import multiprocessing
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -130,6 +132,19 @@ def test_check_many_fetches_its_hosts_at_the_same_time(serve):
         "unreachable",
     ]
     assert "HTTP 500" in table.notes[0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_can_await_the_client(serve):
+    client, (first, second) = Client(), (serve().url for _ in range(2))
+    asyncio.run(client.arobots(first))
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: asyncio.run(client.arobots(second)), daemon=True
+    )
+    child.start()
+    child.join(20)
+    assert child.exitcode == 0
 
 
 def test_module_level_functions_share_a_client(serve):

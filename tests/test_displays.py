@@ -72,9 +72,7 @@ def test_displays_do_not_restyle_the_notebook(page):
     selectors = page.evaluate(
         "[...document.styleSheets[0].cssRules].map(rule => rule.selectorText)"
     )
-    assert len(selectors) > 20 and all(
-        selector.startswith(".robotsfile") for selector in selectors
-    )
+    assert len(selectors) > 20 and all(selector.startswith(".robotsfile") for selector in selectors)
 
 
 def test_displays_stay_small():

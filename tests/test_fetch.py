@@ -12,6 +12,11 @@ from robotsfile.net import connection
 GZIP = {"Content-Encoding": "gzip"}
 
 
+def after_early_hints(handler):
+    handler.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n")
+    handler._send(Answer(200, RULES))
+
+
 def outcome(robots):
     verdict = robots.check("/private", "a")
     return verdict.allowed, verdict.reason
@@ -22,6 +27,7 @@ def outcome(robots):
     [
         (Answer(200, RULES, {"Content-Type": "image/png"}), False, "rule"),
         (Answer(200, gzip.compress(RULES.encode()), GZIP), False, "rule"),
+        (after_early_hints, False, "rule"),
         (Answer(204), True, "no-matching-group"),
         (Answer(200, '<meta http-equiv="refresh" content="0;url=/r">'), True, "no-matching-group"),
         (Answer(302, RULES), True, "no-robots-file"),
@@ -48,6 +54,7 @@ def test_status_table(serve, answer, allowed, reason):
             "cut short",
         ),
         (lambda handler: handler.wfile.write(b"\x1b[2Jnot HTTP\r\n\r\n"), "connection failure"),
+        (lambda handler: handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Ty"), "hung up"),
         (hang_up, "connection failure"),
         (drip(b"HTTP/1.0 200 OK\r\n\r\n"), "timed out"),
         (drip(b"HTTP/1.0 200 OK\r\nX-Slow: "), "timed out"),
@@ -104,6 +111,11 @@ def test_credentials_go_to_their_origin_only_and_are_never_shown(serve):
     ] * 2 + [None]
     assert other.hits[0].headers["User-Agent"] == "mine/1"
     assert "cret" not in f"{robots!r} {robots.response} {robots._repr_html_()}"
+
+
+def test_a_redirect_is_followed_to_the_very_url_it_names(serve):
+    site = serve({"/robots.txt": redirect("a//\xc3\xa9"), "/a//%C3%A9": RULES})
+    assert outcome(RobotsFile.fetch(site.url)) == (False, "rule")
 
 
 def test_tls_is_verified(serve, monkeypatch, tmp_path):

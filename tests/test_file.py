@@ -97,6 +97,8 @@ def test_a_file_with_a_url_covers_one_origin():
         (lambda: RobotsFile("", dialect="bing"), ValueError, "rfc9309"),
         (lambda: RobotsFile.from_response(-1), ValueError, "status"),
         (lambda: ROBOTS.compare("/", "al"), ValueError, "crawlers must be"),
+        (lambda: robotsfile.diff("old.txt", "new.txt"), ValueError, "from_path"),
+        (lambda: robotsfile.diff(TEXT, "", crawlers=[]), ValueError, "at least one"),
         (lambda: robotsfile.can_fetch("/a", "a"), ValueError, "names no site"),
     ],
 )

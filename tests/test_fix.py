@@ -12,6 +12,9 @@ ALL = "User-agent: *\n"
     ("content", "meant"),
     [
         (f"{ALL}Disallow: private # keep", f"{ALL}Disallow: /private # keep"),
+        (f"{ALL}// Disallow: /\n; Disallow: /\nDisallow: none",) * 2,
+        (f"{ALL}Disallow:: /a", f"{ALL}Disallow:/a"),
+        (f"{ALL}\nUser-agent: a\nDisallow: /", f"{ALL}Disallow:\n\nUser-agent: a\nDisallow: /"),
         (f"{ALL}Disallow: ?sort=", f"{ALL}Disallow: /*?sort="),
         (f"{ALL}Disallow: https://a.example/b", f"{ALL}Disallow: /b"),
         (f"{ALL}Disallow: https://other.example/", f"{ALL}Disallow: https://other.example/"),
@@ -52,6 +55,11 @@ def assert_fixes_hold(robots):
     assert not diff(robots, safe)
     assert (safe.fix(), unsafe.fix(unsafe=True)) == (safe, unsafe)
     return safe
+
+
+def test_thousands_of_repeats_go_at_once():
+    pair = "Disallow: /*a*a*a*b$\nAllow: /*a*a*a*b$\n"
+    assert RobotsFile(ALL + pair * 12_000).fix().content.decode() == ALL + pair
 
 
 KEYS = st.sampled_from(

@@ -7,7 +7,7 @@ import json
 import pytest
 from loopback import RULES
 from robotsfile.cli.layout import SITES, URLS
-from robotsfile.cli.sheet import Sheet
+from robotsfile.cli.sheet import NOT_UTF8, Sheet
 
 VALUES = ["https://a.example/x,y;z", "https://a.example/é"]
 ONE, TWO = VALUES
@@ -81,6 +81,13 @@ def test_a_quote_that_is_never_closed_costs_no_other_row():
     ]
 
 
+@pytest.mark.parametrize(
+    "content", ["Seite,Titel\nprivate,a\nn/a,b\n/a,c\n/b,d", "private\nn/a\n/a\n/b"]
+)
+def test_bad_rows_at_the_top_are_not_taken_for_titles(content):
+    assert values(content) == ["private", "n/a", "/a", "/b"]
+
+
 def test_a_column_can_be_chosen():
     assert values("From,To\n/a,/b", column="to") == values("/a,/b", column="2") == ["/b"]
 
@@ -95,20 +102,17 @@ def check(cli, tmp_path):
 
 def test_other_cells_stay_and_bad_rows_get_their_reason(check):
     result = check(
-        b'Title,URL\n"caf\xe9, two\nlines",/private\nx,=cmd()\ny\nz,/caf\xe9\n-1,http://me:pw@a.example/,extra\n'
+        b'Title,URL\n"caf\xe9, two\rlines",/private\nx,=cmd()\ny\nz,/caf\xe9\n-1,http://me:pw@a.example/,extra\n'
     )
-    assert list(csv.reader(io.StringIO(result.out))) == [
+    assert list(csv.reader(io.StringIO(result.out, newline=""))) == [
         ["Title", "URL", "allowed", "line", "rule", "reason"],
-        ["caf\udce9, two\nlines", "/private", "false", "2", "Disallow: /private", "rule"],
+        ["caf\udce9, two\rlines", "/private", "false", "2", "Disallow: /private", "rule"],
         ["x", "'=cmd()", "", "", "", "invalid-url"],
         ["y", "", "", "", "", "missing-url"],
         ["z", "/caf\udce9", "", "", "", "not-utf8"],
         ["-1", "http://a.example/", "true", "", "", "no-matching-rule", "extra"],
     ]
-    assert (result.returncode, result.err) == (
-        1,
-        "1 blocked, 1 allowed, 3 with no verdict (see their reason)\n",
-    )
+    assert (result.returncode, result.err) == (2, f"error: {NOT_UTF8}\n")
 
 
 def test_added_columns_never_hide_the_files_own(check):

@@ -132,7 +132,7 @@ def test_a_page_reports_its_conflict_and_its_blocked_files(serve):
     cdn = serve({"/robots.txt": "User-agent: *\nDisallow: /*.js"})
     html = f"""<!-- <script src="/private/no.js"></script> -->
         <BASE href="/private/"><meta name=ROBOTS content="follow,NOINDEX">
-        <link rel="Stylesheet" href="/site.css">
+        <link rel="Stylesheet" href="/a//b?c&copy=1">
         <script src="{cdn.url}/app.js">"<img src=no.png>"</script>
         <img src="data:image/png;base64,AA" srcset="a,1.png 1x,/b.png 2x">"""
     site = serve({"/robots.txt": RULES, "/old": redirect("/private/page"), "/private/page": html})
@@ -141,7 +141,7 @@ def test_a_page_reports_its_conflict_and_its_blocked_files(serve):
     assert [row[:3] for row in page.resources] == [
         (f"{cdn.url}/app.js", "script", False),
         (f"{site.url}/private/a,1.png", "image", False),
-        (f"{site.url}/site.css", "stylesheet", True),
+        (f"{site.url}/a//b?c&copy=1", "stylesheet", True),
         (f"{site.url}/b.png", "image", True),
     ]
     assert len(page.blocked_resources) == 2
@@ -154,6 +154,9 @@ def test_a_page_reports_its_conflict_and_its_blocked_files(serve):
         ('<meta name="googlebot" content="none">', "", True),
         ('<meta name="bingbot" content="noindex">', "", False),
         ('<meta name="robots" content="max-image-preview: none">', "", False),
+        ('<![ endif ]--><!--><meta name="robots" content="noindex">', "", True),
+        ('<meta name="robots" content="noindex">'.encode("utf-16"), "", True),
+        ('<textarea><meta name="robots" content="noindex"></textarea>', "", False),
         ("", "max-snippet: 5, noindex", True),
         ("", "bingbot: nofollow, noindex", False),
         ("", "bingbot: nofollow, Googlebot: noindex", True),
@@ -167,12 +170,14 @@ def test_noindex_is_general_or_for_the_crawler(serve, html, header, noindex):
 def test_the_commands_exit_as_documented(serve, cli):
     site = serve({"/robots.txt": RULES, "/": "<p>", "/private": "<p>"})
     site.routes["/sitemap.xml"] = urlset(f"{site.url}/private")
+    site.routes["/cut.xml"] = urlset(f"{site.url}/", "a&b")
     commands = {
         ("page", "/"): 0,
         ("page", "/private"): 1,
         ("page", "/gone"): 2,
         ("sitemap", ""): 1,
         ("sitemap", "/gone.xml"): 2,
+        ("sitemap", "/cut.xml"): 2,
         ("audit", ""): 0,
     }
     for (command, path), code in commands.items():

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import subprocess
 import sys
@@ -99,6 +100,8 @@ def test_each_origin_gets_the_status_table(serve, crawl):
         (redirect("/robots.txt"), True),
         ('<meta http-equiv="refresh" content="0;url=/rules">', True),
         (redirect(f"{elsewhere.url}/rules"), False),
+        (Answer(404, "no gzip", {"Content-Encoding": "gzip"}), True),
+        (Answer(200, gzip.compress(RULES.encode())[:20], {"Content-Encoding": "gzip"}), False),
         (Answer(429), False),
         (Answer(503), False),
         (hang_up, False),
@@ -107,8 +110,8 @@ def test_each_origin_gets_the_status_table(serve, crawl):
     result = crawl([f"{site.url}/private/1" for site in sites] * 2, {"ROBOTSFILE_RETRIES": 1})
     assert ["/private/1" in site.paths for site in sites] == [allowed for _, allowed in answers]
     assert sites[2].paths.count("/robots.txt") == 6 and sites[-2].paths == ["/robots.txt"] * 2
-    assert (result.stats["forbidden"], result.stats["unreachable"]) == (2, 6)
-    assert result.log.count("WARNING: http://") == 3
+    assert (result.stats["forbidden"], result.stats["unreachable"]) == (2, 8)
+    assert result.log.count("WARNING: http://") == 4
 
 
 @pytest.mark.parametrize("reactor", REACTORS)
@@ -126,6 +129,16 @@ def test_a_blip_holds_its_own_host_and_no_other(serve, crawl, reactor):
     assert shaky.paths[:3] == ["/robots.txt"] * 3 and len(shaky.hits) == 9
     assert steady.paths == ["/robots.txt", "/open"] and steady.hits[-1].time < shaky.hits[2].time
     assert "unreachable" not in result.stats
+
+
+def test_credentials_follow_a_redirect_within_their_origin_only(serve, crawl):
+    other = serve({"/rules": RULES})
+    site = serve({"/robots.txt": redirect("/next"), "/next": redirect(f"{other.url}/rules")})
+    meta = {"http_user": "me", "http_pass": "pw"}
+    settings = {"USER_AGENT": "https://a.example/about-my-bot"}
+    result = crawl([site.url.replace("//", "//me:pw@") + "/private/1"], settings, meta=meta)
+    assert result.stats["forbidden"] == 1 and other.hits[0].headers["Authorization"] is None
+    assert site.hits[0].headers["Authorization"] == site.hits[1].headers["Authorization"]
 
 
 def test_an_unreachable_host_can_be_allowed(serve, crawl):

@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _core
 from ._catalogue import crawler_names
-from ._file import RobotsFile
+from ._file import RobotsFile, as_file
 from ._records import Text
 from ._stances import audit_table, stances
 from ._table import Table
@@ -38,8 +38,7 @@ class Audit:
     def add_files(self, files: Mapping[str, RobotsFile | Text]) -> None:
         self._total = len(files)
         for index, (name, file) in enumerate(files.items()):
-            robots = file if isinstance(file, RobotsFile) else RobotsFile(file)
-            self._rows[index] = list(stances(str(name), robots, self._crawlers))
+            self._rows[index] = list(stances(str(name), as_file(file), self._crawlers))
 
     def _judge(self, site: object) -> list[tuple[Any, ...]]:
         name = site if isinstance(site, str | bytes) else str(site)

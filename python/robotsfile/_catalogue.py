@@ -1,11 +1,12 @@
 """The known crawlers."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from . import _core
 from ._table import Table
 
-_SETS = ("common", "search", "ai")
+_SETS = ("common", "search", "ai", "all")
 _KINDS = {
     "crawler": "text",
     "operator": "category",
@@ -31,13 +32,20 @@ def crawlers() -> Table:
 
 
 def crawler_names(choice: str | Iterable[str]) -> list[str]:
-    """The members of "common", "search", "ai" or "all", or else the names that are given."""
-    if not isinstance(choice, str):
-        return list(choice)
-    if choice == "all" or choice in _SETS:
-        rows = _core.catalogue()
-        return [row["crawler"] for row in rows if choice in ("all", *row["sets"].split(", "))]
-    if choice != "*" and _core.identify(choice)[1] is None:
-        sets = ", ".join(map(repr, (*_SETS, "all")))
-        raise ValueError(f"crawlers must be {sets} or a list of names, not {choice!r}")
-    return [choice]
+    """The names that are given, with "common", "search", "ai" and "all" spelled out."""
+    if isinstance(choice, str):
+        if choice not in (*_SETS, "*") and _core.identify(choice)[1] is None:
+            sets = ", ".join(map(repr, _SETS))
+            raise ValueError(f"crawlers must be {sets} or a list of names, not {choice!r}")
+        choice = [choice]
+    names = [name for item in choice for name in (_members(item) if item in _SETS else [item])]
+    if not names:
+        raise ValueError("crawlers must name at least one crawler")
+    return list(dict.fromkeys(names))
+
+
+@cache
+def _members(name: str) -> list[str]:
+    return [
+        row["crawler"] for row in _core.catalogue() if name in ("all", *row["sets"].split(", "))
+    ]

@@ -8,7 +8,7 @@ from . import _core
 from ._catalogue import crawler_names
 from ._core import Verdict
 from ._displayed import Displayed
-from ._file import RobotsFile
+from ._file import RobotsFile, as_file
 from ._frames import readable
 from ._records import Access, Dialect, Text
 from ._table import Table
@@ -159,9 +159,6 @@ def diff(
     """
     parsed = [file for file in (old, new) if isinstance(file, RobotsFile)]
     dialect: Dialect = parsed[0].dialect if parsed else "google"
-    old, new = (
-        file if isinstance(file, RobotsFile) else RobotsFile(file, dialect=dialect)
-        for file in (old, new)
-    )
+    old, new = as_file(old, dialect), as_file(new, dialect)
     names = None if crawlers is None else crawler_names(crawlers)
     return Diff(old, new, names, None if urls is None else readable(urls))

@@ -202,4 +202,18 @@ class RobotsFile(_core.File, Displayed):
         return _core.shown(f"<RobotsFile{place}: {facts}{warning}>")
 
 
+def as_file(content: RobotsFile | Text, dialect: Dialect = "google") -> RobotsFile:
+    """For arguments that take either. A file's name, read as its content, would allow all."""
+    if isinstance(content, RobotsFile):
+        return content
+    if isinstance(content, str) and content.endswith(".txt") and len(content.split(None, 1)) == 1:
+        is_record = ":" in content and content.partition(":")[0].lower() not in ("http", "https")
+        if not is_record:
+            raise ValueError(
+                f"{_core.redact(content)!r} names a file, but its content is wanted: "
+                "use RobotsFile.from_path or RobotsFile.fetch"
+            )
+    return RobotsFile(content, dialect=dialect)
+
+
 _core.adopt_method(RobotsFile(b""), "can_fetch")

@@ -4,7 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ._core import Verdict
-from ._file import RobotsFile
+from ._file import RobotsFile, as_file
 from ._records import Text
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def check(url: Text, user_agent: Text, robots: Text | RobotsFile | None = None) 
     """
     if robots is None:
         return _default_client().check(url, user_agent)
-    return (robots if isinstance(robots, RobotsFile) else RobotsFile(robots)).check(url, user_agent)
+    return as_file(robots).check(url, user_agent)
 
 
 def can_fetch(url: Text, user_agent: Text, robots: Text | RobotsFile | None = None) -> bool:

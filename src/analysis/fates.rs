@@ -9,10 +9,10 @@ use crate::robots::{RobotsFile, RuleSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
-    /// It changes some verdict, or the work limit left that open.
+    /// It changes some verdict, or there is no telling: no crawler obeys it, or work ran out.
     Needed,
-    /// No real URL matches it, or no crawler obeys its group.
-    Unreachable,
+    /// No real URL matches it.
+    Unmatchable,
     /// Wherever it matches, a rule of the opposite effect outranks it, such as this one.
     Beaten(RuleId),
     /// Without it, its URLs get the same verdict: from this rule, or from none.
@@ -30,14 +30,15 @@ pub fn fates(file: &RobotsFile, search: &Search) -> Vec<Fate> {
     let rules = file.rules();
     let mut fates = vec![Fate::Needed; rules.count() as usize];
     // From the end, so that of two rules that stand in for each other the first one stays.
-    for (group, sets) in file.groups().iter().zip(sets_of_group).rev() {
+    let obeyed = file.groups().iter().zip(sets_of_group).filter(|(_, sets)| !sets.is_empty());
+    for (group, sets) in obeyed.rev() {
         for id in group.rules.clone().rev() {
             let fate_in_all = || {
-                let mut all = Fate::Unreachable;
+                let mut all = Fate::Unmatchable;
                 for (set, rivals) in &sets {
                     match (all, fate_in(id, set, rivals, &fates, search)) {
                         (_, Fate::Needed) => return Fate::Needed,
-                        (Fate::Redundant(_), _) | (_, Fate::Unreachable) => {}
+                        (Fate::Redundant(_), _) | (_, Fate::Unmatchable) => {}
                         (_, fate) => all = fate,
                     }
                 }
@@ -86,7 +87,7 @@ fn fate_in<'a>(
     let unbeaten = |path: &[u8]| matches(path) && beaten_by(path).is_none();
     let Some(example) = search.find(dialect, &[pattern], &unbeaten) else {
         let example = search.find(dialect, &[pattern], &matches);
-        return example.and_then(|path| beaten_by(&path)).map_or(Fate::Unreachable, Fate::Beaten);
+        return example.and_then(|path| beaten_by(&path)).map_or(Fate::Unmatchable, Fate::Beaten);
     };
     let rivals = rivals.get_or_init(|| {
         search.spend(8 * set.members().count());
@@ -120,7 +121,7 @@ mod tests {
             "User-agent: *\nDisallow: /a\nDisallow: /a/b\nDisallow: /c\nAllow: /c*\nAllow: d";
         let expected = [Fate::Needed, Fate::Redundant(Some(0)), Fate::Beaten(3)];
         assert_eq!(fates_of(text)[..3], expected);
-        assert_eq!(fates_of(text)[4], Fate::Unreachable);
+        assert_eq!(fates_of(text)[4], Fate::Unmatchable);
     }
 
     #[test]
@@ -144,7 +145,7 @@ mod tests {
                 let decision = whole.decide(&agent, path);
                 prop_assert_eq!(decision.allowed, lean.decide(&agent, path).allowed);
                 let fate = decision.rule.map(|id| fates[id as usize]);
-                prop_assert!(!matches!(fate, Some(Fate::Beaten(_) | Fate::Unreachable)));
+                prop_assert!(!matches!(fate, Some(Fate::Beaten(_) | Fate::Unmatchable)));
             }
         }
     }

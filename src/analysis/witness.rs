@@ -140,7 +140,7 @@ impl Search {
             if let (Some(only), None) = (unfinished.next(), unfinished.next()) {
                 only.write_rest(&mut path);
             }
-            if !self.spend(2 + (path.len() - length) / 4) {
+            if !self.spend(6 + (path.len() - length) / 4) {
                 return None;
             }
 

@@ -190,7 +190,7 @@ impl File {
         self.inner.availability().name()
     }
 
-    /// Why verdicts may mislead, if the file is UTF-16, a web page or too large. Otherwise None.
+    /// Why verdicts may mislead, if the file is not UTF-8 text, a web page or too large. Or None.
     #[getter]
     fn warning(&self) -> Option<String> {
         self.inner.defect().map(|defect| defect.to_string())

@@ -36,7 +36,7 @@ mod _core {
         diff::{diff, flipped},
         file::File,
         lint::{checks, fix, lint, unified_diff},
-        net::{Freshness, read_sitemap, redact, site, size_limit},
+        net::{Freshness, join, page_tags, read_sitemap, redact, site, size_limit},
         shortcuts::adopt_method,
         verdict::Verdict,
     };

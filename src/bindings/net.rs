@@ -1,9 +1,12 @@
-//! What the code that fetches has to ask: where a site is, when to ask it again, and what a sitemap lists.
+//! What the code that fetches has to ask: where a site is, when to ask it again, and what a document holds.
 
+use std::collections::BTreeMap;
+
+use percent_encoding::{AsciiSet, percent_encode};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arguments::{argument, dialect_named, exact_text};
+use super::arguments::{argument, dialect_named, exact_text, text};
 use crate::robots::{self, Serve};
 use crate::sitemap::Sitemap;
 use crate::target::Site;
@@ -23,6 +26,25 @@ pub fn site<'py>(
 #[pyfunction]
 pub fn redact<'py>(url: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     exact_text(url.py(), &crate::target::redact(&argument("url", url)?))
+}
+
+/// Where a link or redirect leads, or None if it is no URL.
+#[pyfunction]
+pub fn join(base: &Bound<'_, PyAny>, link: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
+    // Stray bytes are sent as they are, which takes escapes.
+    let ascii =
+        |url| argument("url", url).map(|url| percent_encode(&url, &AsciiSet::EMPTY).to_string());
+    Ok(crate::target::join(&ascii(base)?, &ascii(link)?))
+}
+
+/// The name and attributes of each tag that matters to a crawler.
+#[pyfunction]
+pub fn page_tags(
+    py: Python<'_>,
+    html: &Bound<'_, PyAny>,
+) -> PyResult<Vec<(String, BTreeMap<String, String>)>> {
+    let html = argument("html", html)?;
+    Ok(py.detach(|| crate::page::tags(&text(&html))))
 }
 
 /// How many bytes of a file count.

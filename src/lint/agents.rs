@@ -110,6 +110,8 @@ fn is_cut(report: &mut Report, line: &Line, span: Span) -> bool {
         listed
     } else if words.len() > 1 && words.iter().all(|word| find(word).is_some()) {
         words
+    } else if value.0.contains(&b'*') && value.0.iter().all(|byte| b"\"'*.".contains(byte)) {
+        vec![b"*"]
     } else if value.0.starts_with(b"*")
         || (find(value.token()).is_some() && value.whole().contains(&b' '))
     {

@@ -148,8 +148,11 @@ fn ignored(report: &mut Report, line: &Line, record: Option<Record>) {
     let text = line.text.of(content);
     let plausible =
         |record: &Record| record.has_colon || matches!(record.value.of(content), [b'/' | b'*', ..]);
+    // `; Disallow: /` was meant as a comment, and must not be brought to life.
+    let is_comment = text[0].is_ascii_punctuation();
     let near_miss = record
         .filter(plausible)
+        .filter(|_| !is_comment)
         .and_then(|record| Some((record, nearest_key(record.key_span.of(content))?)));
     if let Some((record, (name, key))) = near_miss {
         if key == Key::Indexing {
@@ -187,7 +190,9 @@ fn ignored(report: &mut Report, line: &Line, record: Option<Record>) {
         }
         _ => report.add(&UNPARSED, line, line.text, || {
             let help = match text {
-                [b'/', b'/' | b'*', ..] => "A comment starts with '#'.",
+                [b'/', b'/' | b'*', ..] | [b';' | b'!' | b'<' | b'-' | b'\'', ..] => {
+                    "A comment starts with '#'."
+                }
                 [b'/', ..] => "Put 'Disallow:' or 'Allow:' before a path.",
                 _ if is_absolute_url(text) => "Put 'Sitemap:' before the URL of a sitemap.",
                 _ => "Write one 'Key: value' on a line, or start the line with '#'.",

@@ -10,7 +10,7 @@ const MOST_ROUNDS: usize = 32;
 
 /// The file with every safe fix, and with the others too if `unsafe_too`.
 pub fn fix(file: &RobotsFile, unsafe_too: bool, ignored: &[String]) -> Option<RobotsFile> {
-    let options = Options { urls: None, ignored, most_for_a_code: usize::MAX };
+    let options = Options { urls: None, ignored, for_fixing: true };
     let mut fixed = None;
     for _ in 0..MOST_ROUNDS {
         let current = fixed.as_ref().unwrap_or(file);

@@ -65,7 +65,17 @@ fn check_merged(report: &mut Report, number: usize) {
         let mut records = between.filter(|line| {
             line.record.is_some_and(|record| record.has_colon || record.key != Key::Unknown)
         });
-        Some((records.next()?, above))
+        // Blank lines in a list of named crawlers are mere layout, but `*` needs no company.
+        let follows_global = || {
+            file.agent_value(&agents[above - 1]).is_global()
+                && agents[above].line > agents[above - 1].line + 1
+        };
+        Some((
+            records
+                .next()
+                .or_else(|| follows_global().then(|| report.line(agents[above - 1].line)))?,
+            above,
+        ))
     };
     let dividers: Vec<_> = (1..agents.len()).filter_map(divider).collect();
     let Some(&(divider, above)) = dividers.last() else { return };
@@ -91,8 +101,10 @@ fn check_merged(report: &mut Report, number: usize) {
     let severity = if affected.is_some() { Severity::Error } else { Severity::Info };
     let (newline, content) = (report.newline(), report.content);
     report.add_as(&MERGED, severity, Some((&divider, divider.text)), || {
-        let key =
-            excerpt(divider.record.map_or(divider.text, |record| record.key_span).of(content));
+        let key = match divider.record.filter(|record| record.key != Key::UserAgent) {
+            Some(record) => excerpt(record.key_span.of(content)),
+            None => "a gap".to_owned(),
+        };
         let effect = match &affected {
             Some((line, rule, path)) => format!(
                 "'{}' on line {} also gets {}, which {} {}",
@@ -116,7 +128,6 @@ fn check_merged(report: &mut Report, number: usize) {
             "Add an empty 'Disallow:' after this line to end the group.",
         )
         .fix("end the group", span, split)
-        .safe_if(affected.is_none())
     });
 }
 

@@ -49,12 +49,15 @@ pub fn lint(file: &RobotsFile, options: &Options) -> Findings {
     let mut report = Report::new(file, options);
     if whole_file::check(&mut report) {
         check_lines(&mut report);
-        reach::check(&mut report);
+        precedence::check_repeats(&mut report);
         groups::check(&mut report);
-        letter_case::check(&mut report);
-        precedence::check(&mut report);
-        records::check_blocked_sitemaps(&mut report);
-        whole_file::check_completeness(&mut report);
+        if !options.for_fixing {
+            reach::check(&mut report);
+            letter_case::check(&mut report);
+            records::check_blocked_sitemaps(&mut report);
+            precedence::check(&mut report);
+            whole_file::check_completeness(&mut report);
+        }
     }
     report.finish()
 }

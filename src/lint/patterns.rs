@@ -175,15 +175,21 @@ fn has_substance(pattern: &[u8]) -> bool {
 fn no_slash(rule: &[u8], span: Span) -> Note {
     let message = format!("'{}' does not start with '/', so it never matches", excerpt(rule));
     let meant = match rule {
-        [b'"' | b'\'', inner @ .., b'"' | b'\''] | [b'^' | b':' | b'.', inner @ ..]
+        [b'"' | b'\'', inner @ .., b'"' | b'\''] | [b'^' | b'.', inner @ ..]
             if inner.starts_with(b"/") =>
         {
             inner.to_vec()
         }
+        [b':', inner @ ..] => crate::syntax::trim(inner).to_vec(),
         [b'?' | b'&' | b'.' | b';', ..] => [b"/*", rule].concat(),
         _ => [b"/", rule].concat(),
     };
-    if !has_substance(&meant) {
+    let is_unclear = meant.iter().any(|&byte| is_space(byte) || b"\"'".contains(&byte))
+        || rule.starts_with(b"..")
+        || ["none", "null", "all", "nothing"]
+            .iter()
+            .any(|word| rule.eq_ignore_ascii_case(word.as_bytes()));
+    if is_unclear || !has_substance(&meant) {
         return note(message, "Start the rule with '/'.");
     }
     let meant_text = excerpt(&meant);
@@ -232,7 +238,12 @@ fn regex_syntax(rule: &[u8]) -> Option<&'static str> {
         "/^", "/.*/", "/.*.",
     ];
     let has_choice = contains(rule, "(") && contains(rule, "|") && contains(rule, ")");
-    marks.into_iter().find(|mark| contains(rule, mark)).or(has_choice.then_some("|"))
+    let has_any = rule.len() > 3 && rule.ends_with(b"/.*") && !rule.ends_with(b"*/.*");
+    marks
+        .into_iter()
+        .find(|mark| contains(rule, mark))
+        .or(has_any.then_some(".*"))
+        .or(has_choice.then_some("|"))
 }
 
 /// A `$` that begins a word, as in `/$metadata` or `?$filter=`, is meant as a dollar sign.

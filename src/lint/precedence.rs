@@ -1,5 +1,7 @@
 //! Rules that other rules make pointless.
 
+use foldhash::HashMap;
+
 use super::finding::note;
 use super::report::{Report, cite};
 use super::{Check, Severity};
@@ -7,7 +9,16 @@ use crate::analysis::{Fate, fates};
 use crate::matcher::RuleId;
 use crate::syntax::{Span, trim};
 
-pub const CHECKS: &[&Check] = &[&NEVER_WINS, &REDUNDANT];
+pub const CHECKS: &[&Check] = &[&NEVER_MATCHES, &NEVER_WINS, &REDUNDANT];
+
+const NEVER_MATCHES: Check = Check {
+    code: "rule-never-matches",
+    severity: Severity::Warning,
+    explanation: "No URL has this form by the time it is sent. Crawlers resolve `.` and `..` and \
+        encode control characters first.",
+    example: "User-agent: *\nDisallow: /shop/../cart/\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
 
 const NEVER_WINS: Check = Check {
     code: "rule-never-wins",
@@ -55,6 +66,15 @@ pub fn check(report: &mut Report) {
                         note(message, "Make this rule longer, or remove one of the two.")
                     });
                 }
+                Fate::Unmatchable => {
+                    let line = rules.line(id);
+                    report.add(&NEVER_MATCHES, &line, line.text, || {
+                        note(
+                            "no URL that a crawler sends can match this rule",
+                            "Write the path as it is requested.",
+                        )
+                    });
+                }
                 Fate::Redundant(cover) if std::mem::replace(&mut has_rule, true) => {
                     redundant(report, id, cover)
                 }
@@ -65,27 +85,46 @@ pub fn check(report: &mut Report) {
 }
 
 fn redundant(report: &mut Report, id: RuleId, cover: Option<RuleId>) {
-    let (file, content) = (report.file, report.content);
-    let (rules, line) = (file.rules(), file.rules().line(id));
+    let (file, line) = (report.file, report.file.rules().line(id));
     // `Allow: /` is how people say that the rest is open.
-    if cover.is_none() && rules.pattern(id) == b"/" {
+    if cover.is_none() && file.rules().pattern(id) == b"/" {
         return;
     }
-    report.add(&REDUNDANT, &line, line.text, || {
-        let Some(cover) = cover else {
-            return note("this rule allows what is allowed anyway", "Remove it.");
-        };
-        let is_repeat = rules.text(cover) == rules.text(id);
-        let relation = if is_repeat { "repeats" } else { "adds nothing to" };
-        let note = note(format!("this rule {relation} {}", cite(file, cover)), "Remove it.");
-        // In a file that is too large, each line that goes lets another in.
-        if !is_repeat
-            || content.len() < file.content().len()
-            || trim(line.whole.of(content)) != rules.text(id)
-        {
-            return note;
+    report.add(&REDUNDANT, &line, line.text, || match cover {
+        Some(cover) => {
+            note(format!("this rule adds nothing to {}", cite(file, cover)), "Remove it.")
         }
-        note.fix("remove the repeat", Span { start: line.whole.start, end: line.next }, "")
-            .safe_if(true)
+        None => note("this rule allows what is allowed anyway", "Remove it."),
     });
+}
+
+/// Lines that stand word for word higher up in their group. Finding those takes no search.
+pub fn check_repeats(report: &mut Report) {
+    let (file, content, rules) = (report.file, report.content, report.file.rules());
+    for group in file.groups().iter().filter(|group| group.rules.len() > 1) {
+        let mut firsts = HashMap::default();
+        for id in group.rules.clone().filter(|&id| !rules[id].implied) {
+            let first = *firsts.entry((rules.pattern(id), rules[id].allow)).or_insert(id);
+            if first == id
+                || rules.text(first) != rules.text(id)
+                || report.is_set_aside(rules[id].line)
+            {
+                continue;
+            }
+            let line = rules.line(id);
+            report.add(&REDUNDANT, &line, line.text, || {
+                let note =
+                    note(format!("this rule repeats line {}", rules[first].line), "Remove it.");
+                // In a file that is too large, each line that goes lets another in.
+                if content.len() < file.content().len()
+                    || trim(line.whole.of(content)) != rules.text(id)
+                {
+                    return note;
+                }
+                note.fix("remove the repeat", Span { start: line.whole.start, end: line.next }, "")
+                    .safe_if(true)
+            });
+            report.set_aside(&line);
+        }
+    }
 }

@@ -53,7 +53,8 @@ const ASSET_FOLDERS: [&str; 14] = [
 ];
 
 pub fn check(report: &mut Report) {
-    let (file, search) = (report.file, report.search.clone());
+    // The gravest finding must not depend on how much work the other checks left over.
+    let (file, search) = (report.file, Search::limited());
     let crawlers = [
         ("Googlebot", Agent::named("Googlebot")),
         ("bingbot", Agent::named("bingbot")),

@@ -14,19 +14,16 @@ use crate::matcher::RuleId;
 use crate::robots::RobotsFile;
 use crate::syntax::{Line, Lines, Span, excerpt, trim};
 
-#[derive(Clone)]
+const MOST_FOR_A_CODE: usize = 100;
+
+#[derive(Clone, Default)]
 pub struct Options<'a> {
     /// Real URLs of the site.
     pub urls: Option<&'a [Vec<u8>]>,
     /// Codes that are not to be reported or fixed.
     pub ignored: &'a [String],
-    pub most_for_a_code: usize,
-}
-
-impl Default for Options<'_> {
-    fn default() -> Self {
-        Options { urls: None, ignored: &[], most_for_a_code: 100 }
-    }
+    /// Leaves out the slow checks that have no fix, and lifts the limit on findings.
+    pub for_fixing: bool,
 }
 
 pub struct Findings {
@@ -94,9 +91,13 @@ impl<'a> Report<'a> {
         }
         let count = self.counts.entry((check.code, severity)).or_default();
         *count += 1;
-        if *count <= self.options.most_for_a_code {
+        if *count <= self.most_for_a_code() {
             self.findings.push(Finding { check, severity, place, note: note() });
         }
+    }
+
+    fn most_for_a_code(&self) -> usize {
+        if self.options.for_fixing { usize::MAX } else { MOST_FOR_A_CODE }
     }
 
     /// Keeps the checks of effect from reporting what follows from a line's known fault.
@@ -131,7 +132,7 @@ impl<'a> Report<'a> {
         self.findings.sort_by_key(|finding| (finding.check.code, finding.severity));
         let codes = self.findings.chunk_by(|a, b| a.check.code == b.check.code);
         let mut shown: Vec<_> =
-            codes.flat_map(|run| run.iter().take(self.options.most_for_a_code).cloned()).collect();
+            codes.flat_map(|run| run.iter().take(self.most_for_a_code()).cloned()).collect();
         for finding in &shown {
             self.counts
                 .entry((finding.check.code, finding.severity))

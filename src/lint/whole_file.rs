@@ -32,7 +32,7 @@ const WRONG_LOCATION: Check = Check {
 const NOT_UTF8: Check = Check {
     code: "not-utf8",
     severity: Severity::Error,
-    explanation: "Crawlers read UTF-8. In a UTF-16 file they find no rules at all, and a rule in a \
+    explanation: "Crawlers read UTF-8. In a UTF-16 or compressed file they find no rules at all, and a rule in a \
         legacy encoding misses the URLs that it was meant for. Stray bytes in a comment are only \
         info.",
     example: "# (saved as utf-16)\nUser-agent: *\nDisallow: /cart/\n",
@@ -90,6 +90,10 @@ pub fn check(report: &mut Report) -> bool {
                 }
                 None => note,
             }
+        }),
+        Some(Defect::Gzip) => report.add_as(&NOT_UTF8, Severity::Error, None, || {
+            let help = "Serve it as text, or with 'Content-Encoding: gzip'.";
+            note("the file is gzip data, so crawlers find no rules in it", help)
         }),
         Some(Defect::Html) => {
             let obeyed = match report.file.rules().count() {

@@ -123,8 +123,8 @@ impl RobotsFile {
     pub fn located_at(self, url: &[u8]) -> Result<RobotsFile, UrlError> {
         let Site { origin, rest, .. } = Site::parse(url)?;
         let path = rest.split(|byte| b"?#".contains(byte)).next().unwrap_or_default();
-        // Any other URL of the site only says which site is meant.
-        let url = if crate::syntax::ends_with_ignore_case(path, "/robots.txt") {
+        // The URL of a page only says which site is meant.
+        let url = if crate::syntax::ends_with_ignore_case(path, ".txt") {
             format!("{}{}", origin.as_str(), String::from_utf8_lossy(path))
         } else {
             origin.robots_url()

@@ -5,6 +5,7 @@ use super::{Lines, contains, counted_length};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Defect {
     Utf16,
+    Gzip,
     Html,
     TooLarge { limit: usize },
 }
@@ -13,6 +14,8 @@ impl Defect {
     pub fn find(content: &[u8], limit: usize) -> Option<Defect> {
         if utf16_order(content).is_some() {
             Some(Defect::Utf16)
+        } else if content.starts_with(b"\x1F\x8B\x08") {
+            Some(Defect::Gzip)
         } else if is_html(&content[..content.len().min(8192)]) {
             Some(Defect::Html)
         } else {
@@ -26,6 +29,7 @@ impl std::fmt::Display for Defect {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Defect::Utf16 => write!(out, "the file is UTF-16, which crawlers cannot read"),
+            Defect::Gzip => write!(out, "the file is compressed, so crawlers cannot read it"),
             Defect::Html => write!(out, "the file is a web page, not a robots.txt"),
             Defect::TooLarge { limit } => {
                 write!(out, "the file is cut: only its first {} KiB count", limit / 1024)

@@ -8,4 +8,4 @@ mod url;
 pub use self::url::{Target, URL_LIMIT, UrlError, comparable_path, redact};
 pub use dialect::Dialect;
 pub use header::{SwappedArguments, crawler_name};
-pub use origin::{Origin, Site};
+pub use origin::{Origin, Site, join};

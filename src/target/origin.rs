@@ -43,10 +43,16 @@ impl Origin {
     }
 }
 
+/// Where a link or redirect leads, as a browser would read it.
+pub fn join(base: &str, link: &str) -> Option<String> {
+    Url::parse(base).and_then(|base| base.join(link)).ok().map(String::from)
+}
+
 fn parse_site(site: &[u8], scheme: &str) -> Option<Url> {
     let text = str::from_utf8(site).ok()?;
     // The URL standard reads a backslash as a slash and others do not, so its meaning is unsafe.
-    if text.contains('\\') {
+    // It also drops tabs and line ends.
+    if text.contains(|character: char| character == '\\' || character.is_ascii_control()) {
         return None;
     }
     let url = match scheme_length(site) {

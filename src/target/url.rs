@@ -225,7 +225,8 @@ mod tests {
     }
 
     #[test]
-    fn a_scheme_after_a_stray_at_sign_is_no_host() {
+    fn odd_hosts_that_redaction_would_misread_are_refused() {
+        assert_eq!(Target::parse(b"http://a:\r2/@b", Dialect::Google), Err(UrlError::BadHost));
         assert_eq!(Target::parse(b"@a.b://c.example", Dialect::Google), Err(UrlError::NotAUrl));
     }
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from .._core import VERSION, shown
+from .._core import VERSION, redact, shown
 
 # A command's module is imported only when it is run, which keeps start-up short.
 _COMMANDS = {
@@ -32,6 +32,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> None:
         """click would exit with 1 on Ctrl-C or a closed pipe, which here means "blocked"."""
+        if not sys.stdout:
+            raise click.UsageError("Standard output is closed.")
         try:
             try:
                 super().invoke(ctx)
@@ -50,7 +52,7 @@ class _Commands(click.Group):
 
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
+        return f"{redact(str(error.filename))}: {error.strerror}"
     return str(error) or "out of memory"
 
 

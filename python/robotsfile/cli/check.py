@@ -62,7 +62,7 @@ def check(
     if bool(urls) == bool(listing):
         raise click.UsageError("Give either URLs or --urls FILE.")
     crawlers = list(agents or [options.DEFAULT_AGENT])
-    robots = sources.read(source) if source else None
+    robots = None if source is None else sources.read(source)
     if listing:
         counts = _check_listing(listing, column, robots, crawlers, form or "csv", sources)
     else:

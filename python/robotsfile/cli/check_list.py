@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from .. import _core
@@ -14,7 +15,7 @@ from ..display import data
 from ..display.progress import progress_bar
 from .layout import Row
 from .output import warn, write_html
-from .sheet import Sheet
+from .sheet import NOT_UTF8, Sheet, has_stray_bytes
 
 Judge = Callable[[list[str | None], str], Table]
 Columns = list[list[Any]]
@@ -26,12 +27,14 @@ def check_list(sheet: Sheet, judge: Judge, agents: list[str], form: str) -> Coun
     """Writes every row with its verdicts, and counts those."""
     counts: Counter[bool | None] = Counter()
     notes: set[str] = set()
+    all_faults: set[str] = set()
 
     def batches() -> Iterator[tuple[list[Row], Columns]]:
         # Rows that scroll by on the terminal are progress enough.
         with progress_bar("Checking URLs", None, not sys.stdout.isatty()) as advance:
             for rows in sheet.batches():
                 urls, faults = _urls(rows, sheet.column)
+                all_faults.update(faults.values())
                 columns: Columns = []
                 for table in (judge(urls, agent) for agent in agents):
                     columns += [table[name] for name in _ADDED]
@@ -50,6 +53,8 @@ def check_list(sheet: Sheet, judge: Judge, agents: list[str], form: str) -> Coun
     added = [f"robots_{name}" for name in added] if taken & set(map(str.casefold, added)) else added
     writers = {"csv": _write_csv, "json": _write_json, "text": _write_text, "html": _write_html}
     writers[form](sheet, added, batches())
+    if "not-utf8" in all_faults:
+        raise ValueError(NOT_UTF8)
     return counts
 
 
@@ -62,7 +67,7 @@ def _urls(rows: list[Row], column: int) -> tuple[list[str | None], dict[int, str
     if "@" in everything or not everything.isprintable():
         for index, cell in enumerate(cells):
             rows[index][column] = _core.redact(cell)
-            if any("\udc80" <= character <= "\udcff" for character in cell):
+            if has_stray_bytes(cell):
                 urls[index], faults[index] = None, "not-utf8"
             elif "\n" in cell.strip() or "\r" in cell.strip():
                 urls[index], faults[index] = None, "line-break-in-url"
@@ -75,10 +80,14 @@ def _write_csv(
     writer = csv.writer(sys.stdout, lineterminator="\n")
     width, cell = len(sheet.heading), lru_cache(4096, typed=True)(data.csv_cell)
 
+    # The csv module quotes a carriage return only if its line ends have one.
+    quoting_writer = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_ALL)
+
     def write(rows: list[Row]) -> None:
-        writer.writerows(
-            [list(map(_core.shown, row)) for row in rows] if sys.stdout.isatty() else rows
-        )
+        if sys.stdout.isatty():
+            rows = [list(map(_core.shown, row)) for row in rows]
+        has_return = "\r" in "".join(chain.from_iterable(rows))
+        (quoting_writer if has_return else writer).writerows(rows)
 
     write([sheet.heading + list(map(data.csv_cell, added))])
     for rows, columns in batches:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 Row = list[str]
@@ -12,7 +13,8 @@ _URL_HEADINGS = (
     *("landing page", "loc", "link", "links", "path"),
 )
 _SITE_HEADINGS = ("site", "sites", "domain", "domains", "host", "hostname", "website", "origin")
-_HOST = r"[\w-]+(\.[\w-]+)*(\.[^\W\d][\w-]+|(\.\d+){3}|:\d+)(:\d+)?"
+_NAME = r"localhost|\[[\da-f:]+\]|[\w-]+(\.[\w-]+)*(\.[^\W\d][\w-]+|(\.\d+){3}|:\d+)"
+_HOST = rf"([^\s:@/]+:[^\s@/]*@)?({_NAME})(:\d+)?"
 
 
 class Kind(NamedTuple):
@@ -78,7 +80,7 @@ class Layout:
 
     @classmethod
     def find(cls, sample: list[str], kind: Kind, column: str | None) -> "Layout":
-        layouts = [cls(sample, separator, kind, column) for separator in "\t;,"]
+        layouts = [cls(sample, separator, kind, column) for separator in "\t;,|"]
         tables = [layout for layout in layouts if layout._is_table()]
         return max(tables, key=lambda table: table.width, default=cls(sample, None, kind, column))
 
@@ -88,19 +90,22 @@ class Layout:
         return any(cell.strip().casefold() in wanted for cell in row)
 
     def _count_rows_above(self, rows: list[Row]) -> int:
-        """Down to the last row that names a column we know or, failing that, to the data."""
+        """Down to the last row that names a column we know or, failing that, to the fullest."""
         has_data = [any(map(self._kind.looks_right, row)) for row in rows]
         above = rows[: has_data.index(True)] if any(has_data) else rows
         if named := [count for count, row in enumerate(above, 1) if self._names_a_column(row)]:
             return named[-1]
         # A title row may itself be a URL.
-        for index, row in enumerate(rows[:3]):
+        for index, row in enumerate(rows[:20]):
             if len(row) > 1 and not has_data[index] and self._names_a_column(row):
                 return index + 1
-        # `page.html` is a bad row, which is to be reported, and not a title.
-        while above and len(above[-1]) == 1 and re.fullmatch(r"\S*[./]\S*", above[-1][0]):
-            above = above[:-1]
-        return len(above) if any(has_data) else 0
+        if not any(has_data):
+            return 0
+        # All below the heading is kept, so that a bad row is reported and not taken for a title.
+        filled = [sum(bool(cell.strip()) for cell in row) for row in above]
+        if max(filled, default=0) > 1:
+            return filled.index(max(filled)) + 1
+        return len(list(takewhile(lambda row: " " in row[0].strip() or len(row) > 1, above)))
 
     def _is_table(self) -> bool:
         if self.heading and self._names_a_column(self.heading):

@@ -88,7 +88,7 @@ def lint(
     if fix and not is_preview and any(name == "-" or is_site(name) for name in names):
         raise click.UsageError("--fix rewrites files. For a site or standard input, use --diff.")
     ignore += [check[0] for check in _core.checks() if select and check[0] not in select]
-    files = [(name, sources.read_in_place(name)) for name in names]
+    files = [(name, sources.read(name)) for name in names]
     if is_preview:
         sys.exit(
             max(
@@ -142,6 +142,8 @@ def _flips(robots: RobotsFile, fixed: RobotsFile) -> str:
 
 
 def _preview(name: str, robots: RobotsFile, fixed: RobotsFile) -> bool:
+    if robots.availability == "unreachable":
+        raise ValueError(wording.origin_of(robots))
     if fixed.content == robots.content:
         click.echo(f"{name}: nothing to fix", err=True)
         return False

@@ -14,6 +14,9 @@ _SAMPLE_LINES = 200
 _LONGEST_LINE = 16 << 20
 _ROWS_AT_A_TIME = 2048
 
+NOT_UTF8 = "some URLs are not UTF-8, so they cannot be checked: save the list as CSV UTF-8"
+has_stray_bytes = re.compile("[\udc80-\udcff]").search
+
 
 class Sheet:
     """The rows below the heading, read as needed. Title rows and empty rows are skipped."""
@@ -51,7 +54,9 @@ class Sheet:
             raise ValueError(f"{self._name}: {error}") from None
 
     def values(self) -> list[str]:
-        cells = (row[self.column].strip() for batch in self.batches() for row in batch)
+        cells = [row[self.column].strip() for batch in self.batches() for row in batch]
+        if has_stray_bytes("".join(cells)):
+            raise ValueError(f"{self._name}: {NOT_UTF8}")
         return list(filter(None, cells))
 
 

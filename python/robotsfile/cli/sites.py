@@ -40,9 +40,7 @@ def audit(
     names = [*sites, *(sources.listed(listing, column, SITES) or ())]
     if not names:
         raise click.UsageError("Give at least one SITE, or --sites FILE.")
-    crawlers = (
-        [name.strip() for name in choice.split(",") if name.strip()] if "," in choice else choice
-    )
+    crawlers = [name.strip() for name in choice.split(",") if name.strip()]
     run = Audit(crawlers, sources.client)
     try:
         run.run(names, progress=True)
@@ -71,7 +69,8 @@ def sitemap(url: str, agent: str, form: str, sources: Sources) -> None:
     from ..net.sitemap import check_sitemap
 
     table = check_sitemap(url if is_site(url) else Path(url), agent, client=sources.client)
-    if not len(table) and any(note.startswith("Warning") for note in table.notes):
+    has_gaps = any(note.startswith(("Warning", "Stopped")) for note in table.notes)
+    if has_gaps and not len(table):
         raise ValueError(
             " ".join(["no URL could be read.", *table.notes[:5]]).replace("Warning: ", "")
         )
@@ -79,7 +78,10 @@ def sitemap(url: str, agent: str, form: str, sources: Sources) -> None:
         write_text(table)
     else:
         write_table(table, form)
-    sys.exit(1 if False in table["allowed"] else 0)
+    verdicts = set(table["allowed"])
+    if False not in verdicts and (has_gaps or None in verdicts):
+        raise ValueError("no blocked URL was found, but not all could be checked")
+    sys.exit(1 if False in verdicts else 0)
 
 
 @click.command()

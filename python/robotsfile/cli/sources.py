@@ -51,7 +51,10 @@ class Sources:
 
     def open(self, name: str) -> BufferedReader:
         if name != "-":
-            return Path(name).open("rb")
+            try:
+                return Path(name).open("rb")
+            except OSError as error:
+                raise ValueError(f"{label(name)!r}: {error.strerror}") from None
         if self._stdin_is_spent or not sys.stdin:
             raise ValueError("standard input can be read only once")
         self._stdin_is_spent = True
@@ -59,19 +62,22 @@ class Sources:
 
     def read(self, source: str) -> RobotsFile:
         if is_site(source):
-            return self.client.robots(source)
+            return self._fetch(source)
         with self.open(source) as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError(f"{label(source)} is larger than the limit of {MAX_BYTES >> 20} MiB")
         return RobotsFile(content, dialect=self._dialect)
 
-    def read_in_place(self, source: str) -> RobotsFile:
-        """As `read`, but the URL of a robots.txt is fetched as it stands, even if misplaced."""
-        path = _core.site(source)[2].partition("?")[0] if is_site(source) else ""
-        if not path.lower().endswith("/robots.txt"):
-            return self.read(source)
-        return self.client._fetcher.robots(source, self._dialect, path=path)[0]
+    def _fetch(self, source: str) -> RobotsFile:
+        """The URL of a text file, such as a hosted draft, means that very file."""
+        path = _core.site(source)[2].partition("#")[0]
+        if path == "/robots.txt" or not path.partition("?")[0].lower().endswith(".txt"):
+            return self.client.robots(source)
+        robots, download = self.client._fetcher.robots(source, self._dialect, path=path)
+        if robots.availability != "parsed":
+            raise ValueError(f"{robots.url} could not be read ({download.response.outcome})")
+        return robots
 
     def listed(self, name: str | None, column: str | None, kind: Kind = URLS) -> list[str] | None:
         if name is None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._catalogue import crawler_names
-from .._file import RobotsFile
+from .._file import RobotsFile, as_file
 from .._optional import require
 from .._records import Text
 from .html import fragment
@@ -18,8 +18,7 @@ def tester(
 
     It needs the `notebook` extra. The arguments are what it starts with.
     """
-    if not isinstance(robots, RobotsFile):
-        robots = RobotsFile(_EXAMPLE if robots is None else robots)
+    robots = as_file(_EXAMPLE if robots is None else robots)
     return _Tester(require("ipywidgets", "notebook"), robots, url, user_agent).panel
 
 

@@ -170,7 +170,8 @@ def findings_tally(lists: Sequence[Diagnostics]) -> str:
 
 def diff_summary(changes: Diff) -> str | None:
     if not changes:
-        return "No verdict changes, for any URL or crawler."
+        whom = "of these crawlers" if changes.has_crawlers else "crawler"
+        return f"No verdict changes, for any URL or any {whom}."
     if changes.has_urls and not len(changes):
         return "None of the given URLs changes, but others can."
     return None

@@ -1,10 +1,12 @@
 """Answers for any site, from robots.txt files that are fetched once and kept fresh."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeAlias
+from weakref import WeakSet
 
 from .. import _core
 from .._core import Verdict
@@ -21,6 +23,7 @@ from .pool import WORKERS, concurrently
 _Key: TypeAlias = tuple[str, bytes | None, bool]
 
 _NO_RULES = RobotsFile(b"")
+_CLIENTS: WeakSet["Client"] = WeakSet()
 
 
 class Client:
@@ -43,6 +46,11 @@ class Client:
         _core.size_limit(dialect)
         self._fetcher, self._dialect, self._clock = Fetcher(user_agent, timeout), dialect, clock
         self._cache = Cache(max_sites)
+        self._start_afresh()
+        _CLIENTS.add(self)
+
+    def _start_afresh(self) -> None:
+        """A forked child inherits these, but not the threads that were using them."""
         self._pending: dict[_Key, Future[Entry]] = {}
         self._lock = threading.Lock()
         self._background = ThreadPoolExecutor(WORKERS, "robotsfile")
@@ -151,6 +159,15 @@ class Client:
         finally:
             with self._lock:
                 del self._pending[key]
+
+
+def _after_fork() -> None:
+    for client in _CLIENTS:
+        client._start_afresh()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def _trouble(robots: RobotsFile) -> str | None:

@@ -1,28 +1,23 @@
 """What a page tells crawlers, and which files it needs."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from html.parser import HTMLParser
-from urllib.parse import urljoin
+
+from .. import _core
 
 # In `X-Robots-Tag`, any other word before a colon names a crawler.
 _RULES_WITH_VALUES = ("max-image-preview", "max-snippet", "max-video-preview", "unavailable_after")
 _PRELOADED = {"style": "stylesheet", "script": "script", "image": "image"}
 
 
-class Markup(HTMLParser):
+class Markup:
     def __init__(self, html: str) -> None:
-        super().__init__()
         self.meta: list[tuple[str, str]] = []
         self._base: str | None = None
         self._links: list[tuple[str, str]] = []
-        # The parser gives up on some malformed declarations. What it read until then stands.
-        with suppress(AssertionError):
-            self.feed(html)
+        for tag, values in _core.page_tags(html):
+            self._read(tag, values)
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        # Of a repeated attribute, the first counts.
-        values = {name: (value or "").strip() for name, value in reversed(attrs)}
+    def _read(self, tag: str, values: dict[str, str]) -> None:
         relations = values.get("rel", "").lower().split()
         if tag == "base" and self._base is None:
             self._base = values.get("href")
@@ -47,19 +42,12 @@ class Markup(HTMLParser):
 
     def resources(self, page_url: str) -> dict[str, str]:
         """The kind of each file that is fetched over HTTP, by its full URL."""
-        base = _joined(page_url, self._base or "") or page_url
+        base = _core.join(page_url, self._base or "") or page_url
         found: dict[str, str] = {}
         for kind, link in self._links:
-            if (url := _joined(base, link)).lower().startswith(("http://", "https://")):
+            if (url := _core.join(base, link) or "").startswith(("http://", "https://")):
                 found.setdefault(url.partition("#")[0], kind)
         return found
-
-
-def _joined(base: str, link: str) -> str:
-    try:
-        return urljoin(base, link)
-    except ValueError:
-        return ""
 
 
 def _srcset_urls(srcset: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Checks one page: its verdict, its noindex, and the files that it needs."""
 
+import codecs
 from dataclasses import dataclass
 from email.message import Message
 
@@ -82,8 +83,11 @@ def _html(download: Download) -> str:
     header["Content-Type"] = download.response.content_type or "text/html"
     if "html" not in header.get_content_subtype():
         return ""
+    is_marked = download.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return download.body.decode(header.get_content_charset("utf-8"), "replace")
+        return download.body.decode(
+            "utf-16" if is_marked else header.get_content_charset("utf-8"), "replace"
+        )
     except (LookupError, ValueError):
         return download.body.decode("utf-8", "replace")
 

@@ -1,7 +1,5 @@
 """Which redirects are followed. Our own fetcher and the Scrapy middleware share this."""
 
-from urllib.parse import urljoin
-
 from .. import _core
 from .._records import Text
 
@@ -17,7 +15,7 @@ def redirect_target(url: str, status: int, location: str | None, followed: list[
     if not (300 <= status < 400 and location and len(followed) < _core.MAX_REDIRECTS):
         return None
     try:
-        # Headers arrive as Latin-1, but servers mean UTF-8.
-        return absolute(urljoin(url, location.encode("latin-1").decode(errors="surrogateescape")))
+        # Headers arrive as Latin-1, which gives their bytes back.
+        return absolute(_core.join(url, location.encode("latin-1")) or "")
     except ValueError:
         return None

@@ -1,15 +1,18 @@
 """Fetches a robots.txt through Scrapy's downloader."""
 
+import gzip
 import logging
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from typing import Any, NamedTuple
 
 from scrapy import Request, http
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from .._core import shown, size_limit
+from .._core import shown, site, size_limit
 from .._file import RobotsFile
 from .._records import Dialect, Response
 from ..net.redirects import redirect_target
@@ -51,7 +54,13 @@ async def fetch(
             location = (response.headers.get(b"Location") or b"").decode("latin-1")
             if not (target := redirect_target(url, response.status, location, redirects)):
                 break
-            redirects.append(url := target)
+            redirects.append(target)
+            origin, _, rest = site(target)
+            if origin == site(url)[0]:
+                # The first URL may hold credentials, which are still for this origin.
+                url = "/".join(url.split("/")[:3]) + rest
+                continue
+            url = target
             meta, headers = (
                 {key: value for key, value in meta.items() if not key.startswith("http_")},
                 None,
@@ -68,11 +77,27 @@ async def fetch(
     stats.inc_value(f"robotstxt/response_status_count/{response.status}")
     is_cut = "dataloss" in response.flags and response.status < 300
     answer = Response(
-        response.status, tuple(redirects), error="the body is cut short" if is_cut else None
+        response.status,
+        tuple(redirects),
+        error="the body is cut short or damaged" if is_cut else None,
     )
     return Attempt(
         RobotsFile(response.body[: size_limit(dialect) + 1], None, dialect, answer), response
     )
+
+
+def inspect_raw_answer(response: http.Response, request: Request) -> None:
+    """Runs before Scrapy's decompression, which passes gzip that is cut short, and fails on the
+    bodies of errors that are not to be read at all."""
+    if not request.meta.get("is_robotstxt_request"):
+        return
+    if response.status >= 300:
+        response.headers.pop(b"Content-Encoding", None)
+    elif (response.headers.get(b"Content-Encoding") or b"").lower() in (b"gzip", b"x-gzip"):
+        try:
+            gzip.GzipFile(fileobj=BytesIO(response.body)).read(size_limit("rfc9309") + 1)
+        except (OSError, EOFError, zlib.error):
+            response.flags.append("dataloss")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from twisted.internet.defer import Deferred
 
 from .._core import size_limit
 from ..net.cache import Cache, Entry
-from .fetching import Attempt, fetch, not_counted
+from .fetching import Attempt, fetch, inspect_raw_answer, not_counted
 from .parser import RobotParser, dialect_of
 
 logger = logging.getLogger(__package__)
@@ -45,6 +45,7 @@ class Hosts:
         self._retries = crawler.settings.getint("ROBOTSFILE_RETRIES", 3)
         self.cache = Cache(crawler.settings.getint("ROBOTSFILE_MAX_HOSTS", 50_000))
         self._fetches: dict[str, _Fetch] = {}
+        crawler.signals.connect(inspect_raw_answer, signals.response_downloaded)
 
     def fresh(self, origin: str, now: float) -> Entry | None:
         entry = self.cache.get(origin)

@@ -13,6 +13,7 @@ from .. import _core
 from .._file import RobotsFile
 from .hosts import Hosts
 from .pacing import Pacing
+from .parser import as_agent
 from .report import Forbidden, Report
 
 logger = logging.getLogger(__package__)
@@ -68,7 +69,9 @@ class RobotsMiddleware:
         return None
 
     def _judge(self, request: Request, robots: RobotsFile) -> None:
-        agent = self._chosen_agent or request.headers.get(b"User-Agent") or self._default_agent
+        agent = as_agent(
+            self._chosen_agent or request.headers.get(b"User-Agent") or self._default_agent
+        )
         try:
             verdict = robots.check(request.url, agent)
         except ValueError as error:

@@ -6,6 +6,7 @@ from typing import Any, Self
 from scrapy import robotstxt
 from scrapy.crawler import Crawler
 
+from .._core import identify
 from .._file import RobotsFile
 from .._records import Text
 
@@ -15,6 +16,15 @@ logger = logging.getLogger(__package__)
 def dialect_of(crawler: Crawler | None) -> Any:
     """Someone who runs their own crawler wants the standard, not Google's habits."""
     return crawler.settings.get("ROBOTSFILE_DIALECT", "rfc9309") if crawler else "rfc9309"
+
+
+def as_agent(header: Text) -> Text:
+    """A header that is only a contact URL names no crawler, and here is no slip of the caller's."""
+    try:
+        identify(header)
+    except ValueError:
+        return "*"
+    return header
 
 
 class RobotParser(robotstxt.RobotParser):
@@ -32,11 +42,13 @@ class RobotParser(robotstxt.RobotParser):
         try:
             return self.robots.can_fetch(url, user_agent)
         except ValueError as error:
+            if as_agent(user_agent) is not user_agent:
+                return self.allowed(url, "*")
             logger.warning("Not crawled: %s", error)
             return False
 
     def crawl_delay(self, user_agent: Text) -> float | None:
-        return self.robots.crawl_delay(user_agent)
+        return self.robots.crawl_delay(as_agent(user_agent))
 
     def sitemaps(self) -> list[str]:
         return self.robots.sitemaps
