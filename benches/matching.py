@@ -129,12 +129,9 @@ def against_peers(sites: list[Site]) -> Iterator[Row]:
         pyarrow.array(million),
         [(Robots.parse(text), million)],
     )
-    arrow, loop = race(
-        partial(robots.can_fetch_many, column, AGENT),
-        partial(ask_fastrobots, rival),
-        rounds=3,
-        per=len(million),
-    )
+    batches = (partial(robots.can_fetch_many, urls, AGENT) for urls in (million, column))
+    listed, arrow, loop = race(*batches, partial(ask_fastrobots, rival), rounds=5, per=len(million))
+    yield Row("`can_fetch_many`, a million-row list", listed, "fastrobots loop", loop, 10)
     yield Row("`can_fetch_many`, a million-row Arrow column", arrow, "fastrobots loop", loop, 20)
 
 

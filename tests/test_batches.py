@@ -107,6 +107,7 @@ def test_batches_equal_single_calls(urls):
 
 
 def judge_large_column():
+    assert ROBOTS.can_fetch_many(URLS * 30_000, "a") == EXPECTED * 30_000
     assert ROBOTS.can_fetch_many(pa.array(URLS * 30_000), "a").to_pylist() == EXPECTED * 30_000
 
 

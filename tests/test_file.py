@@ -107,6 +107,17 @@ def test_bad_arguments_name_their_cause(call, error, cause):
         call()
 
 
+def test_a_busy_file_still_takes_every_kind_of_call():
+    robots, agent = RobotsFile(TEXT), "Googlebot"
+    for _ in range(50):
+        assert not robots.can_fetch("/a", agent) and not robots.can_fetch("/a\ud800", agent)
+        assert robots.can_fetch(b"/x", agent) and robots.can_fetch(user_agent=agent, url="/x")
+        with pytest.raises(ValueError, match="neither a URL"):
+            robots.can_fetch("x", agent)
+        with pytest.raises(TypeError):
+            RobotsFile.can_fetch("not a file", "/a", agent)
+
+
 def test_an_empty_pasted_file_fetches_nothing():
     assert robotsfile.check("/a", "a", robots="").reason == "no-matching-group"
 

@@ -15,7 +15,6 @@ __all__ = [
     "Freshness",
     "OutOfScopeError",
     "Verdict",
-    "adopt_method",
     "allowed_column",
     "allowed_list",
     "catalogue",
@@ -36,6 +35,7 @@ __all__ = [
     "site",
     "sites",
     "size_limit",
+    "speed_up_can_fetch",
     "unified_diff",
 ]
 
@@ -161,7 +161,7 @@ class Freshness:
     @property
     def failures(self) -> int: ...
 
-def adopt_method(instance: File, name: str) -> None: ...
+def speed_up_can_fetch(instance: File) -> None: ...
 def allowed_list(file: File, urls: Iterable[object], user_agent: Text) -> list[bool | None]: ...
 def allowed_column(file: File, urls: Iterable[object], user_agent: Text) -> Columns: ...
 def check_column(file: File, urls: Iterable[object], user_agent: Text) -> Columns: ...

@@ -216,4 +216,4 @@ def as_file(content: RobotsFile | Text, dialect: Dialect = "google") -> RobotsFi
     return RobotsFile(content, dialect=dialect)
 
 
-_core.adopt_method(RobotsFile(b""), "can_fetch")
+_core.speed_up_can_fetch(RobotsFile(b""))

@@ -96,7 +96,7 @@ pub fn dialect_named(name: &str) -> PyResult<Dialect> {
 }
 
 const MOST_CACHED: usize = 1024;
-const LONGEST_CACHED: usize = 1024;
+pub const LONGEST_CACHED: usize = 1024;
 
 thread_local! {
     /// Callers repeat a few headers, which belong to no one file. A cache for each thread needs no lock.

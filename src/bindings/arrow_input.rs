@@ -9,6 +9,8 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
+use super::parallel::Rows;
+
 pub struct Chunk {
     array: ArrayRef,
     /// For a dictionary, where each row's string is among the values.
@@ -56,18 +58,15 @@ impl Chunk {
             array,
         })
     }
+}
 
-    pub fn len(&self) -> usize {
+impl Rows for Chunk {
+    fn count(&self) -> usize {
         self.array.len()
     }
 
-    /// Calls `visit` with each of the rows in turn.
     #[inline(always)]
-    pub fn read<'a>(
-        &'a self,
-        rows: std::ops::Range<usize>,
-        mut visit: impl FnMut(Option<&'a [u8]>),
-    ) {
+    fn read<'a>(&'a self, rows: std::ops::Range<usize>, mut visit: impl FnMut(Option<&'a [u8]>)) {
         let dictionary = self.array.as_any_dictionary_opt();
         let values = dictionary.map_or(&self.array, |dictionary| dictionary.values());
         let (row_nulls, value_nulls) = (self.array.nulls(), values.nulls());

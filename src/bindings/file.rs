@@ -1,19 +1,19 @@
 //! The base class of `RobotsFile`. Its hot methods are called with no Python in between.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyString};
 
 use super::OutOfScopeError;
-use super::arguments::{agent_of, argument, dialect_named, is_immutable, shared, text};
+use super::arguments::{agent_of, argument, dialect_named, shared, text};
+use super::regulars::Regulars;
 use super::verdict::Verdict;
 use crate::analysis::{Access, Stance};
 use crate::matcher::RuleId;
 use crate::robots::values::{Clock, Signal, USES};
-use crate::robots::{Answer, ChoiceId, Decision, Refusal, RobotsFile};
+use crate::robots::{Answer, Decision, Refusal, RobotsFile};
 use crate::syntax::{Key, Lines, shown};
 
 /// Parsing less than this takes less time than letting other threads run would.
@@ -32,19 +32,26 @@ pub struct File {
     /// How the server answered, or None if the file was not fetched.
     #[pyo3(get)]
     response: Option<Py<PyAny>>,
-    /// Most callers pass one and the same object every time, and then no name need be looked up.
-    usual_agent: OnceLock<(Py<PyAny>, ChoiceId)>,
+    regulars: Regulars,
 }
 
 impl File {
     #[inline(always)]
     fn decide(&self, url: &Bound<'_, PyAny>, user_agent: &Bound<'_, PyAny>) -> PyResult<Decision> {
-        let set = match self.usual_agent.get() {
-            Some((usual, choice)) if usual.is(user_agent) => self.inner.chosen(*choice),
-            _ => return self.decide_by_name(url, user_agent),
-        };
-        let url = argument("url", url)?;
-        Ok(set.decide(&self.inner.path_of(&url).map_err(|refusal| self.error(&refusal, &url))?))
+        self.decide_as_usual(url, user_agent)
+            .map_or_else(|| self.decide_by_name(url, user_agent), Ok)
+    }
+
+    /// `None` unless the crawler is a regular and the URL is a sound string.
+    #[inline(always)]
+    pub fn decide_as_usual(
+        &self,
+        url: &Bound<'_, PyAny>,
+        user_agent: &Bound<'_, PyAny>,
+    ) -> Option<Decision> {
+        let choice = self.regulars.find(user_agent)?;
+        let url = url.cast_exact::<PyString>().ok()?.to_str().ok()?;
+        Some(self.inner.chosen(choice).decide(&self.inner.path_of(url.as_bytes()).ok()?))
     }
 
     #[inline(never)]
@@ -54,11 +61,12 @@ impl File {
         user_agent: &Bound<'_, PyAny>,
     ) -> PyResult<Decision> {
         let (agent, url) = (agent_of(user_agent)?, argument("url", url)?);
-        if self.usual_agent.get().is_none() && self.inner.is_indexed() && is_immutable(user_agent) {
-            self.usual_agent
-                .get_or_init(|| (user_agent.clone().unbind(), self.inner.choose(&agent).0));
+        let decision =
+            self.inner.check(&url, &agent).map_err(|refusal| self.error(&refusal, &url))?;
+        if self.inner.is_indexed() && self.regulars.find(user_agent).is_none() {
+            self.regulars.remember(user_agent, || self.inner.choose(&agent).0);
         }
-        self.inner.check(&url, &agent).map_err(|refusal| self.error(&refusal, &url))
+        Ok(decision)
     }
 
     #[cold]
@@ -108,7 +116,7 @@ impl File {
                 .located_at(&url)
                 .map_err(|error| PyValueError::new_err(error.describe(&url)))?;
         }
-        Ok(File { inner, response: response.map(Bound::unbind), usual_agent: OnceLock::new() })
+        Ok(File { inner, response: response.map(Bound::unbind), regulars: Regulars::default() })
     }
 
     /// Whether the crawler may fetch the URL.

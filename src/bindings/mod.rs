@@ -3,11 +3,14 @@
 mod arguments;
 mod arrow_input;
 mod columns;
-mod shortcuts;
+mod parallel;
+mod regulars;
 mod urls;
 
 mod file;
 mod verdict;
+
+mod fast_call;
 
 mod batch;
 mod catalogue;
@@ -34,10 +37,10 @@ mod _core {
         catalogue::{catalogue, identify},
         columns::Columns,
         diff::{diff, flipped},
+        fast_call::speed_up_can_fetch,
         file::File,
         lint::{checks, fix, lint, unified_diff},
         net::{Freshness, join, page_tags, read_sitemap, redact, site, size_limit},
-        shortcuts::adopt_method,
         verdict::Verdict,
     };
 

@@ -1,21 +1,17 @@
 //! A batch of URLs from Python, and ways to go through it that Ctrl-C can stop.
 
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use super::arguments::bytes_of;
 use super::arrow_input::{Chunk, chunks};
-use super::shortcuts::prefetch;
+use super::parallel::{ROWS_FOR_A_THREAD, Rows, STRIDE, fill, strides};
 
-/// Rows between two looks at the clock or at signals.
-const STRIDE: usize = 2048;
 const LOOK_AHEAD: usize = 6;
-const ROWS_FOR_A_THREAD: usize = 16_384;
-/// Asking for signals takes the interpreter's lock, which other threads may be slow to give up.
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+/// How many items of a long list are taken out for the threads at a time.
+const BLOCK: usize = 8 * ROWS_FOR_A_THREAD;
 
 /// Stands for an item that is present but is no string. No URL reader accepts it.
 const NOT_A_STRING: &[u8] = b"(not a string)";
@@ -43,7 +39,7 @@ impl Urls<'_> {
     pub fn len(&self) -> usize {
         match self {
             Urls::Objects(list) => list.len(),
-            Urls::Arrow(_, chunks) => chunks.iter().map(Chunk::len).sum(),
+            Urls::Arrow(_, chunks) => chunks.iter().map(Chunk::count).sum(),
         }
     }
 
@@ -55,10 +51,7 @@ impl Urls<'_> {
                 (0..LOOK_AHEAD).for_each(|row| prefetch(list, row));
                 for (row, item) in list.iter().enumerate() {
                     prefetch(list, row + LOOK_AHEAD);
-                    let bytes = bytes_of(&item);
-                    visit(
-                        bytes.as_deref().or_else(|| (!is_missing(&item)).then_some(NOT_A_STRING)),
-                    );
+                    visit(url_of(&item).as_deref());
                     if row % STRIDE == STRIDE - 1 {
                         list.py().check_signals()?;
                     }
@@ -74,21 +67,40 @@ impl Urls<'_> {
         Ok(())
     }
 
-    /// An Arrow column is judged without the interpreter's lock, and on all cores if it is large.
+    /// A large batch is judged without the interpreter's lock, and on all cores.
     #[inline(always)]
     pub fn map<T: Clone + Send>(
         &self,
         judge: impl Fn(Option<&[u8]>) -> T + Sync,
     ) -> PyResult<Vec<T>> {
-        let Urls::Arrow(py, chunks) = self else {
-            let mut results = Vec::with_capacity(self.len());
-            self.for_each(|url| results.push(judge(url)))?;
-            return Ok(results);
-        };
-        let mut results = vec![judge(None); self.len()];
-        py.detach(|| fill_in_parallel(chunks, &mut results, &judge))?;
+        let mut results = Vec::with_capacity(self.len());
+        match self {
+            Urls::Objects(list) if list.len() < 2 * ROWS_FOR_A_THREAD => {
+                self.for_each(|url| results.push(judge(url)))?;
+            }
+            Urls::Objects(list) => {
+                for start in (0..list.len()).step_by(BLOCK) {
+                    // These references keep the strings alive, whatever happens to the list.
+                    let items: Vec<_> = list.iter().skip(start).take(BLOCK).collect();
+                    let (block, done) =
+                        ([items.iter().map(url_of).collect::<Vec<_>>()], results.len());
+                    results.resize(done + items.len(), judge(None));
+                    list.py().detach(|| fill(&block, &mut results[done..], &judge))?;
+                    list.py().check_signals()?;
+                }
+            }
+            Urls::Arrow(py, chunks) => {
+                results.resize(self.len(), judge(None));
+                py.detach(|| fill(chunks, &mut results, &judge))?;
+            }
+        }
         Ok(results)
     }
+}
+
+#[inline(always)]
+fn url_of<'a>(item: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
+    bytes_of(item).or_else(|| (!is_missing(item)).then_some(Cow::Borrowed(NOT_A_STRING)))
 }
 
 /// `None`, and what NumPy and pandas put in its place.
@@ -99,46 +111,26 @@ fn is_missing(item: &Bound<'_, PyAny>) -> bool {
         || item.extract::<f64>().is_ok_and(f64::is_nan)
 }
 
-fn strides(chunks: &[Chunk]) -> impl Iterator<Item = (&Chunk, std::ops::Range<usize>)> {
-    chunks.iter().flat_map(|chunk| {
-        (0..chunk.len())
-            .step_by(STRIDE)
-            .map(move |start| (chunk, start..chunk.len().min(start + STRIDE)))
-    })
-}
+/// Starts loading a list's item into the processor's cache. Waiting for a string that is not there
+/// takes longer than judging it.
+#[inline(always)]
+fn prefetch(list: &Bound<'_, PyList>, index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if index < list.len() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 
-/// The threads end with the call, so a process that forks later inherits no dead pool.
-fn fill_in_parallel<T: Send>(
-    chunks: &[Chunk],
-    mut results: &mut [T],
-    judge: &(impl Fn(Option<&[u8]>) -> T + Sync),
-) -> PyResult<()> {
-    let threads = match results.len() / ROWS_FOR_A_THREAD {
-        0 | 1 => 1,
-        useful => std::thread::available_parallelism().map_or(1, usize::from).min(useful),
-    };
-    let tasks = strides(chunks)
-        .map_while(|(chunk, rows)| Some((chunk, results.split_off_mut(..rows.len())?, rows)));
-    let tasks = Mutex::new(Some(tasks));
-    let do_one = || {
-        let (chunk, slots, rows) = tasks.lock().ok()?.as_mut()?.next()?;
-        let mut slots = slots.iter_mut();
-        chunk.read(rows, |url| slots.next().into_iter().for_each(|slot| *slot = judge(url)));
-        Some(())
-    };
-    std::thread::scope(|scope| {
-        for _ in 1..threads {
-            // If no thread can be had, the others do its share.
-            drop(std::thread::Builder::new().spawn_scoped(scope, || while do_one().is_some() {}));
-        }
-        let mut last_look = Instant::now();
-        while do_one().is_some() {
-            if last_look.elapsed() > SIGNAL_INTERVAL {
-                Python::attach(|py| py.check_signals())
-                    .inspect_err(|_| drop(tasks.lock().map(|mut left| left.take())))?;
-                last_look = Instant::now();
+        use pyo3::ffi;
+        // SAFETY: the list is live, and `PyList_GetItem` checks the index. The item is never read:
+        // a prefetch is only a hint, which is sound for any address.
+        unsafe {
+            let item = ffi::PyList_GetItem(list.as_ptr(), index as ffi::Py_ssize_t).cast::<i8>();
+            if item.is_null() {
+                ffi::PyErr_Clear();
             }
+            [0, 64, 128]
+                .into_iter()
+                .for_each(|offset| _mm_prefetch::<_MM_HINT_T0>(item.wrapping_add(offset)));
         }
-        Ok(())
-    })
+    }
+    let _ = (list, index);
 }

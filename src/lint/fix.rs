@@ -90,6 +90,14 @@ mod tests {
     }
 
     #[test]
+    fn many_stray_colons_go_at_once() {
+        assert_eq!(
+            fixed(&format!("User-agent: *\nDisallow: {}a", ":".repeat(50)), true),
+            "User-agent: *\nDisallow: /a"
+        );
+    }
+
+    #[test]
     fn one_fix_can_uncover_the_next() {
         let text = "User-agent: * Disallow: a Disallow: /b /c";
         assert_eq!(fixed(text, true), "User-agent: *\nDisallow: /a\nDisallow: /b\nDisallow: /c");

@@ -180,7 +180,9 @@ fn no_slash(rule: &[u8], span: Span) -> Note {
         {
             inner.to_vec()
         }
-        [b':', inner @ ..] => crate::syntax::trim(inner).to_vec(),
+        [b':', ..] => {
+            rule.iter().copied().skip_while(|&byte| byte == b':' || is_space(byte)).collect()
+        }
         [b'?' | b'&' | b'.' | b';', ..] => [b"/*", rule].concat(),
         _ => [b"/", rule].concat(),
     };
