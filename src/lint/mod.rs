@@ -5,6 +5,7 @@ mod report;
 
 mod agents;
 mod characters;
+mod dialects;
 mod directives;
 mod groups;
 mod letter_case;
@@ -38,6 +39,7 @@ pub fn checks() -> impl Iterator<Item = &'static Check> {
         directives::CHECKS,
         agents::CHECKS,
         patterns::CHECKS,
+        dialects::CHECKS,
         letter_case::CHECKS,
         precedence::CHECKS,
         records::CHECKS,
@@ -65,7 +67,7 @@ pub fn lint(file: &RobotsFile, options: &Options) -> Findings {
 /// A line gets one finding for the first thing that is wrong with it, not one for each symptom.
 fn check_lines(report: &mut Report) {
     let mut in_group = false;
-    let mut dialects = patterns::DialectCheck::default();
+    let mut dialects = dialects::DialectCheck::default();
     for line in Lines::new(report.file.counted()).filter(|line| !line.text.is_empty()) {
         let readable = characters::check(report, &line) && directives::check(report, &line);
         let Some(record) = line.record else { continue };

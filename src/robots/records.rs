@@ -14,11 +14,6 @@ impl RobotsFile {
         let lines = self.others.iter().filter(move |other| other.key == key);
         lines.map(|other| self.value_of(other)).filter(|value| !value.is_empty())
     }
-
-    /// How many records there are beside agents and rules.
-    pub fn record_count(&self) -> usize {
-        self.others.len()
-    }
 }
 
 impl<'a> Selection<'a> {
