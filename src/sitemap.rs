@@ -1,7 +1,5 @@
 //! Reads the URLs out of a sitemap, a sitemap index or a text list.
 
-use std::io::{BufRead, Read};
-
 use quick_xml::Reader;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::Event;
@@ -23,7 +21,7 @@ impl Sitemap {
     pub fn read(content: &[u8]) -> Sitemap {
         let text = content.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(content).trim_ascii_start();
         let mut sitemap = Sitemap::default();
-        let source = text.take(MOST_BYTES as u64);
+        let source = &text[..text.len().min(MOST_BYTES)];
         let outcome = if text.starts_with(b"<") {
             sitemap.read_xml(source)
         } else {
@@ -48,27 +46,25 @@ impl Sitemap {
         Ok(())
     }
 
-    fn read_text(&mut self, source: impl BufRead) -> Result<(), String> {
-        for line in source.lines() {
-            let line = line.map_err(|_| "it is neither XML nor UTF-8 text")?;
+    fn read_text(&mut self, text: &[u8]) -> Result<(), String> {
+        let lines = text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+        for line in lines.filter(|line| !line.is_empty()) {
+            let line = str::from_utf8(line).map_err(|_| "it is neither XML nor UTF-8 text")?;
             if self.urls.is_empty() && !line.contains("://") {
                 return Err("it is neither XML nor a list of URLs".to_owned());
             }
-            if !line.trim().is_empty() {
-                self.push(&line)?;
-            }
+            self.push(line)?;
         }
         Ok(())
     }
 
-    fn read_xml(&mut self, source: impl BufRead) -> Result<(), String> {
-        let (mut reader, mut buffer) = (Reader::from_reader(source), Vec::new());
+    fn read_xml(&mut self, source: &[u8]) -> Result<(), String> {
+        let mut reader = Reader::from_reader(source);
         reader.config_mut().expand_empty_elements = true;
         // Only `urlset/url/loc` is a page: `image:loc` and its kin lie deeper.
         let (mut depth, mut location) = (0_usize, None::<String>);
         loop {
-            buffer.clear();
-            let event = reader.read_event_into(&mut buffer).map_err(|error| {
+            let event = reader.read_event().map_err(|error| {
                 format!(
                     "broken XML after {} URLs, so the rest was not read: {error}",
                     self.urls.len()
@@ -133,6 +129,11 @@ mod tests {
         let sitemap =
             Sitemap::read(b"<sitemapindex><sitemap><loc>/a</loc></sitemap><sitemap><loc>/b");
         assert!(sitemap.is_index && sitemap.urls == ["/a"] && sitemap.problem.is_some());
+    }
+
+    #[test]
+    fn a_text_list_may_have_any_line_ends() {
+        assert_eq!(Sitemap::read(b"http://a/\rhttp://b/\r\n\nhttp://c/").urls.len(), 3);
     }
 
     #[test]

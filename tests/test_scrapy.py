@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import scrapy
 from loopback import RULES, Answer, hang_up, redirect
 from robotsfile.scrapy import RobotParser
 from scrapy.settings import Settings
@@ -136,9 +137,18 @@ def test_credentials_follow_a_redirect_within_their_origin_only(serve, crawl):
     site = serve({"/robots.txt": redirect("/next"), "/next": redirect(f"{other.url}/rules")})
     meta = {"http_user": "me", "http_pass": "pw"}
     settings = {"USER_AGENT": "https://a.example/about-my-bot"}
-    result = crawl([site.url.replace("//", "//me:pw@") + "/private/1"], settings, meta=meta)
+    # Older versions cannot download a URL that holds credentials.
+    url = site.url.replace("//", "//me:pw@") if scrapy.version_info >= (2, 20) else site.url
+    result = crawl([f"{url}/private/1"], settings, meta=meta)
     assert result.stats["forbidden"] == 1 and other.hits[0].headers["Authorization"] is None
     assert site.hits[0].headers["Authorization"] == site.hits[1].headers["Authorization"]
+
+
+def test_a_failure_does_not_report_the_password(serve, crawl, tmp_path):
+    url = serve({"/robots.txt": hang_up}).url.replace("//", "//me:secret@")
+    result = crawl([f"{url}/"], {"ROBOTSFILE_RETRIES": 0, "ROBOTSFILE_REPORT": "blocked.csv"})
+    assert result.stats["unreachable"] == 1
+    assert "secret" not in result.log + (tmp_path / "blocked.csv").read_text()
 
 
 def test_an_unreachable_host_can_be_allowed(serve, crawl):

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from .. import _catalogue
-from ..display import data
+from ..display import data, terminal
 from . import options
 from .layout import SITES
 from .output import write_html, write_table, write_text
-from .sources import Sources, is_site
+from .sources import Sources, is_site, label
 
 
 @click.command()
@@ -39,7 +39,11 @@ def audit(
 
     names = [*sites, *(sources.listed(listing, column, SITES) or ())]
     if not names:
-        raise click.UsageError("Give at least one SITE, or --sites FILE.")
+        raise click.UsageError(
+            f"{label(listing)} lists no site."
+            if listing
+            else "Give at least one SITE, or --sites FILE."
+        )
     crawlers = [name.strip() for name in choice.split(",") if name.strip()]
     run = Audit(crawlers, sources.client)
     try:
@@ -47,8 +51,6 @@ def audit(
     finally:
         table = run.table()
         if form == "text":
-            from ..display import terminal
-
             terminal.emit(*terminal.audit(table))
         else:
             write_table(table, form)
@@ -75,7 +77,9 @@ def sitemap(url: str, agent: str, form: str, sources: Sources) -> None:
             " ".join(["no URL could be read.", *table.notes[:5]]).replace("Warning: ", "")
         )
     if form == "text":
-        write_text(table)
+        # The reason says something new only for a row with no verdict.
+        columns = table.columns if None in table["allowed"] else table.columns[:-1]
+        terminal.emit(*terminal.table(table, columns=columns))
     else:
         write_table(table, form)
     verdicts = set(table["allowed"])
@@ -112,8 +116,6 @@ def crawlers(form: str) -> None:
     table = _catalogue.crawlers()
     if form != "text":
         return write_table(table, form)
-    from ..display import terminal
-
     columns = [
         "crawler",
         "operator",

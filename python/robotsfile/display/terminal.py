@@ -29,6 +29,7 @@ Parts = Iterator[RenderableType]
 _MOST = 50
 # Off a terminal there is no edge to wrap at.
 _ENDLESS = 10_000
+_NEVER_WRAPPED = ("crawler", "allowed", "access", "line", "reason", "kind")
 _STYLES = {
     "allowed": "green",
     "blocked": "bold red",
@@ -146,7 +147,10 @@ def table(result: Table, most: int = _MOST, columns: list[str] | None = None) ->
         for name in names:
             is_number = name.startswith("line") or name in ("urls", "status")
             grid.add_column(
-                wording.heading(name), justify="right" if is_number else "left", overflow="fold"
+                wording.heading(name),
+                justify="right" if is_number else "left",
+                overflow="fold",
+                no_wrap=name in _NEVER_WRAPPED,
             )
         for row in head:
             grid.add_row(*(_cell(name, row[name]) for name in names))

@@ -2,6 +2,7 @@
 
 import gzip
 import logging
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -69,9 +70,9 @@ async def fetch(
     except Exception as error:
         stats.inc_value(f"robotstxt/exception_count/{type(error)}")
         logger.debug("Error downloading robots.txt for %s", trigger, exc_info=True)
-        failure = Response(
-            None, tuple(redirects), error=shown(f"{type(error).__name__}: {error}"[:200])
-        )
+        # Scrapy's errors may quote the URL's credentials.
+        cause = re.sub(r"[^\s/'\"]+@", "", f"{type(error).__name__}: {error}"[:2000])[:200]
+        failure = Response(None, tuple(redirects), error=shown(cause))
         return Attempt(RobotsFile(b"", None, dialect, failure), None)
     stats.inc_value("robotstxt/response_count")
     stats.inc_value(f"robotstxt/response_status_count/{response.status}")
