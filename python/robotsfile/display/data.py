@@ -32,7 +32,10 @@ def csv_cell(value: object) -> str:
     """A cell that a spreadsheet takes for text and that cannot drive a terminal."""
     if value is None or isinstance(value, bool):
         return "" if value is None else str(value).lower()
-    text = _core.shown(str(value))
+    return no_formula(_core.shown(str(value)))
+
+
+def no_formula(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
