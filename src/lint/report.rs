@@ -22,7 +22,7 @@ pub struct Options<'a> {
     pub urls: Option<&'a [Vec<u8>]>,
     /// Codes that are not to be reported or fixed.
     pub ignored: &'a [String],
-    /// Leaves out the slow checks that have no fix, and lifts the limit on findings.
+    /// Reports every finding that has a fix, and no other.
     pub for_fixing: bool,
 }
 
@@ -92,7 +92,8 @@ impl<'a> Report<'a> {
         let count = self.counts.entry((check.code, severity)).or_default();
         *count += 1;
         if *count <= self.most_for_a_code() {
-            self.findings.push(Finding { check, severity, place, note: note() });
+            let note = Some(note()).filter(|note| note.fix.is_some() || !self.options.for_fixing);
+            self.findings.extend(note.map(|note| Finding { check, severity, place, note }));
         }
     }
 
