@@ -34,7 +34,7 @@ class Row(NamedTuple):
 def _spelled(cost: float, unit: str) -> str:
     scales = {
         "s": [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")],
-        "B": [(1e6, "MB"), (1e3, "KB"), (1, "B")],
+        "B": [(1e9, "GB"), (1e6, "MB"), (1e3, "KB"), (1, "B")],
     }[unit]
     scale, name = next((entry for entry in scales if cost >= entry[0]), scales[-1])
     return f"{cost / scale:.3g} {name}"
