@@ -117,6 +117,11 @@ def test_sitemap_limits_are_stated(serve, tmp_path):
     assert "limit of 50 MiB" in check_sitemap(f"{site.url}/bomb.xml.gz", "a").notes[0]
 
 
+def test_a_missing_sitemap_file_is_not_taken_for_a_host():
+    with pytest.raises(FileNotFoundError):
+        check_sitemap("missing-sitemap.xml", "a")
+
+
 def test_a_login_reaches_the_sites_own_sitemaps_only(serve):
     other, site = serve({"/map.txt": ""}), serve()
     site.routes |= {

@@ -11,12 +11,13 @@ from .. import _core, _diagnostics
 from .._diagnostics import Diagnostics
 from .._diff import Diff
 from .._file import RobotsFile
+from .._places import is_site
 from .._records import Severity
 from ..display import data, wording
 from . import annotations, options
 from .fixing import replace_file
 from .output import warn, write_html
-from .sources import Sources, is_site, label
+from .sources import Sources, label
 
 
 class _Report(NamedTuple):

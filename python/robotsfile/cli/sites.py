@@ -1,7 +1,6 @@
 """`robotsfile audit`, `sitemap`, `page` and `crawlers`."""
 
 import sys
-from pathlib import Path
 
 import click
 
@@ -10,7 +9,7 @@ from ..display import data, terminal
 from . import options
 from .layout import SITES
 from .output import write_html, write_table, write_text
-from .sources import Sources, is_site, label
+from .sources import Sources, label
 
 
 @click.command()
@@ -70,7 +69,7 @@ def sitemap(url: str, agent: str, form: str, sources: Sources) -> None:
     """
     from ..net.sitemap import check_sitemap
 
-    table = check_sitemap(url if is_site(url) else Path(url), agent, client=sources.client)
+    table = check_sitemap(url, agent, client=sources.client)
     has_gaps = any(note.startswith(("Warning", "Stopped")) for note in table.notes)
     if has_gaps and not len(table):
         raise ValueError(

@@ -1,6 +1,5 @@
 """From a SOURCE argument to a file."""
 
-import os
 import sys
 from functools import cached_property
 from io import BufferedReader
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from .. import _core
 from .._file import RobotsFile
+from .._places import is_site
 from .._records import Dialect
 from .layout import URLS, Kind
 from .sheet import Sheet
@@ -17,21 +17,6 @@ if TYPE_CHECKING:
     from ..net.client import Client
 
 MAX_BYTES = 256 << 20
-# A missing `robots.txt` is a slip, not a site in a domain called `txt`.
-_FILE_ENDINGS = (".txt", ".xml", ".gz", ".bak", ".old", ".orig", ".draft", ".html", ".csv")
-
-
-def is_site(source: str) -> bool:
-    if "://" in source:
-        return True
-    if source == "-" or os.path.lexists(source) or source.startswith("."):
-        return False
-    host = source.partition("/")[0]
-    try:
-        _core.site(source)
-    except ValueError:
-        return False
-    return not (host.lower().endswith(_FILE_ENDINGS) or host.lower().startswith("robots."))
 
 
 def label(source: str) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .. import _core
 from .._file import RobotsFile
+from .._places import is_site
 from .._records import Text
 from .._table import Table
 from .client import Client
@@ -43,7 +44,7 @@ def check_sitemap(
     table's `notes` name each sitemap that could not be read and each limit that was reached.
     """
     name = _core.identify(user_agent)[0]
-    is_local = not isinstance(url, str) or os.path.isfile(url)  # noqa: PTH113 (never raises)
+    is_local = not (isinstance(url, str) and is_site(url))
     walk = _Walk(Visit(client, None if is_local else str(url)), max_urls)
     if is_local:
         with Path(url).open("rb") as file:
