@@ -98,6 +98,15 @@ mod tests {
     }
 
     #[test]
+    fn a_rule_that_one_fix_repeats_is_not_removed_by_another() {
+        let text = "User-agent: *\nDisallow: /search\nAllow: /s/about\nDisallow: /\n\
+            User-agent: a\nUser-agent: *\nDisallow: /checkout/\n";
+        let once = fixed(text, true);
+        assert!(once.ends_with("/checkout/\nDisallow: /search\nAllow: /s/about\n"), "{once}");
+        assert!(fix(&file(&once), true, &[]).is_none());
+    }
+
+    #[test]
     fn one_fix_can_uncover_the_next() {
         let text = "User-agent: * Disallow: a Disallow: /b /c";
         assert_eq!(fixed(text, true), "User-agent: *\nDisallow: /a\nDisallow: /b\nDisallow: /c");
