@@ -30,10 +30,10 @@ def stances(
             yield site, name, None, None, "invalid-site", None, purpose, None, str(robots)
         return
     response = robots.response
+    status = response.status if response else None
     trouble = robots.warning or (response.error if response else None)
     for crawler in crawlers:
         name, purpose, caveat = _core.identify(crawler)
-        status = response.status if response else None
         signals = spelled_signals(robots.content_signals(crawler))
         yield site, name, *robots._stance(crawler), status, purpose, signals, trouble or caveat
 

@@ -5,13 +5,12 @@ from collections import Counter
 
 import click
 
-from .. import _core
 from .._core import Verdict
 from .._file import RobotsFile
 from ..display import data
 from . import options
 from .layout import URLS
-from .output import warn, write_html
+from .output import warn, write_html, write_text
 from .sheet import Sheet
 from .sources import Sources, label
 
@@ -114,11 +113,10 @@ def _write(verdicts: list[Verdict], is_one_url: bool, form: str) -> None:
     else:
         from ..display import terminal
 
-        for index, verdict in enumerate(verdicts):
-            terminal.emit(*[""] * bool(index), *terminal.verdict(verdict))
+        write_text(*verdicts)
         if others and first.robots.availability == "parsed":
             others[0].notes = ()
             terminal.emit("", *terminal.table(others[0], columns=_COMPARED))
     if form in ("json", "csv"):
         for warning in {verdict.robots.warning for verdict in verdicts} - {None}:
-            warn(_core.shown(warning or ""))
+            warn(warning or "")

@@ -56,6 +56,11 @@ class Cache:
             self._entries.move_to_end(key)
         return entry
 
+    def fresh(self, key: Hashable, now: float) -> Entry | None:
+        """The entry, unless it is time to fetch again."""
+        entry = self.get(key)
+        return entry if entry and now < entry.freshness.fetch_at else None
+
     def put(self, key: Hashable, entry: Entry) -> None:
         replaced = self._entries.pop(key, None)
         self._entries[key] = entry

@@ -134,8 +134,7 @@ class Client:
     def _claim(self, key: _Key) -> tuple[Entry | Future[Entry], bool]:
         """A fresh entry or the fetch to wait for, and whether the caller is to do that fetch."""
         with self._lock:
-            entry = self._cache.get(key)
-            if entry and self._clock() < entry.freshness.fetch_at:
+            if entry := self._cache.fresh(key, self._clock()):
                 return entry, False
             if pending := self._pending.get(key):
                 return pending, False

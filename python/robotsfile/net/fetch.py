@@ -13,6 +13,7 @@ import urllib3
 from .. import _core
 from .._file import RobotsFile
 from .._records import Dialect, Response, Text
+from .compression import GZIP_ENCODINGS, GZIP_ERRORS, gunzip
 from .connection import PrivateAddressError, Route
 from .redirects import absolute, redirect_target
 from .transport import manager_for
@@ -20,8 +21,7 @@ from .transport import manager_for
 USER_AGENT = f"robotsfile/{_core.VERSION} (robots.txt tester)"
 _FAILURES = (
     OSError,
-    EOFError,
-    zlib.error,
+    *GZIP_ERRORS,
     HTTPException,
     urllib3.exceptions.HTTPError,
     PrivateAddressError,
@@ -37,6 +37,10 @@ class Download(NamedTuple):
     """Empty unless the status is 2xx. One byte over the limit means that there was more."""
     is_public: bool
     """A public host had a say in it, so what it points to must be public too."""
+
+
+def is_success(response: Response) -> bool:
+    return not response.error and response.status in range(200, 300)
 
 
 class Fetcher:
@@ -102,9 +106,8 @@ class Fetcher:
 
 def _read(answer: urllib3.BaseHTTPResponse, most: int) -> bytes:
     encoding = answer.headers.get("Content-Encoding", "").strip().lower()
-    if encoding in ("gzip", "x-gzip"):
-        # Unlike urllib3, the gzip module notices a stream that is cut short.
-        return gzip.GzipFile(fileobj=answer, mode="rb").read(most)
+    if encoding in GZIP_ENCODINGS:
+        return gunzip(answer, most)
     if encoding in ("br", "zstd") and encoding not in answer.CONTENT_DECODERS:
         raise urllib3.exceptions.DecodeError(encoding)
     body = answer.read(most, decode_content=True)

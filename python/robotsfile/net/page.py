@@ -10,7 +10,7 @@ from .._displayed import Displayed
 from .._records import Response, Text
 from .._table import Table
 from .client import Client
-from .fetch import Download
+from .fetch import Download, is_success
 from .markup import Markup, says_noindex
 from .redirects import absolute
 from .visit import Visit
@@ -37,7 +37,7 @@ class Page(Displayed):
     @property
     def was_read(self) -> bool:
         """Whether the page itself could be fetched. If not, `response` says why."""
-        return not self.response.error and self.response.status in range(200, 300)
+        return is_success(self.response)
 
     @property
     def noindex(self) -> bool:

@@ -1,9 +1,7 @@
 """Checks the URLs that a site's sitemaps list."""
 
-import gzip
 import io
 import os
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +11,8 @@ from .._places import is_site
 from .._records import Text
 from .._table import Table
 from .client import Client
+from .compression import GZIP_ERRORS, gunzip
+from .fetch import is_success
 from .pool import concurrently
 from .redirects import absolute
 from .visit import Visit
@@ -65,6 +65,10 @@ class _Walk:
         self._trusted_sites: set[bytes] = set()
         self.notes: dict[str, None] = {}
 
+    def _note(self, text: str) -> None:
+        """Each note is kept once, in order."""
+        self.notes[text] = None
+
     def start_at(self, url: str) -> None:
         origin, _, rest = _core.site(url)
         if rest not in ("", "/", "/robots.txt"):
@@ -74,9 +78,7 @@ class _Walk:
         robots = entry.robots(client._clock())
         if not robots.sitemaps:
             outcome = robots.response.outcome if robots.response else ""
-            self.notes[f"{robots.url} ({outcome}) names no sitemap, so /sitemap.xml was tried."] = (
-                None
-            )
+            self._note(f"{robots.url} ({outcome}) names no sitemap, so /sitemap.xml was tried.")
         for sitemap in robots.sitemaps or [f"{origin}/sitemap.xml"]:
             self._enqueue(sitemap, entry.is_public)
         return None
@@ -85,7 +87,7 @@ class _Walk:
         if url in self._seen:
             return
         if len(self._seen) == MAX_SITEMAPS:
-            self.notes[f"Stopped at the limit of {MAX_SITEMAPS:,} sitemaps."] = None
+            self._note(f"Stopped at the limit of {MAX_SITEMAPS:,} sitemaps.")
             return
         self._seen.add(url)
         self._queue.append((url, public_only))
@@ -104,14 +106,13 @@ class _Walk:
             download = self._visit.get(url, _core.SITEMAP_BYTES, public_only)
         except ValueError as error:
             return _Listing(False, [], str(error), public_only)
-        response = download.response
-        if response.error or response.status not in range(200, 300):
-            return _Listing(False, [], response.outcome, public_only)
+        if not is_success(download.response):
+            return _Listing(False, [], download.response.outcome, public_only)
         return _read(download.body, download.is_public)
 
     def take(self, source: str, listing: _Listing) -> None:
         if listing.problem:
-            self.notes[f"Warning: {_core.redact(source)[:300]}: {listing.problem[:300]}."] = None
+            self._note(f"Warning: {_core.redact(source)[:300]}: {listing.problem[:300]}.")
         if listing.is_index:
             for url in listing.urls:
                 self._enqueue(url, listing.is_public)
@@ -121,15 +122,15 @@ class _Walk:
         if not listing.is_public:
             self._trusted_sites.update(_core.sites(listing.urls))
         if len(listing.urls) > room:
-            self.notes[f"Stopped at the limit of {self._max_urls:,} URLs."] = None
+            self._note(f"Stopped at the limit of {self._max_urls:,} URLs.")
             self._queue.clear()
 
     def judge(self, user_agent: Text) -> Table:
         sites = _core.sites(self._urls)
         if len(sites) > MAX_HOSTS:
-            self.notes[
+            self._note(
                 f"Stopped at the limit of {MAX_HOSTS:,} hosts: URLs of others have no verdict."
-            ] = None
+            )
         wanted = set(sites[:MAX_HOSTS])
 
         def find(site: bytes) -> RobotsFile:
@@ -143,7 +144,7 @@ class _Walk:
 def _read(content: bytes, is_public: bool) -> _Listing:
     if content.startswith(b"\x1f\x8b"):
         try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(_core.SITEMAP_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
+            content = gunzip(io.BytesIO(content), _core.SITEMAP_BYTES + 1)
+        except GZIP_ERRORS:
             return _Listing(False, [], "it cannot be decompressed", is_public)
     return _Listing(*_core.read_sitemap(content), is_public)

@@ -1,9 +1,7 @@
 """Fetches a robots.txt through Scrapy's downloader."""
 
-import gzip
 import logging
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -16,6 +14,7 @@ from scrapy.http.request import NO_CALLBACK
 from .._core import shown, site, size_limit
 from .._file import RobotsFile
 from .._records import Dialect, Response
+from ..net.compression import GZIP_ENCODINGS, GZIP_ERRORS, gunzip
 from ..net.redirects import redirect_target
 
 logger = logging.getLogger(__package__)
@@ -27,6 +26,10 @@ _COPIED_META = ("download_handler", "proxy", "http_user", "http_pass", "http_aut
 class Attempt(NamedTuple):
     robots: RobotsFile
     response: http.Response | None
+
+
+def header(response: http.Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("latin-1")
 
 
 async def fetch(
@@ -52,7 +55,7 @@ async def fetch(
         while True:
             request = Request(url, NO_CALLBACK, headers=headers, priority=PRIORITY, meta=meta)
             response = await engine.download_async(request)
-            location = (response.headers.get(b"Location") or b"").decode("latin-1")
+            location = header(response, "Location")
             if not (target := redirect_target(url, response.status, location, redirects)):
                 break
             redirects.append(target)
@@ -94,10 +97,10 @@ def inspect_raw_answer(response: http.Response, request: Request) -> None:
         return
     if response.status >= 300:
         response.headers.pop(b"Content-Encoding", None)
-    elif (response.headers.get(b"Content-Encoding") or b"").lower() in (b"gzip", b"x-gzip"):
+    elif header(response, "Content-Encoding").lower() in GZIP_ENCODINGS:
         try:
-            gzip.GzipFile(fileobj=BytesIO(response.body)).read(size_limit("rfc9309") + 1)
-        except (OSError, EOFError, zlib.error):
+            gunzip(BytesIO(response.body), size_limit("rfc9309") + 1)
+        except GZIP_ERRORS:
             response.flags.append("dataloss")
 
 

@@ -12,7 +12,7 @@ from twisted.internet.defer import Deferred
 
 from .._core import size_limit
 from ..net.cache import Cache, Entry
-from .fetching import Attempt, fetch, inspect_raw_answer, not_counted
+from .fetching import Attempt, fetch, header, inspect_raw_answer, not_counted
 from .parser import RobotParser, dialect_of
 
 logger = logging.getLogger(__package__)
@@ -46,10 +46,6 @@ class Hosts:
         self.cache = Cache(crawler.settings.getint("ROBOTSFILE_MAX_HOSTS", 50_000))
         self._fetches: dict[str, _Fetch] = {}
         crawler.signals.connect(inspect_raw_answer, signals.response_downloaded)
-
-    def fresh(self, origin: str, now: float) -> Entry | None:
-        entry = self.cache.get(origin)
-        return entry if entry and now < entry.freshness.fetch_at else None
 
     async def entry(
         self, origin: str, url: str, trigger: Request
@@ -106,12 +102,8 @@ class Hosts:
         attempt = await fetch(
             self._crawler, url, trigger, self._dialect, is_repeat=previous is not None
         )
-        header = (
-            attempt.response.headers.get(b"Cache-Control") if attempt.response is not None else None
-        )
-        return Entry(
-            previous, attempt.robots, (header or b"").decode("latin-1"), time.monotonic()
-        ), attempt
+        lifetime = "" if attempt.response is None else header(attempt.response, "Cache-Control")
+        return Entry(previous, attempt.robots, lifetime, time.monotonic()), attempt
 
 
 async def _sleep(seconds: float) -> None:

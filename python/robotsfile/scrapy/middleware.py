@@ -60,7 +60,7 @@ class RobotsMiddleware:
         except ValueError as error:
             raise self._unreadable(error) from None
         now = time.monotonic()
-        if not (entry := self._hosts.fresh(origin, now)):
+        if not (entry := self._hosts.cache.fresh(origin, now)):
             robots_url = f"{scheme}//{authority.partition('?')[0].partition('#')[0]}/robots.txt"
             entry, response = await self._hosts.entry(origin, robots_url, request)
             if response is not None and url == robots_url and request.method == "GET":
