@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -176,6 +177,27 @@ def test_a_closed_pipe_is_quiet(tmp_path):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.parametrize(
+    ("command", "label"), [("audit URL", b"Auditing sites"), ("check --urls -", b"Checking URLs")]
+)
+def test_progress_is_shown_on_a_terminal(serve, command, label):
+    url = serve({"/robots.txt": Answer(200, RULES, delay=0.3)}).url
+    screen, terminal = pytest.importorskip("pty").openpty()
+    arguments = [sys.executable, "-m", "robotsfile", *command.replace("URL", url).split()]
+    result = subprocess.run(
+        arguments,
+        input=url.encode(),
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        timeout=60,
+    )
+    os.write(terminal, b".")
+    assert label in os.read(screen, 4096) and label not in result.stdout
+    os.close(screen)
+    os.close(terminal)
 
 
 def test_info_is_hidden_but_counted(cli):

@@ -112,6 +112,7 @@ def test_each_origin_gets_the_status_table(serve, crawl):
     assert ["/private/1" in site.paths for site in sites] == [allowed for _, allowed in answers]
     assert sites[2].paths.count("/robots.txt") == 6 and sites[-2].paths == ["/robots.txt"] * 2
     assert (result.stats["forbidden"], result.stats["unreachable"]) == (2, 8)
+    assert any(key.startswith("exception_count/") for key in result.stats)
     assert result.log.count("WARNING: http://") == 4
 
 
@@ -155,6 +156,14 @@ def test_an_unreachable_host_can_be_allowed(serve, crawl):
     site = serve(PAGES | {"/robots.txt": Answer(503)})
     crawl([f"{site.url}/open"], {"ROBOTSFILE_ALLOW_UNREACHABLE": True, "ROBOTSFILE_RETRIES": 0})
     assert site.paths == ["/robots.txt", "/open"]
+
+
+def test_no_more_hosts_are_kept_than_the_setting_allows(serve, crawl):
+    first, second = serve(), serve()
+    first.routes["/"] = f'<a href="{second.url}/"></a>'
+    second.routes["/"] = f'<a href="{first.url}/again"></a>'
+    crawl([f"{first.url}/"], {"ROBOTSFILE_MAX_HOSTS": 1})
+    assert first.paths == ["/robots.txt", "/", "/robots.txt", "/again"]
 
 
 def test_a_blocked_start_has_its_finish_reason(serve, crawl):
