@@ -16,9 +16,7 @@ pub mod analysis;
 
 pub mod lint;
 
-pub mod page;
-
-pub mod sitemap;
+pub mod documents;
 
 #[cfg(feature = "python")]
 mod bindings;

@@ -54,7 +54,7 @@ def test_exit_codes(cli, tmp_path, arguments, code):
         ("diff - -", "only once"),
         ("lint - --select nonsense", "nonsense"),
         ("lint - --fix", "--diff"),
-        ("audit nonsense", "none of these is a site"),
+        ("audit nonsense", "names no site"),
         ("check http://localhost/ --timeout 0", "timeout"),
     ],
 )

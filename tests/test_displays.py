@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -6,7 +5,6 @@ from pathlib import Path
 import pytest
 import robotsfile
 from robotsfile import RobotsFile
-from robotsfile.display.html import report
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 ATTACK = "\"'></code></td></style><img/src=x/onerror=alert(1)><script>alert(1)</script>{{7*7}}"
@@ -43,24 +41,12 @@ def hostile_results(serve):
     ]
 
 
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    playwright = pytest.importorskip("playwright.sync_api")
-    with playwright.sync_playwright() as driver:
-        flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        browser = driver.chromium.launch(executable_path=chromium, args=flags)
-        yield browser.new_page()
-        browser.close()
-
-
 def test_hostile_text_stays_text_in_a_browser(serve, page):
     events = []
     page.on("dialog", lambda dialog: (events.append(dialog), dialog.dismiss()))
     page.on("request", events.append)
     results = hostile_results(serve)
-    for html in [*(result._repr_html_() for result in results), report(ATTACK, [ATTACK, *results])]:
+    for html in (html for result in results for html in (result._repr_html_(), result.to_html())):
         page.set_content(html)
         assert page.locator("img, script, a, [onerror], [href], [src]").count() == 0
         assert "<img/src=x" in page.inner_text("body")

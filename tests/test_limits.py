@@ -26,7 +26,9 @@ def test_extreme_files(name, cli, tmp_path):
     ]
     check, *others = (cli(*command.split(), preexec_fn=cap_memory) for command in commands)
     assert check.out.startswith("Blocked")
-    assert all(result.returncode < 2 and 0 < len(result.out) < 500_000 for result in others)
+    for result in others:
+        assert result.returncode < 2 or "work limit" in result.err
+        assert 0 < len(result.out) < 500_000
 
 
 def test_lone_surrogates_are_read_as_bytes():

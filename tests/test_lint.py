@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from robotsfile import RobotsFile, _core, _diagnostics
+from robotsfile import RobotsFile, _core
 
 PAGE = Path(__file__).parent.parent / "docs/diagnostics.md"
 SNAPSHOT = Path(__file__).with_name("snapshots") / "findings.txt"
@@ -12,9 +12,9 @@ ALL = "User-agent: *\n"
 def test_the_page_is_generated_from_the_checks(snapshot):
     introduction = PAGE.read_text(encoding="utf-8").partition("<!-- generated -->")[0]
     entries = (
-        f"\n### {code}\n\n**{severity.capitalize()}.** {explanation}\n\n"
-        f"```robots\n{example}```\n\nMended:\n\n```robots\n{mended}```\n"
-        for code, severity, explanation, example, mended in _core.checks()
+        f"\n### {check.code}\n\n**{check.severity.capitalize()}.** {check.explanation}\n\n"
+        f"```robots\n{check.example}```\n\nMended:\n\n```robots\n{check.mended}```\n"
+        for check in _core.checks()
     )
     snapshot(PAGE, f"{introduction}<!-- generated -->\n{''.join(entries)}")
 
@@ -64,7 +64,10 @@ def test_snippets(snapshot):
     for code, example, _ in examples():
         parts += [
             f"=== {code}",
-            *_diagnostics.lint(as_described(example), None, (), ("robots.txt", False))[1],
+            *(
+                found.snippet("robots.txt", False)
+                for found in _core.diagnose(as_described(example), None, []).listed
+            ),
         ]
     assert len(parts) > 60
     snapshot(SNAPSHOT, "\n\n".join(parts) + "\n")

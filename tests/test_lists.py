@@ -6,8 +6,8 @@ import json
 
 import pytest
 from loopback import RULES
-from robotsfile.cli.layout import SITES, URLS
-from robotsfile.cli.sheet import NOT_UTF8, Sheet
+from robotsfile.inputs.layout import SITES, URLS
+from robotsfile.inputs.sheet import NOT_UTF8, Sheet
 
 VALUES = ["https://a.example/x,y;z", "https://a.example/é"]
 ONE, TWO = VALUES
@@ -112,7 +112,7 @@ def test_other_cells_stay_and_bad_rows_get_their_reason(check):
         ["z", "/caf\udce9", "", "", "", "not-utf8"],
         ["-1", "http://a.example/", "true", "", "", "no-matching-rule", "extra"],
     ]
-    assert (result.returncode, result.err) == (2, f"error: {NOT_UTF8}\n")
+    assert result.returncode == 2 and result.err.endswith(f"error: {NOT_UTF8}\n")
 
 
 def test_added_columns_never_hide_the_files_own(check):

@@ -101,8 +101,8 @@ def test_sitemaps_of_every_kind_are_followed_and_judged_by_their_own_host(serve)
         (f"{site.url}/open", True, None),
         (f"{site.url}/kept", True, None),
     ]
-    causes = ["not a full URL", "HTTP 404", "broken XML", "not a sitemap"]
-    assert [cause in note for cause, note in zip(causes, table.notes, strict=True)] == [True] * 4
+    causes = ["not a full URL", "HTTP 404", "broken XML", "not a sitemap", "1 URL could not be"]
+    assert [cause in note for cause, note in zip(causes, table.notes, strict=True)] == [True] * 5
     assert site.paths.count("/index.xml") == site.paths.count("/robots.txt") == 1
 
 

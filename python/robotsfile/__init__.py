@@ -9,14 +9,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._catalogue import crawlers
-from ._core import VERSION, OutOfScopeError, Verdict
-from ._diagnostics import Diagnostic, Diagnostics, Fix
-from ._diff import Change, Diff, diff
-from ._file import RobotsFile
-from ._records import Group, RequestRate, Response, Rule, VisitTime
-from ._shortcuts import can_fetch, check
-from ._table import Table
+from . import _stored  # noqa: F401
+from ._core import VERSION, OutOfScopeError
+from ._types import Dialect
+from .live.shortcuts import can_fetch, check
+from .model.catalogue import crawlers
+from .model.diagnostics import Diagnostic, Diagnostics, Fix
+from .model.diff import Change, Diff, diff
+from .model.file import RobotsFile
+from .model.records import Group, RequestRate, Rule, VisitTime
+from .model.verdict import Verdict
+from .net.response import Response
+from .tables.result import Note
+from .tables.table import Table
 
 __version__ = VERSION
 __all__ = [
@@ -24,9 +29,11 @@ __all__ = [
     "Client",
     "Diagnostic",
     "Diagnostics",
+    "Dialect",
     "Diff",
     "Fix",
     "Group",
+    "Note",
     "OutOfScopeError",
     "Page",
     "RequestRate",
@@ -48,20 +55,20 @@ __all__ = [
 
 # These need packages that are slow to import, so they load on first use.
 _LAZY = {
-    "Client": ".net.client",
-    "Page": ".net.page",
-    "audit": "._audit",
-    "check_page": ".net.page",
-    "check_sitemap": ".net.sitemap",
-    "tester": ".display.widget",
+    "Client": ".live.client",
+    "Page": ".live.page",
+    "audit": ".live.audit",
+    "check_page": ".live.page",
+    "check_sitemap": ".live.sitemap",
+    "tester": ".workbench.notebook",
 }
 
 if TYPE_CHECKING:
-    from ._audit import audit
-    from .display.widget import tester
-    from .net.client import Client
-    from .net.page import Page, check_page
-    from .net.sitemap import check_sitemap
+    from .live.audit import audit
+    from .live.client import Client
+    from .live.page import Page, check_page
+    from .live.sitemap import check_sitemap
+    from .workbench.notebook import tester
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,51 +1,13 @@
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Self, TypeAlias, final
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Final, Literal, Self, TypeAlias, final
 
 from typing_extensions import CapsuleType, disjoint_base
 
-from ._file import RobotsFile
-from ._records import Access, Dialect, Response, Rule, Severity, Text
+from ._types import Access, Dialect, Severity, Text
+from .model import file, verdict
+from .net.response import Response
 
-__all__ = [
-    "MAX_REDIRECTS",
-    "SITEMAP_BYTES",
-    "VERSION",
-    "Columns",
-    "File",
-    "Freshness",
-    "OutOfScopeError",
-    "Verdict",
-    "allowed_column",
-    "allowed_list",
-    "catalogue",
-    "check_across",
-    "check_column",
-    "checks",
-    "coverage",
-    "diff",
-    "fix",
-    "flipped",
-    "identify",
-    "join",
-    "lint",
-    "page_tags",
-    "read_sitemap",
-    "redact",
-    "shown",
-    "site",
-    "sites",
-    "size_limit",
-    "speed_up_can_fetch",
-    "unified_diff",
-]
-
-_Clock: TypeAlias = tuple[int, int]
-_RuleRow: TypeAlias = tuple[int, bool, str, str]
-_FindingRow: TypeAlias = tuple[
-    str, Severity, int | None, int | None, str, str, tuple[str, bool] | None, str | None
-]
-_SectionRow: TypeAlias = tuple[list[str], tuple[Access, Access] | None, list[str]]
-_RecordRow: TypeAlias = tuple[str, list[str], str | None, str | None]
+_Urls: TypeAlias = Iterable[object] | Columns
 
 VERSION: str
 MAX_REDIRECTS: int
@@ -54,99 +16,78 @@ SITEMAP_BYTES: int
 class OutOfScopeError(ValueError): ...
 
 @disjoint_base
-class File:
+class RobotsFile:
     def __new__(
         cls,
         content: Text,
         url: Text | None = None,
         dialect: Dialect = "google",
         response: Response | None = None,
+        name: str | None = None,
+        fetched_at: float | None = None,
     ) -> Self: ...
     def can_fetch(self, url: Text, user_agent: Text) -> bool: ...
-    def check(self, url: Text, user_agent: Text) -> Verdict: ...
+    def check(self, url: Text, user_agent: Text) -> verdict.Verdict: ...
     def access(self, user_agent: Text) -> Access: ...
     def crawl_delay(self, user_agent: Text) -> float | None: ...
     def request_interval(self, user_agent: Text) -> float | None: ...
     def content_signals(
         self, user_agent: Text, url: Text | None = None
     ) -> dict[str, bool | str]: ...
-    @property
-    def content(self) -> bytes: ...
-    @property
-    def url(self) -> str | None: ...
-    @property
-    def dialect(self) -> Dialect: ...
-    @property
-    def response(self) -> Response | None: ...
-    @property
-    def availability(self) -> Literal["parsed", "no-robots-file", "unreachable"]: ...
-    @property
-    def warning(self) -> str | None: ...
-    @property
-    def sitemaps(self) -> list[str]: ...
-    @property
-    def licenses(self) -> list[str]: ...
-    @property
-    def clean_params(self) -> list[str]: ...
-    @property
-    def preferred_host(self) -> str | None: ...
-    def _request_rate(
-        self, user_agent: Text
-    ) -> tuple[int, int, tuple[_Clock, _Clock] | None] | None: ...
-    def _visit_time(self, user_agent: Text) -> tuple[_Clock, _Clock] | None: ...
-    def _stance(self, user_agent: Text) -> tuple[Access | None, str | None, str]: ...
-    def _groups(self) -> list[tuple[int, list[str], list[_RuleRow]]]: ...
-    def _group_lines(self) -> list[int]: ...
-    def _counts(self) -> tuple[int, int, int]: ...
-    def _lines(self, wanted: Sequence[int]) -> list[tuple[int, str, bool, str, str]]: ...
+    content: Final[bytes]
+    url: Final[str | None]
+    name: Final[str | None]
+    fetched_at: Final[float | None]
+    dialect: Final[Dialect]
+    response: Final[Response | None]
+    availability: Final[Literal["parsed", "no-robots-file", "unreachable"]]
+    warning: Final[str | None]
+    sitemaps: Final[list[str]]
+    licenses: Final[list[str]]
+    clean_params: Final[list[str]]
+    preferred_host: Final[str | None]
 
-@final
+@disjoint_base
 class Verdict:
     def __new__(cls, robots: RobotsFile, url: Text, user_agent: Text) -> Self: ...
-    @property
-    def allowed(self) -> bool: ...
-    @property
-    def line(self) -> int | None: ...
-    @property
-    def rule(self) -> str | None: ...
-    @property
-    def reason(
-        self,
-    ) -> Literal[
-        "rule",
-        "no-matching-rule",
-        "no-matching-group",
-        "no-robots-file",
-        "unreachable",
-        "robots-file-itself",
-    ]: ...
-    @property
-    def grounds(self) -> str: ...
-    @property
-    def group(self) -> str | None: ...
-    @property
-    def via(self) -> Literal["own", "fallback", "global"] | None: ...
-    @property
-    def crawler(self) -> str: ...
-    @property
-    def url(self) -> str: ...
-    @property
-    def path(self) -> str: ...
-    @property
-    def matches(self) -> list[Rule]: ...
-    @property
-    def robots(self) -> RobotsFile: ...
+    allowed: Final[bool]
+    line: Final[int | None]
+    rule: Final[str | None]
+    reason: Final[
+        Literal[
+            "rule",
+            "no-matching-rule",
+            "no-matching-group",
+            "no-robots-file",
+            "unreachable",
+            "robots-file-itself",
+        ]
+    ]
+    grounds: Final[str]
+    group: Final[str | None]
+    via: Final[Literal["own", "fallback", "global"] | None]
+    crawler: Final[str]
+    url: Final[str]
+    path: Final[str]
+    robots: Final[file.RobotsFile]
     def __bool__(self) -> bool: ...
     def __eq__(self, other: object, /) -> bool: ...
     def __hash__(self) -> int: ...
-    def _repr_html_(self) -> str: ...
 
 @final
 class Columns:
-    def __new__(cls, columns: Sequence[tuple[str, str, Sequence[Any]]]) -> Self: ...
+    def __new__(cls, kinds: dict[str, str], values: Sequence[Sequence[Any]]) -> Self: ...
+    @staticmethod
+    def concat(parts: Sequence[Columns]) -> Columns: ...
     def __len__(self) -> int: ...
-    def kinds(self) -> list[tuple[str, str]]: ...
-    def values(self, name: str, start: int, stop: int) -> list[Any]: ...
+    kinds: Final[dict[str, str]]
+    def values(self, name: str) -> list[Any]: ...
+    def slice(self, start: int, stop: int) -> Columns: ...
+    def take(self, rows: Sequence[int]) -> Columns: ...
+    def filter(self, name: str, value: bool | None) -> Columns: ...
+    def count(self, name: str, value: bool | None) -> int: ...
+    def labelled(self, name: str, label: Text) -> Columns: ...
+    def insert(self, position: int, other: Columns) -> Columns: ...
     def __arrow_c_stream__(self, requested_schema: object = None) -> CapsuleType: ...
 
 @final
@@ -156,44 +97,202 @@ class Freshness:
     def after_answer(now: float, cache_control: str) -> Freshness: ...
     def after_failure(self, now: float) -> Freshness: ...
     def serve(self, now: float) -> Literal["latest", "last-good", "no-file"]: ...
-    @property
-    def fetch_at(self) -> float: ...
-    @property
-    def failures(self) -> int: ...
+    fetch_at: Final[float]
+    failures: Final[int]
 
-def speed_up_can_fetch(instance: File) -> None: ...
-def allowed_list(file: File, urls: Iterable[object], user_agent: Text) -> list[bool | None]: ...
-def allowed_column(file: File, urls: Iterable[object], user_agent: Text) -> Columns: ...
-def check_column(file: File, urls: Iterable[object], user_agent: Text) -> Columns: ...
-def coverage(file: File, urls: Iterable[object], user_agent: Text) -> tuple[Columns, int, int]: ...
-def sites(urls: Iterable[object]) -> list[bytes]: ...
-def check_across(
-    files: Sequence[tuple[bytes, File]],
-    urls: Iterable[object],
-    user_agent: Text,
-    blocked_first: bool,
-) -> Columns: ...
-def catalogue() -> list[dict[str, Any]]: ...
-def identify(user_agent: Text) -> tuple[str, str | None, str | None]: ...
-def diff(
-    old: File, new: File, crawlers: Sequence[Text] | None
-) -> tuple[list[_SectionRow], list[_RecordRow], bool]: ...
-def flipped(
-    old: File, new: File, urls: Iterable[object], user_agent: Text
-) -> list[tuple[str, bool, bool, int | None]]: ...
-def lint(
-    file: File,
-    urls: Iterable[object] | None,
-    ignored: Sequence[str],
-    snippets: tuple[str, bool] | None,
-) -> tuple[list[_FindingRow], list[tuple[str, Severity, int]]]: ...
-def fix(file: File, unsafe_too: bool, ignored: Sequence[str]) -> bytes | None: ...
+@final
+class Identity:
+    name: Final[str]
+    purpose: Final[str | None]
+    caveat: Final[str | None]
+
+@final
+class Site:
+    origin: Final[str]
+    credentials: Final[bytes | None]
+    path: Final[str]
+
+@final
+class Problem:
+    code: Final[str]
+    message: Final[str]
+    advice: Final[str]
+
+@final
+class RuleLine:
+    line: Final[int]
+    allow: Final[bool]
+    pattern: Final[str]
+    text: Final[str]
+
+@final
+class GroupLines:
+    line: Final[int]
+    user_agents: Final[list[str]]
+    rules: Final[list[RuleLine]]
+
+@final
+class Size:
+    bytes: Final[int]
+    lines: Final[int]
+    groups: Final[int]
+    rules: Final[int]
+
+@final
+class SourceLine:
+    number: Final[int]
+    text: Final[str]
+    comment: Final[str]
+    is_user_agent: Final[bool]
+    opens_group: Final[bool]
+
+@final
+class Hours:
+    start: Final[int]
+    end: Final[int]
+
+@final
+class Rate:
+    requests: Final[int]
+    seconds: Final[int]
+    hours: Final[Hours | None]
+
+@final
+class CrawlerAccess:
+    crawler: Final[str]
+    access: Final[Access | None]
+    group: Final[str | None]
+    reason: Final[str]
+    purpose: Final[str | None]
+    crawl_delay: Final[float | None]
+    content_signals: Final[str | None]
+    note: Final[str | None]
+
+@final
+class Coverage:
+    columns: Final[Columns]
+    undecided: Final[int]
+    skipped: Final[int]
+
+@final
+class Finding:
+    code: Final[str]
+    severity: Final[Severity]
+    line: Final[int | None]
+    column: Final[int | None]
+    message: Final[str]
+    help: Final[str]
+    fix: Final[str | None]
+    fix_is_safe: Final[bool]
+    def snippet(self, name: str, coloured: bool) -> str: ...
+
+@final
+class Omitted:
+    code: Final[str]
+    severity: Final[Severity]
+    count: Final[int]
+
+@final
+class Findings:
+    listed: Final[list[Finding]]
+    omitted: Final[list[Omitted]]
+    complete: Final[bool]
+
+@final
+class Check:
+    code: Final[str]
+    severity: Final[Severity]
+    explanation: Final[str]
+    example: Final[str]
+    mended: Final[str]
+
+@final
+class AccessChange:
+    before: Final[Access]
+    after: Final[Access]
+
+@final
+class GroupChange:
+    crawlers: Final[list[str]]
+    access: Final[AccessChange | None]
+    examples: Final[list[str]]
+
+@final
+class SettingChange:
+    directive: Final[str]
+    crawlers: Final[list[str]]
+    before: Final[str | None]
+    after: Final[str | None]
+
+@final
+class Changes:
+    groups: Final[list[GroupChange]]
+    settings: Final[list[SettingChange]]
+    by_fallback: Final[list[str]]
+    complete: Final[bool]
+
+@final
+class FlipCause:
+    urls: Final[int]
+    added: Final[bool]
+    first_row: Final[int]
+
+@final
+class Flips:
+    rows: Final[list[int]]
+    columns: Final[Columns]
+    causes: Final[list[FlipCause]]
+
+@final
+class Sitemap:
+    is_index: Final[bool]
+    urls: Final[list[str]]
+    problem: Final[str | None]
+
+@final
+class Resource:
+    url: Final[str]
+    kind: Final[str]
+
+@final
+class PageTags:
+    noindex_sources: Final[list[str]]
+    resources: Final[list[Resource]]
+    has_more_resources: Final[bool]
+
+def install_fast_call(instance: RobotsFile) -> None: ...
+def groups(file: RobotsFile) -> list[GroupLines]: ...
+def rule_columns(file: RobotsFile) -> Columns: ...
+def size(file: RobotsFile) -> Size: ...
+def source_lines(file: RobotsFile, numbers: Sequence[int]) -> list[SourceLine]: ...
+def file_problem(file: RobotsFile) -> Problem | None: ...
+def request_rate(file: RobotsFile, user_agent: Text) -> Rate | None: ...
+def visit_time(file: RobotsFile, user_agent: Text) -> Hours | None: ...
+def access_by_crawler(file: RobotsFile, crawlers: Sequence[Text]) -> list[CrawlerAccess]: ...
+def matching_rules(verdict: Verdict) -> list[RuleLine]: ...
+def deciding_group_line(verdict: Verdict) -> int | None: ...
+def allowed_list(file: RobotsFile, urls: _Urls, user_agent: Text) -> list[bool | None]: ...
+def allowed_column(file: RobotsFile, urls: _Urls, user_agent: Text) -> Columns: ...
+def check_column(file: RobotsFile, urls: _Urls, user_agent: Text) -> Columns: ...
+def coverage(file: RobotsFile, urls: _Urls, user_agent: Text) -> Coverage: ...
+def url_columns(urls: _Urls) -> Columns: ...
+def sites(urls: _Urls) -> list[bytes]: ...
+def check_across(files: Mapping[bytes, RobotsFile], urls: _Urls, user_agent: Text) -> Columns: ...
+def catalogue() -> Columns: ...
+def identify(user_agent: Text) -> Identity: ...
+def expand_crawlers(names: Sequence[Text]) -> list[str]: ...
+def diff(old: RobotsFile, new: RobotsFile, crawlers: Sequence[Text] | None) -> Changes: ...
+def unnamed_crawlers(old: RobotsFile, new: RobotsFile) -> list[str]: ...
+def flipped(old: RobotsFile, new: RobotsFile, urls: _Urls, user_agent: Text) -> Flips: ...
+def diagnose(file: RobotsFile, urls: _Urls | None, ignored: Sequence[str]) -> Findings: ...
+def fix(file: RobotsFile, unsafe_too: bool, ignored: Sequence[str]) -> bytes | None: ...
 def unified_diff(old: bytes, new: bytes) -> str: ...
-def checks() -> list[tuple[str, Severity, str, str, str]]: ...
-def site(url: Text) -> tuple[str, bytes | None, str]: ...
+def checks() -> list[Check]: ...
+def site(url: Text) -> Site: ...
+def outcome(response: Response) -> str: ...
 def join(base: Text, link: Text) -> str | None: ...
-def page_tags(html: str) -> list[tuple[str, dict[str, str]]]: ...
 def redact(url: Text) -> str: ...
-def shown(text: Text) -> str: ...
+def escape_for_display(text: Text) -> str: ...
 def size_limit(dialect: Dialect) -> int: ...
-def read_sitemap(content: bytes) -> tuple[bool, list[str], str | None]: ...
+def read_page(html: Text, url: str, headers: Sequence[str], user_agent: Text) -> PageTags: ...
+def read_sitemap(content: bytes) -> Sitemap: ...

@@ -14,7 +14,7 @@ pub enum Access {
 }
 
 /// The best of the rules that match every path.
-pub fn blanket_rule(set: &RuleSet) -> Option<RuleId> {
+pub fn catch_all_rule(set: &RuleSet) -> Option<RuleId> {
     set.winner(&[b'/', FILLER], |_| true)
 }
 
@@ -25,7 +25,7 @@ impl Access {
     }
 
     pub fn within(set: &RuleSet, search: &Search) -> Access {
-        let usual = set.allows(blanket_rule(set));
+        let usual = set.allows(catch_all_rule(set));
         let differs = |path: &[u8]| set.allows(search.winner(set, path)) != usual;
         let mut exceptions = set.members().filter(|&id| set.rules()[id].allow != usual);
         let wins = |id| search.find(set.file.dialect(), &[set.rules().pattern(id)], &differs);
@@ -46,14 +46,14 @@ impl Access {
 }
 
 /// What a site has chosen for a crawler.
-pub struct Stance {
+pub struct CrawlerAccess {
     /// `None` after a failed fetch, which is no choice of the site's.
     pub access: Option<Access>,
     pub reason: &'static str,
 }
 
-impl Stance {
-    pub fn of(selection: &Selection) -> Stance {
+impl CrawlerAccess {
+    pub fn of(selection: &Selection) -> CrawlerAccess {
         let availability = selection.set.file.availability();
         let access = Access::of(&selection.set);
         let reason = match (availability, access, selection.alias.map(|alias| alias.via)) {
@@ -64,7 +64,10 @@ impl Stance {
             (_, Access::None, Some(Via::Fallback)) => "blocked-by-fallback",
             (_, Access::None, _) => "blocked-by-name",
         };
-        Stance { access: (availability != Availability::Unreachable).then_some(access), reason }
+        CrawlerAccess {
+            access: (availability != Availability::Unreachable).then_some(access),
+            reason,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::record_changes::record_changes;
 use super::{Access, RecordChange, Search, flips};
-use crate::crawlers::Agent;
+use crate::crawlers::{Agent, Via};
 use crate::robots::{Decision, RobotsFile, RuleSet};
 
 /// Crawlers that obey the same groups as each other, both before and after.
@@ -34,8 +34,8 @@ impl Diff {
 
         let (mut places, mut alike) = (HashMap::default(), Vec::<Vec<Agent>>::new());
         for agent in agents {
-            let choices = (old.select(&agent).set.identity(), new.select(&agent).set.identity());
-            let place = *places.entry(choices).or_insert(alike.len());
+            let group_sets = (old.select(&agent).set.identity(), new.select(&agent).set.identity());
+            let place = *places.entry(group_sets).or_insert(alike.len());
             alike.resize_with(alike.len().max(place + 1), Vec::new);
             alike[place].push(agent);
         }
@@ -53,8 +53,17 @@ impl Diff {
             Some(Section { agents, access, examples })
         };
         let mut sections: Vec<_> = alike.into_iter().filter_map(section).collect();
-        sections.sort_by_key(Section::lightness);
+        sections.sort_by_key(Section::sort_key);
         Diff { sections, records, complete: search.is_complete() }
+    }
+
+    /// The changed crawlers that neither file names, and that follow another's group.
+    pub fn by_fallback(&self, old: &RobotsFile, new: &RobotsFile) -> impl Iterator<Item = &Agent> {
+        self.sections.iter().flat_map(|section| &section.agents).filter(move |agent| {
+            let routes = [old, new].map(|file| file.select(agent).alias.map(|alias| alias.via));
+            let is_named = |via: &Option<Via>| matches!(via, Some(Via::Own | Via::FirstWord));
+            routes.contains(&Some(Via::Fallback)) && !routes.iter().any(is_named)
+        })
     }
 
     /// Whether it is certain that no verdict differs.
@@ -82,19 +91,21 @@ impl Flip {
         (before.allowed != after.allowed).then_some(Flip { before, after })
     }
 
-    /// Whether the new deciding rule is responsible, rather than the loss of the old one. Whichever
-    /// is the stronger cannot be in both sets.
-    pub fn is_by_added_rule(&self, old: &RobotsFile, new: &RobotsFile) -> bool {
+    /// Whether the new deciding rule is responsible, rather than the loss of the old one, and the
+    /// line of the one that is. Whichever is the stronger cannot be in both sets.
+    pub fn cause(&self, old: &RobotsFile, new: &RobotsFile) -> (bool, Option<u32>) {
         let strength = |file: &RobotsFile, decision: Decision| {
             decision.rule.map(|id| file.rules()[id].strength())
         };
-        strength(new, self.after) > strength(old, self.before)
+        let added = strength(new, self.after) > strength(old, self.before);
+        let (file, decision) = if added { (new, self.after) } else { (old, self.before) };
+        (added, decision.rule.map(|id| file.rules()[id].line))
     }
 }
 
 impl Section {
     /// Losing or gaining the whole site comes first, and search crawlers before others.
-    fn lightness(&self) -> (u8, bool) {
+    fn sort_key(&self) -> (u8, bool) {
         let searches = |agent: &Agent| {
             *agent.name == *b"*" || agent.crawler.is_some_and(|known| known.purpose == "search")
         };
@@ -110,12 +121,12 @@ impl Section {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::roster;
+    use crate::analysis::distinct_agents;
     use crate::testing::file;
 
     fn diff(old: &str, new: &str) -> Diff {
         let (old, new) = (file(old), file(new));
-        Diff::new(&old, &new, roster(&[&old, &new]))
+        Diff::new(&old, &new, distinct_agents(&[&old, &new]))
     }
 
     fn names(section: &Section) -> Vec<&str> {
@@ -133,7 +144,7 @@ mod tests {
     }
 
     #[test]
-    fn the_stump_of_a_name_is_listed_only_if_it_is_a_crawler() {
+    fn a_truncated_name_is_listed_only_if_it_is_a_crawler() {
         let diff = diff("", "User-agent: MJ12bot\nUser-agent: GPTBot please\nDisallow: /");
         assert_eq!(names(&diff.sections[0]), ["MJ12bot", "GPTBot please", "GPTBot"]);
     }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use foldhash::HashSet;
 
 use super::Search;
-use super::rivals::Rivals;
+use super::overlaps::Overlaps;
 use crate::matcher::RuleId;
 use crate::robots::RuleSet;
 
@@ -37,7 +37,7 @@ pub fn flips(old: &RuleSet, new: &RuleSet, most: usize, search: &Search) -> Vec<
         [(new, &new_rules, old, &old_rules), (old, &old_rules, new, &new_rules)]
     {
         let kept = LazyCell::new(|| other_rules.iter().map(|rule| rule.0).collect::<HashSet<_>>());
-        let rivals = LazyCell::new(|| Rivals::new(other));
+        let overlaps = LazyCell::new(|| Overlaps::new(other));
         for &(identity, id) in &own_rules[start..own_rules.len() - end] {
             if paths.len() >= most || !search.spend(4) {
                 return paths;
@@ -45,7 +45,7 @@ pub fn flips(old: &RuleSet, new: &RuleSet, most: usize, search: &Search) -> Vec<
             if kept.contains(&identity) {
                 continue;
             }
-            let Some(path) = flip_by(id, own, other, &rivals, search) else { continue };
+            let Some(path) = flip_by(id, own, other, &overlaps, search) else { continue };
             if reported.insert((search.winner(old, &path), search.winner(new, &path))) {
                 paths.push(path);
             }
@@ -67,7 +67,7 @@ fn flip_by<'a>(
     id: RuleId,
     own: &RuleSet<'a>,
     other: &RuleSet<'a>,
-    rivals: &LazyCell<Rivals<'a>, impl FnOnce() -> Rivals<'a>>,
+    overlaps: &LazyCell<Overlaps<'a>, impl FnOnce() -> Overlaps<'a>>,
     search: &Search,
 ) -> Option<Vec<u8>> {
     let (dialect, pattern, allow) =
@@ -78,9 +78,9 @@ fn flip_by<'a>(
     };
     search.find(dialect, &[pattern], &flips).or_else(|| {
         search.find(dialect, &[pattern], &decides)?;
-        let mut rivals = rivals.of(pattern, !allow).take_while(|_| search.spend(1));
-        rivals.find_map(|rival| {
-            search.find(dialect, &[pattern, other.rules().pattern(rival)], &flips)
+        let mut overlaps = overlaps.of(pattern, !allow).take_while(|_| search.spend(1));
+        overlaps.find_map(|other_id| {
+            search.find(dialect, &[pattern, other.rules().pattern(other_id)], &flips)
         })
     })
 }

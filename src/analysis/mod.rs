@@ -2,17 +2,17 @@
 
 mod access;
 mod diff;
-mod fates;
+mod distinct_agents;
 mod flips;
+mod overlaps;
 mod record_changes;
-mod rivals;
-mod roster;
+mod rule_effects;
 mod witness;
 
-pub use access::{Access, Stance, blanket_rule};
+pub use access::{Access, CrawlerAccess, catch_all_rule};
 pub use diff::{Diff, Flip, Section};
-pub use fates::{Fate, fates};
+pub use distinct_agents::{distinct_agents, global_followers};
 pub use flips::flips;
 pub use record_changes::RecordChange;
-pub use roster::roster;
+pub use rule_effects::{RuleEffect, rule_effects};
 pub use witness::Search;

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::Search;
 use crate::crawlers::Agent;
 use crate::robots::{RobotsFile, Selection};
-use crate::syntax::{Key, shown};
+use crate::syntax::{Key, escape_for_display};
 
 #[derive(Debug, PartialEq)]
 pub struct RecordChange {
@@ -45,7 +45,7 @@ pub fn record_changes(
             if place == changes.len() {
                 changes.push(RecordChange { key, agents: Vec::new(), before, after });
             }
-            changes[place].agents.push(shown(&agent.name));
+            changes[place].agents.push(escape_for_display(&agent.name));
         }
     }
     changes
@@ -56,7 +56,7 @@ fn sitemaps_only_in<'a>(
     other: &'a RobotsFile,
 ) -> impl Iterator<Item = String> {
     let mut seen: HashSet<_> = other.values(Key::Sitemap).collect();
-    file.values(Key::Sitemap).filter(move |url| seen.insert(url)).map(shown)
+    file.values(Key::Sitemap).filter(move |url| seen.insert(url)).map(escape_for_display)
 }
 
 /// The value in force, spelled so that equal settings are equal strings.
@@ -69,13 +69,13 @@ fn setting(selection: &Selection, key: Key, search: &Search) -> Option<String> {
         Key::CrawlDelay => selection.crawl_delay().map(|seconds| seconds.to_string()),
         Key::ContentSignal | Key::ContentUsage => {
             let tidy = |value: &[u8]| {
-                shown(value).split(',').map(str::trim).collect::<Vec<_>>().join(", ")
+                escape_for_display(value).split(',').map(str::trim).collect::<Vec<_>>().join(", ")
             };
             let mut statements: Vec<_> = values.into_iter().map(tidy).collect();
             statements.sort_unstable();
             statements.dedup();
             (!statements.is_empty()).then(|| statements.join("; "))
         }
-        _ => values.first().map(|value| shown(value)),
+        _ => values.first().map(|value| escape_for_display(value)),
     }
 }

@@ -16,47 +16,47 @@ use crate::target::{Dialect, Target};
 pub(super) const FILLER: u8 = 0xFF;
 
 /// Real characters to stand for the filler. None is a hex digit, so none completes an escape.
-const STAND_INS: &[u8] = b"xyzqwkjvXYZQWKJV_~-!,;@ghilmnoprstuGHILMNOPRSTU()'+=*";
+const FILLER_CHARACTERS: &[u8] = b"xyzqwkjvXYZQWKJV_~-!,;@ghilmnoprstuGHILMNOPRSTU()'+=*";
 
 /// About a third of a second.
 const WORK_LIMIT: u64 = 40_000_000;
 
 /// Two rules, and a third pattern that asks for a query.
-const MOST_PATTERNS: usize = 3;
+const MAX_PATTERNS: usize = 3;
 
 type Path = SmallVec<[u8; 96]>;
 
 /// Counts the work of one analysis, and remembers whether anything was left undecided.
 pub struct Search {
     work_left: Cell<u64>,
-    doubts: Cell<u64>,
+    undecided: Cell<u64>,
 }
 
 impl Search {
     pub fn limited() -> Search {
-        Search { work_left: Cell::new(WORK_LIMIT), doubts: Cell::new(0) }
+        Search { work_left: Cell::new(WORK_LIMIT), undecided: Cell::new(0) }
     }
 
     pub fn unlimited() -> Search {
-        Search { work_left: Cell::new(u64::MAX), doubts: Cell::new(0) }
+        Search { work_left: Cell::new(u64::MAX), undecided: Cell::new(0) }
     }
 
     /// Whether every "there is none" so far is certain.
     pub fn is_complete(&self) -> bool {
-        self.doubts.get() == 0
+        self.undecided.get() == 0
     }
 
     /// The answer, unless something was left undecided on the way to it.
     pub fn if_certain<T>(&self, answer: impl FnOnce() -> T) -> Option<T> {
-        let doubts = self.doubts.get();
-        Some(answer()).filter(|_| self.doubts.get() == doubts)
+        let undecided = self.undecided.get();
+        Some(answer()).filter(|_| self.undecided.get() == undecided)
     }
 
     /// False once the limit is reached, and then the caller is to give up.
     pub fn spend(&self, work: usize) -> bool {
         self.work_left.set(self.work_left.get().saturating_sub(work as u64));
         let goes_on = self.work_left.get() > 0;
-        self.doubts.set(self.doubts.get() + u64::from(!goes_on));
+        self.undecided.set(self.undecided.get() + u64::from(!goes_on));
         goes_on
     }
 
@@ -91,12 +91,12 @@ impl Search {
         let found = self.find_map(patterns, |shape| {
             wanted(shape).then_some(())?;
             if is_real(&filled(shape, b"x"), dialect) {
-                return self.realise(shape, dialect, wanted);
+                return self.real_path(shape, dialect, wanted);
             }
             has_dot_segment |= crate::syntax::contains(shape, "/.");
             // A path that is merely too long to write out may still be sent in another spelling.
             if shape.len() > crate::target::URL_LIMIT {
-                self.doubts.set(self.doubts.get() + 1);
+                self.undecided.set(self.undecided.get() + 1);
             }
             None
         });
@@ -107,17 +107,18 @@ impl Search {
         found
     }
 
-    fn realise(
+    fn real_path(
         &self,
         shape: &[u8],
         dialect: Dialect,
         wanted: &dyn Fn(&[u8]) -> bool,
     ) -> Option<Vec<u8>> {
         let shortest = filled(shape.strip_suffix(&[FILLER]).unwrap_or(shape), b"x");
-        let others = STAND_INS.chunks(1).chain([&[][..]]).map(|stand_in| filled(shape, stand_in));
+        let others =
+            FILLER_CHARACTERS.chunks(1).chain([&[][..]]).map(|character| filled(shape, character));
         let mut paths = std::iter::once(shortest).chain(others);
         let found = paths.find(|path| is_real(path, dialect) && wanted(path));
-        self.doubts.set(self.doubts.get() + u64::from(found.is_none()));
+        self.undecided.set(self.undecided.get() + u64::from(found.is_none()));
         found.map(SmallVec::into_vec)
     }
 
@@ -127,7 +128,7 @@ impl Search {
         patterns: &[&[u8]],
         mut visit: impl FnMut(&[u8]) -> Option<T>,
     ) -> Option<T> {
-        let mut start = [Cursor::new(b""); MOST_PATTERNS];
+        let mut start = [Cursor::new(b""); MAX_PATTERNS];
         start.iter_mut().zip(patterns).for_each(|(cursor, pattern)| *cursor = Cursor::new(pattern));
         let mut path = Path::new();
         let mut pending = SmallVec::<[Step; 8]>::new();
@@ -154,7 +155,7 @@ impl Search {
                 }
                 continue;
             }
-            let mut next_bytes: SmallVec<[u8; MOST_PATTERNS]> =
+            let mut next_bytes: SmallVec<[u8; MAX_PATTERNS]> =
                 cursors.iter().filter_map(|cursor| cursor.rest.first().copied()).collect();
             next_bytes.sort_unstable();
             next_bytes.dedup();
@@ -166,10 +167,10 @@ impl Search {
     }
 }
 
-fn filled(shape: &[u8], stand_in: &[u8]) -> Path {
+fn filled(shape: &[u8], character: &[u8]) -> Path {
     let mut path = Path::new();
     for (index, literal) in shape.split(|&byte| byte == FILLER).enumerate() {
-        path.extend_from_slice(if index == 0 { &[] } else { stand_in });
+        path.extend_from_slice(if index == 0 { &[] } else { character });
         path.extend_from_slice(literal);
     }
     path
@@ -217,7 +218,7 @@ impl<'a> Cursor<'a> {
 
 /// One more byte after the first `length` of the path, and where it leaves each pattern.
 struct Step<'a> {
-    cursors: [Cursor<'a>; MOST_PATTERNS],
+    cursors: [Cursor<'a>; MAX_PATTERNS],
     byte: u8,
     length: usize,
 }
@@ -225,7 +226,7 @@ struct Step<'a> {
 impl<'a> Step<'a> {
     /// Adds each way to share out `byte`: a pattern takes it as a literal or lets a star have it.
     fn push_all(
-        cursors: [Cursor<'a>; MOST_PATTERNS],
+        cursors: [Cursor<'a>; MAX_PATTERNS],
         byte: u8,
         length: usize,
         needs_literal: bool,

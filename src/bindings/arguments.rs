@@ -85,8 +85,8 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 
 /// The text with controls, invisible characters and stray bytes spelled out.
 #[pyfunction]
-pub fn shown(text: &Bound<'_, PyAny>) -> PyResult<String> {
-    Ok(crate::syntax::shown(&argument("text", text)?))
+pub fn escape_for_display(text: &Bound<'_, PyAny>) -> PyResult<String> {
+    Ok(crate::syntax::escape_for_display(&argument("text", text)?))
 }
 
 pub fn dialect_named(name: &str) -> PyResult<Dialect> {
@@ -95,7 +95,7 @@ pub fn dialect_named(name: &str) -> PyResult<Dialect> {
     Dialect::from_name(name).ok_or_else(|| PyValueError::new_err(unknown()))
 }
 
-const MOST_CACHED: usize = 1024;
+const MAX_CACHED: usize = 1024;
 pub const LONGEST_CACHED: usize = 1024;
 
 thread_local! {
@@ -122,7 +122,7 @@ fn new_agent(header: &[u8]) -> PyResult<Rc<Agent>> {
     })?);
     if header.len() <= LONGEST_CACHED {
         AGENTS.with_borrow_mut(|agents| {
-            if agents.len() >= MOST_CACHED {
+            if agents.len() >= MAX_CACHED {
                 agents.clear();
             }
             agents.insert(header.into(), agent.clone());

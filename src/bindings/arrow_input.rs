@@ -9,6 +9,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
+use super::columns::Columns;
 use super::parallel::Rows;
 
 pub struct Chunk {
@@ -17,9 +18,11 @@ pub struct Chunk {
     keys: Vec<usize>,
 }
 
-/// `None` if the object is no Arrow column.
+/// `None` if the object is no Arrow column. Of our own columns, the one called `url` is read.
 pub fn chunks(object: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Chunk>>> {
-    let arrays = if object.hasattr("__arrow_c_array__")? {
+    let arrays = if let Ok(table) = object.cast::<Columns>() {
+        Ok(table.get().arrays("url")?.cloned().collect())
+    } else if object.hasattr("__arrow_c_array__")? {
         let (schema, array): (Bound<PyCapsule>, Bound<PyCapsule>) =
             object.call_method0("__arrow_c_array__")?.extract()?;
         let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast::<FFI_ArrowSchema>();

@@ -9,11 +9,12 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use super::arguments::{agent_of, text};
-use super::columns::{Columns, categories, flags, integers, texts};
+use super::arrays::{byte_categories, categories, flags, integers, texts};
+use super::columns::Columns;
 use super::file::File;
 use super::urls::Urls;
 use crate::robots::{Decision, RobotsFile, RuleSet};
-use crate::target::{Dialect, Target, redact};
+use crate::target::{Dialect, Target, as_text, redact};
 
 /// A file's decision, or why there is none.
 type Outcome<'a> = Result<(&'a RobotsFile, Decision), &'static str>;
@@ -75,41 +76,34 @@ pub fn sites<'py>(py: Python<'py>, urls: Urls<'py>) -> PyResult<Vec<Bound<'py, P
 /// Judges each URL by the file of its site, in the spelling of [`sites`].
 #[pyfunction]
 pub fn check_across(
-    files: Vec<(Vec<u8>, Bound<'_, File>)>,
+    files: std::collections::HashMap<Vec<u8>, Bound<'_, File>>,
     urls: Urls<'_>,
     user_agent: &Bound<'_, PyAny>,
-    blocked_first: bool,
 ) -> PyResult<Columns> {
     let agent = agent_of(user_agent)?;
     let sets: HashMap<_, _> =
         files.iter().map(|(site, file)| (&site[..], file.get().inner.select(&agent).set)).collect();
-    let dialect = files.first().map_or(Dialect::Google, |(_, file)| file.get().inner.dialect());
+    let dialect = files.values().next().map_or(Dialect::Google, |file| file.get().inner.dialect());
     let outcomes = urls.map(|url| {
         let target = Target::parse(url.ok_or(MISSING)?, dialect).ok();
         let found = target.and_then(|target| Some((sets.get(target.site)?, target.path)));
         found.map(|(set, path)| (set.file, set.decide(&path))).ok_or("invalid-url")
     })?;
-    let column = url_column(&urls)?;
-    if !blocked_first {
-        return verdict_table(column, &outcomes);
-    }
-    let column = arrow_array::cast::as_largestring_array(&column);
-    let mut rows: Vec<_> = column.iter().zip(outcomes).collect();
-    rows.sort_by_key(|(_, outcome)| {
-        outcome.map_or(1, |(_, decision)| 2 * u8::from(decision.allowed))
-    });
-    let (urls, outcomes): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-    verdict_table(texts(urls.into_iter()), &outcomes)
+    verdict_table(url_column(&urls)?, &outcomes)
 }
 
-/// Each rule of the crawler's and how many URLs it decides, then how many URLs no rule decides and
-/// how many have no verdict.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Coverage {
+    /// Each rule that the crawler obeys, and how many URLs it decides.
+    columns: Columns,
+    /// How many URLs no rule decides.
+    undecided: usize,
+    /// How many have no verdict.
+    skipped: usize,
+}
+
 #[pyfunction]
-pub fn coverage(
-    file: &File,
-    urls: Urls<'_>,
-    user_agent: &Bound<'_, PyAny>,
-) -> PyResult<(Columns, usize, usize)> {
+pub fn coverage(file: &File, urls: Urls<'_>, user_agent: &Bound<'_, PyAny>) -> PyResult<Coverage> {
     let agent = agent_of(user_agent)?;
     let (set, rules) = (file.inner.select(&agent).set, file.inner.rules());
     let (mut counts, mut undecided, mut skipped) = (vec![0; rules.count() as usize], 0, 0);
@@ -128,39 +122,45 @@ pub fn coverage(
         ("allowed", flags(written().map(|id| Some(rules[id].allow)))),
         ("urls", integers(written().map(|id| Some(counts[id as usize])))),
     ])?;
-    Ok((columns, undecided, skipped))
+    Ok(Coverage { columns, undecided, skipped })
+}
+
+/// The URLs as one column called `url`, without passwords.
+#[pyfunction]
+pub fn url_columns(urls: Urls<'_>) -> PyResult<Columns> {
+    Columns::of([("url", url_column(&urls)?)])
 }
 
 fn url_column(urls: &Urls<'_>) -> PyResult<ArrayRef> {
     let mut column = LargeStringBuilder::with_capacity(urls.len(), 64 * urls.len());
-    urls.for_each(|url| column.append_option(url.map(redact).as_deref().map(text)))?;
+    urls.for_each(|url| column.append_option(url.map(redact).as_deref().map(as_text)))?;
     Ok(Arc::new(column.finish()))
 }
 
+/// Each decision's verdict, line and rule.
+pub fn decision_arrays<'a, Decisions>(decisions: impl Fn() -> Decisions) -> [ArrayRef; 3]
+where
+    Decisions: Iterator<Item = Option<(&'a RobotsFile, Decision)>>,
+{
+    let rules = || decisions().map(|found| Some((found?.0.rules(), found?.1.rule?)));
+    [
+        flags(decisions().map(|found| Some(found?.1.allowed))),
+        integers(rules().map(|rule| rule.map(|(rules, id)| rules[id].line.into()))),
+        byte_categories(rules().map(|rule| rule.map(|(rules, id)| rules.text(id)))),
+    ]
+}
+
 fn verdict_table(urls: ArrayRef, outcomes: &[Outcome]) -> PyResult<Columns> {
-    let rules = || {
-        outcomes.iter().map(|outcome| {
-            outcome.ok().and_then(|(file, decision)| Some((file.rules(), decision.rule?)))
-        })
-    };
+    let [allowed, line, rule] = decision_arrays(|| outcomes.iter().map(|outcome| outcome.ok()));
     let reasons = outcomes.iter().map(|outcome| {
         Some(outcome.map_or_else(|why| why, |(_, decision)| decision.reason.name()))
     });
+    let reason = categories(reasons, str::to_owned);
     Columns::of([
         ("url", urls),
-        (
-            "allowed",
-            flags(
-                outcomes.iter().map(|outcome| outcome.ok().map(|(_, decision)| decision.allowed)),
-            ),
-        ),
-        ("line", integers(rules().map(|rule| rule.map(|(rules, id)| rules[id].line.into())))),
-        (
-            "rule",
-            categories(rules().map(|rule| rule.map(|(rules, id)| rules.text(id))), |rule| {
-                text(rule).into()
-            }),
-        ),
-        ("reason", categories(reasons, str::to_owned)),
+        ("allowed", allowed),
+        ("line", line),
+        ("rule", rule),
+        ("reason", reason),
     ])
 }

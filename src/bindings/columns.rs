@@ -1,138 +1,173 @@
-//! The storage behind `Table`: Arrow arrays, handed out whole or as Python values.
+//! The storage behind `Table`: Arrow record batches, sliced and joined without a copy.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
-use arrow_array::types::{Int32Type, Int64Type};
-use arrow_array::{
-    Array, ArrayRef, BooleanArray, DictionaryArray, Int32Array, Int64Array, LargeStringArray,
-    RecordBatch, RecordBatchIterator,
-};
-use arrow_schema::DataType;
-use foldhash::HashMap;
-use pyo3::exceptions::{PyKeyError, PyValueError};
+use arrow_array::{Array, ArrayRef, BooleanArray, RecordBatch, RecordBatchIterator, UInt64Array};
+use arrow_schema::{ArrowError, Schema, SchemaRef};
+use arrow_select::filter::filter_record_batch;
+use arrow_select::take::take_record_batch;
+use pyo3::exceptions::{PyIndexError, PyKeyError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyCapsule, PyList, PyString};
+use pyo3::types::{IntoPyDict, PyCapsule, PyDict, PyList};
 
 use super::arguments::{argument, text};
+use super::arrays::{array_of, categories, kind_of, push_values};
 
 #[pyclass(frozen, module = "robotsfile._core")]
-pub struct Columns(RecordBatch);
+#[derive(Clone)]
+pub struct Columns {
+    schema: SchemaRef,
+    batches: Vec<RecordBatch>,
+}
+
+fn value_error(error: ArrowError) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
 
 impl Columns {
     pub fn of<'a>(columns: impl IntoIterator<Item = (&'a str, ArrayRef)>) -> PyResult<Columns> {
         let nullable = columns.into_iter().map(|(name, array)| (name, array, true));
-        let batch = RecordBatch::try_from_iter_with_nullable(nullable);
-        batch.map(Columns).map_err(|error| PyValueError::new_err(error.to_string()))
+        let batch = RecordBatch::try_from_iter_with_nullable(nullable).map_err(value_error)?;
+        Ok(Columns { schema: batch.schema(), batches: vec![batch] })
     }
-}
 
-pub fn flags(values: impl Iterator<Item = Option<bool>>) -> ArrayRef {
-    Arc::new(values.collect::<BooleanArray>())
-}
+    fn with_batches(&self, batches: impl Iterator<Item = PyResult<RecordBatch>>) -> PyResult<Self> {
+        let mut batches = batches.collect::<PyResult<Vec<_>>>()?;
+        batches.retain(|batch| batch.num_rows() > 0);
+        Ok(Columns { schema: self.schema.clone(), batches })
+    }
 
-pub fn integers(values: impl Iterator<Item = Option<i64>>) -> ArrayRef {
-    Arc::new(values.collect::<Int64Array>())
-}
+    /// Each batch with the number of its first row.
+    fn numbered(&self) -> impl Iterator<Item = (usize, &RecordBatch)> {
+        self.batches
+            .iter()
+            .scan(0, |next, batch| Some((std::mem::replace(next, *next + batch.num_rows()), batch)))
+    }
 
-pub fn texts(values: impl Iterator<Item = Option<impl AsRef<str>>>) -> ArrayRef {
-    Arc::new(values.collect::<LargeStringArray>())
-}
+    /// One column, batch by batch.
+    pub fn arrays(&self, name: &str) -> PyResult<impl Iterator<Item = &ArrayRef>> {
+        let position = self.position(name)?;
+        Ok(self.batches.iter().map(move |batch| batch.column(position)))
+    }
 
-/// Each distinct value is labelled once. Values with one label share a category, as pandas demands.
-pub fn categories<T: Hash + Eq + Copy>(
-    values: impl Iterator<Item = Option<T>>,
-    label: impl Fn(T) -> String,
-) -> ArrayRef {
-    let (mut keys, mut labels) = (HashMap::default(), HashMap::<String, i32>::default());
-    let mut key = |value: T| {
-        *keys.entry(value).or_insert_with(|| {
-            let next = labels.len() as i32;
-            *labels.entry(label(value)).or_insert(next)
-        })
-    };
-    let keys: Int32Array = values.map(|value| value.map(&mut key)).collect();
-    let mut labels: Vec<_> = labels.into_iter().collect();
-    labels.sort_unstable_by_key(|&(_, key)| key);
-    Arc::new(DictionaryArray::new(keys, texts(labels.into_iter().map(|(label, _)| Some(label)))))
+    fn position(&self, name: &str) -> PyResult<usize> {
+        self.schema.index_of(name).map_err(|_| PyKeyError::new_err(name.to_owned()))
+    }
 }
 
 #[pymethods]
 impl Columns {
-    /// From the name, kind and values of each column.
+    /// From each column's kind by name, and the values of each in that order.
     #[new]
-    fn new(columns: Vec<(String, String, Bound<'_, PyAny>)>) -> PyResult<Columns> {
-        let array = |kind: &str, values: &Bound<'_, PyAny>| -> PyResult<ArrayRef> {
-            if kind == "flag" {
-                return Ok(flags(values.extract::<Vec<_>>()?.into_iter()));
-            } else if kind == "integer" {
-                return Ok(integers(values.extract::<Vec<_>>()?.into_iter()));
-            }
-            let objects: Vec<Option<Bound<'_, PyAny>>> = values.extract()?;
-            let bytes = objects
-                .iter()
-                .map(|cell| cell.as_ref().map(|cell| argument("a cell", cell)).transpose());
-            let bytes = bytes.collect::<PyResult<Vec<_>>>()?;
-            let cells = bytes.iter().map(Option::as_deref);
-            Ok(match kind {
-                "category" => categories(cells, |cell| text(cell).into_owned()),
-                _ => texts(cells.map(|cell| cell.map(text))),
-            })
-        };
-        let arrays =
-            columns.iter().map(|(name, kind, values)| Ok((name.as_str(), array(kind, values)?)));
+    fn new(kinds: &Bound<'_, PyDict>, values: Vec<Bound<'_, PyAny>>) -> PyResult<Columns> {
+        let kinds: Vec<(String, String)> = kinds.items().extract()?;
+        if kinds.len() != values.len() {
+            return Err(PyValueError::new_err("each column needs one kind and one list of values"));
+        }
+        let arrays = (kinds.iter().zip(&values))
+            .map(|((name, kind), values)| Ok((name.as_str(), array_of(kind, values)?)));
         Columns::of(arrays.collect::<PyResult<Vec<_>>>()?)
     }
 
-    fn __len__(&self) -> usize {
-        self.0.num_rows()
-    }
-
-    /// The name and kind of each column.
-    fn kinds(&self) -> Vec<(&str, &'static str)> {
-        let kind = |data_type: &DataType| match data_type {
-            DataType::Boolean => "flag",
-            DataType::Int64 => "integer",
-            DataType::Dictionary(..) => "category",
-            _ => "text",
-        };
-        self.0
-            .schema_ref()
-            .fields()
-            .iter()
-            .map(|field| (field.name().as_str(), kind(field.data_type())))
-            .collect()
-    }
-
-    /// The values of a column from one row up to another.
-    fn values<'py>(
-        &self,
-        py: Python<'py>,
-        name: &str,
-        start: usize,
-        stop: usize,
-    ) -> PyResult<Bound<'py, PyList>> {
-        let column =
-            self.0.column_by_name(name).ok_or_else(|| PyKeyError::new_err(name.to_owned()))?;
-        let start = start.min(column.len());
-        let column = column.slice(start, stop.clamp(start, column.len()) - start);
-        match column.data_type() {
-            DataType::Boolean => PyList::new(py, column.as_boolean()),
-            DataType::Int64 => PyList::new(py, column.as_primitive::<Int64Type>()),
-            DataType::Dictionary(..) => {
-                let column = column.as_dictionary::<Int32Type>();
-                let (labels, mut made) = (column.values().as_string::<i64>(), HashMap::default());
-                let mut label = |key: i32| {
-                    made.entry(key)
-                        .or_insert_with(|| PyString::new(py, labels.value(key as usize)))
-                        .clone()
-                };
-                PyList::new(py, column.keys().iter().map(|key| key.map(&mut label)))
+    #[staticmethod]
+    fn concat(parts: Vec<PyRef<'_, Columns>>) -> PyResult<Columns> {
+        match parts.first() {
+            Some(first) if parts.iter().all(|part| part.schema == first.schema) => {
+                first.with_batches(parts.iter().flat_map(|part| &part.batches).cloned().map(Ok))
             }
-            _ => PyList::new(py, column.as_string::<i64>()),
+            _ => Err(PyValueError::new_err(
+                "concat needs at least one table, and all must have the same columns",
+            )),
         }
+    }
+
+    fn __len__(&self) -> usize {
+        self.batches.iter().map(RecordBatch::num_rows).sum()
+    }
+
+    #[getter]
+    fn kinds<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let fields = self.schema.fields().iter();
+        fields.map(|field| (field.name(), kind_of(field.data_type()))).into_py_dict(py)
+    }
+
+    /// One column as Python values. A timestamp is its microseconds since 1970.
+    fn values<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyList>> {
+        let (position, mut values) = (self.position(name)?, Vec::with_capacity(self.__len__()));
+        for batch in &self.batches {
+            push_values(py, batch.column(position), &mut values)?;
+        }
+        PyList::new(py, values)
+    }
+
+    fn slice(&self, start: usize, stop: usize) -> PyResult<Columns> {
+        self.with_batches(self.numbered().filter_map(|(first, batch)| {
+            let [start, stop] =
+                [start, stop].map(|row| row.saturating_sub(first).min(batch.num_rows()));
+            (start < stop).then(|| Ok(batch.slice(start, stop - start)))
+        }))
+    }
+
+    /// The rows with these numbers, in this order.
+    fn take(&self, rows: Vec<usize>) -> PyResult<Columns> {
+        let (batches, length): (Vec<_>, _) = (self.numbered().collect(), self.__len__());
+        if rows.iter().any(|&row| row >= length) {
+            return Err(PyIndexError::new_err("the table has no such row"));
+        }
+        let batch_of = |row: usize| batches.partition_point(|&(first, _)| first <= row) - 1;
+        self.with_batches(rows.chunk_by(|&a, &b| batch_of(a) == batch_of(b)).map(|run| {
+            let (first, batch) = batches[batch_of(run[0])];
+            let rows: UInt64Array = run.iter().map(|row| (row - first) as u64).collect();
+            take_record_batch(batch, &rows).map_err(value_error)
+        }))
+    }
+
+    /// The rows in which a flag has this value.
+    fn filter(&self, name: &str, value: Option<bool>) -> PyResult<Columns> {
+        self.with_batches(self.batches.iter().zip(self.flags(name)?).map(|(batch, flags)| {
+            let kept: BooleanArray = flags.iter().map(|flag| Some(flag == value)).collect();
+            filter_record_batch(batch, &kept).map_err(value_error)
+        }))
+    }
+
+    /// In how many rows a flag has this value, or any column has none.
+    fn count(&self, name: &str, value: Option<bool>) -> PyResult<usize> {
+        Ok(match value {
+            Some(true) => self.flags(name)?.into_iter().map(BooleanArray::true_count).sum(),
+            Some(false) => self.flags(name)?.into_iter().map(BooleanArray::false_count).sum(),
+            None => self.arrays(name)?.map(Array::null_count).sum(),
+        })
+    }
+
+    /// With a first column that has one label in every row.
+    fn labelled(&self, name: &str, label: &Bound<'_, PyAny>) -> PyResult<Columns> {
+        let label = argument("label", label)?;
+        let labels =
+            categories(std::iter::repeat_n(Some(()), self.__len__()), |()| text(&label).into());
+        self.insert(0, &Columns::of([(name, labels)])?)
+    }
+
+    /// These columns with those of `other`, which has as many rows, put in at `position`.
+    fn insert(&self, position: usize, other: &Columns) -> PyResult<Columns> {
+        if other.__len__() != self.__len__() || position > self.schema.fields().len() {
+            return Err(PyValueError::new_err("the columns do not fit together"));
+        }
+        fn spliced<T: Clone>(outer: &[T], position: usize, inner: &[T]) -> Vec<T> {
+            [&outer[..position], inner, &outer[position..]].concat()
+        }
+        let schema =
+            Arc::new(Schema::new(spliced(self.schema.fields(), position, other.schema.fields())));
+        let mut batches = Vec::new();
+        for (first, batch) in self.numbered() {
+            for (offset, inner) in other.slice(first, first + batch.num_rows())?.numbered() {
+                let outer = batch.slice(offset, inner.num_rows());
+                let arrays = spliced(outer.columns(), position, inner.columns());
+                batches.push(RecordBatch::try_new(schema.clone(), arrays).map_err(value_error)?);
+            }
+        }
+        Ok(Columns { schema, batches })
     }
 
     /// The protocol lets a producer ignore the schema that is asked for.
@@ -143,11 +178,22 @@ impl Columns {
         requested_schema: Option<Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyCapsule>> {
         drop(requested_schema);
-        let batches = RecordBatchIterator::new([Ok(self.0.clone())], self.0.schema());
+        let batches = self.batches.clone().into_iter().map(Ok);
+        let reader = RecordBatchIterator::new(batches, self.schema.clone());
         PyCapsule::new_with_value(
             py,
-            FFI_ArrowArrayStream::new(Box::new(batches)),
+            FFI_ArrowArrayStream::new(Box::new(reader)),
             c"arrow_array_stream",
         )
+    }
+}
+
+impl Columns {
+    /// A column of flags, batch by batch.
+    fn flags(&self, name: &str) -> PyResult<Vec<&BooleanArray>> {
+        let flags = self.arrays(name)?.map(AsArray::as_boolean_opt);
+        flags
+            .collect::<Option<_>>()
+            .ok_or_else(|| PyTypeError::new_err(format!("{name} is no flag")))
     }
 }

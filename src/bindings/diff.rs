@@ -1,29 +1,60 @@
-//! The difference between two files, as plain values.
+//! The difference between two files.
 
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::arguments::{agent_of, exact_text, text};
+use super::batch::decision_arrays;
+use super::columns::Columns;
 use super::file::File;
 use super::urls::Urls;
-use crate::analysis::{Diff, Flip, Section, roster};
-use crate::target::redact;
+use crate::analysis::{Diff, Flip, Section, distinct_agents, global_followers};
+use crate::crawlers::Agent;
 
-/// Crawlers, their access before and after, and example paths.
-type SectionRow<'py> = (Vec<Bound<'py, PyAny>>, Option<(&'static str, &'static str)>, Vec<String>);
-/// A directive, the crawlers that it is for, and its value before and after.
-type RecordRow = (&'static str, Vec<String>, Option<String>, Option<String>);
-/// A URL, whether it is now allowed, whether an added rule is responsible, and that rule's line.
-type FlipRow<'py> = (Bound<'py, PyAny>, bool, bool, Option<u32>);
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct AccessChange {
+    before: &'static str,
+    after: &'static str,
+}
 
-/// The last value says whether the result is complete.
+/// Crawlers that obey the same groups as each other, and example paths that flip for them.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct GroupChange {
+    crawlers: Vec<Py<PyAny>>,
+    /// None if the work limit was reached first.
+    access: Option<AccessChange>,
+    examples: Vec<String>,
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct SettingChange {
+    directive: &'static str,
+    crawlers: Vec<String>,
+    before: Option<String>,
+    after: Option<String>,
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Changes {
+    groups: Vec<Py<GroupChange>>,
+    settings: Vec<SettingChange>,
+    /// The listed crawlers that have no group of their own, but follow another's.
+    by_fallback: Vec<String>,
+    complete: bool,
+}
+
 #[pyfunction]
-pub fn diff<'py>(
-    py: Python<'py>,
+pub fn diff(
+    py: Python<'_>,
     old: &File,
     new: &File,
-    crawlers: Option<Vec<Bound<'py, PyAny>>>,
-) -> PyResult<(Vec<SectionRow<'py>>, Vec<RecordRow>, bool)> {
+    crawlers: Option<Vec<Bound<'_, PyAny>>>,
+) -> PyResult<Changes> {
     let (old, new) = (&old.inner, &new.inner);
     if old.dialect() != new.dialect() {
         return Err(PyValueError::new_err("both files must be read in one dialect"));
@@ -32,51 +63,86 @@ pub fn diff<'py>(
         names.iter().map(|name| Ok((*agent_of(name)?).clone())).collect::<PyResult<_>>()
     });
     let chosen = chosen.transpose()?;
-    let diff = py.detach(|| Diff::new(old, new, chosen.unwrap_or_else(|| roster(&[old, new]))));
+    let diff =
+        py.detach(|| Diff::new(old, new, chosen.unwrap_or_else(|| distinct_agents(&[old, new]))));
 
-    let section = |section: Section| {
-        let names = section.agents.iter().map(|agent| exact_text(py, &agent.name));
-        let access = section.access.map(|(before, after)| (before.name(), after.name()));
-        Ok((
-            names.collect::<PyResult<_>>()?,
-            access,
-            section.examples.iter().map(|path| text(path).into()).collect(),
-        ))
+    let name = |agent: &Agent| exact_text(py, &agent.name).map(Bound::unbind);
+    let group = |section: &Section| {
+        let change = GroupChange {
+            crawlers: section.agents.iter().map(name).collect::<PyResult<_>>()?,
+            access: section
+                .access
+                .map(|(before, after)| AccessChange { before: before.name(), after: after.name() }),
+            examples: section.examples.iter().map(|path| text(path).into()).collect(),
+        };
+        Py::new(py, change)
     };
-    let records = diff
-        .records
-        .into_iter()
-        .map(|change| (change.key.name(), change.agents, change.before, change.after));
-    Ok((
-        diff.sections.into_iter().map(section).collect::<PyResult<_>>()?,
-        records.collect(),
-        diff.complete,
-    ))
+    let by_fallback = diff.by_fallback(old, new).map(|agent| text(&agent.name).into()).collect();
+    let groups = diff.sections.iter().map(group).collect::<PyResult<_>>()?;
+    let settings = diff.records.into_iter().map(|change| SettingChange {
+        directive: change.key.name(),
+        crawlers: change.agents,
+        before: change.before,
+        after: change.after,
+    });
+    Ok(Changes { groups, settings: settings.collect(), by_fallback, complete: diff.complete })
 }
 
-/// The URLs whose verdict for the crawler differs.
+/// The known crawlers that `*` stands for in both files.
 #[pyfunction]
-pub fn flipped<'py>(
+pub fn unnamed_crawlers(old: &File, new: &File) -> Vec<&'static str> {
+    global_followers(&[&old.inner, &new.inner]).map(|crawler| crawler.name).collect()
+}
+
+/// How many URLs a rule flips, by being added or removed, and the row of the first.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct FlipCause {
+    urls: usize,
+    added: bool,
+    first_row: usize,
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Flips {
+    /// Where each URL that flips is among all.
+    rows: Vec<usize>,
+    /// Its verdict, line and rule, before and after.
+    columns: Columns,
+    /// The busiest first.
+    causes: Vec<FlipCause>,
+}
+
+#[pyfunction]
+pub fn flipped(
     old: &File,
     new: &File,
-    urls: Urls<'py>,
-    user_agent: &Bound<'py, PyAny>,
-) -> PyResult<Vec<FlipRow<'py>>> {
+    urls: Urls<'_>,
+    user_agent: &Bound<'_, PyAny>,
+) -> PyResult<Flips> {
     let (old, new, agent) = (&old.inner, &new.inner, agent_of(user_agent)?);
     let (before, after) = (old.select(&agent).set, new.select(&agent).set);
-    let mut rows = Vec::new();
-    urls.for_each(|url| {
-        let Some((url, flip)) = url.and_then(|url| Some((url, Flip::of(url, &before, &after)?)))
-        else {
-            return;
-        };
-        let added = flip.is_by_added_rule(old, new);
-        let (file, decision) = if added { (new, flip.after) } else { (old, flip.before) };
-        let line = decision.rule.map(|id| file.rules()[id].line);
-        rows.push(
-            exact_text(user_agent.py(), &redact(url))
-                .map(|url| (url, flip.after.allowed, added, line)),
-        );
-    })?;
-    rows.into_iter().collect()
+    let flips = urls.map(|url| Flip::of(url?, &before, &after))?.into_iter().enumerate();
+    let flips: Vec<_> = flips.filter_map(|(row, flip)| Some((row, flip?))).collect();
+
+    let mut causes = HashMap::default();
+    for &(first_row, flip) in &flips {
+        let (added, line) = flip.cause(old, new);
+        causes.entry((added, line)).or_insert(FlipCause { urls: 0, added, first_row }).urls += 1;
+    }
+    let mut causes: Vec<_> = causes.into_values().collect();
+    causes.sort_by_key(|cause| (Reverse(cause.urls), cause.first_row));
+
+    let before = decision_arrays(|| flips.iter().map(|(_, flip)| Some((old, flip.before))));
+    let after = decision_arrays(|| flips.iter().map(|(_, flip)| Some((new, flip.after))));
+    let names = [
+        "allowed_before",
+        "line_before",
+        "rule_before",
+        "allowed_after",
+        "line_after",
+        "rule_after",
+    ];
+    let columns = Columns::of(names.into_iter().zip(before.into_iter().chain(after)))?;
+    Ok(Flips { rows: flips.into_iter().map(|(row, _)| row).collect(), columns, causes })
 }

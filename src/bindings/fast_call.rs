@@ -34,7 +34,7 @@ unsafe extern "C" fn can_fetch(
             (py, file.cast_unchecked::<File>(), url, user_agent)
         };
         // After a panic the general entry meets it again, and turns it into an exception.
-        let decide = AssertUnwindSafe(|| file.get().decide_as_usual(&url, &user_agent));
+        let decide = AssertUnwindSafe(|| file.get().decide_cached(&url, &user_agent));
         if let Ok(Some(decision)) = catch_unwind(decide) {
             return PyBool::new(py, decision.allowed).to_owned().into_ptr();
         }
@@ -46,7 +46,7 @@ unsafe extern "C" fn can_fetch(
 /// Gives the instance's class the `can_fetch` above. It has to be that class's own, since CPython
 /// calls a built-in method directly only on instances of the very class that defines it.
 #[pyfunction]
-pub fn speed_up_can_fetch(instance: &Bound<'_, File>) -> PyResult<()> {
+pub fn install_fast_call(instance: &Bound<'_, File>) -> PyResult<()> {
     const FLAGS: c_int = ffi::METH_FASTCALL | ffi::METH_KEYWORDS;
     let (py, class) = (instance.py(), instance.get_type());
     let inherited = py.get_type::<File>().getattr("can_fetch")?;

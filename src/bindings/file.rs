@@ -1,4 +1,4 @@
-//! The base class of `RobotsFile`. Its hot methods are called with no Python in between.
+//! `RobotsFile`, to which Python adds its other methods. The hot methods are called with no Python in between.
 
 use std::borrow::Cow;
 
@@ -7,49 +7,46 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use super::OutOfScopeError;
+use super::agent_cache::AgentCache;
 use super::arguments::{agent_of, argument, dialect_named, shared, text};
-use super::regulars::Regulars;
+use super::net::answer_of;
 use super::verdict::Verdict;
-use crate::analysis::{Access, Stance};
-use crate::matcher::RuleId;
-use crate::robots::values::{Clock, Signal, USES};
-use crate::robots::{Answer, Decision, Refusal, RobotsFile};
-use crate::syntax::{Key, Lines, shown};
+use crate::analysis::Access;
+use crate::robots::values::Signal;
+use crate::robots::{Decision, Refusal, RobotsFile};
+use crate::syntax::Key;
 
 /// Parsing less than this takes less time than letting other threads run would.
 const SHORT_FILE: usize = 64 << 10;
 
-/// Its line, whether it allows, its pattern as written, and its whole text.
-pub type RuleRow<'a> = (u32, bool, Cow<'a, str>, Cow<'a, str>);
-/// Its first line, its agents and its rules.
-type GroupRow<'a> = (u32, Vec<Cow<'a, str>>, Vec<RuleRow<'a>>);
-/// Requests, seconds, and the hours in which that holds.
-type RateRow = (u32, u64, Option<(Clock, Clock)>);
+/// Where a file is from, as far as that is known.
+struct Provenance {
+    response: Option<Py<PyAny>>,
+    name: Option<Py<PyString>>,
+    fetched_at: Option<f64>,
+}
 
-#[pyclass(frozen, subclass, module = "robotsfile._core")]
+#[pyclass(frozen, subclass, weakref, name = "RobotsFile", module = "robotsfile")]
 pub struct File {
     pub inner: RobotsFile,
-    /// How the server answered, or None if the file was not fetched.
-    #[pyo3(get)]
-    response: Option<Py<PyAny>>,
-    regulars: Regulars,
+    provenance: Option<Box<Provenance>>,
+    agent_cache: AgentCache,
 }
 
 impl File {
     #[inline(always)]
     fn decide(&self, url: &Bound<'_, PyAny>, user_agent: &Bound<'_, PyAny>) -> PyResult<Decision> {
-        self.decide_as_usual(url, user_agent)
-            .map_or_else(|| self.decide_by_name(url, user_agent), Ok)
+        self.decide_cached(url, user_agent).map_or_else(|| self.decide_by_name(url, user_agent), Ok)
     }
 
-    /// `None` unless the crawler is a regular and the URL is a sound string.
+    /// `None` if the agent is not cached, or if the URL is not valid UTF-8 or gets no verdict.
     #[inline(always)]
-    pub fn decide_as_usual(
+    pub fn decide_cached(
         &self,
         url: &Bound<'_, PyAny>,
         user_agent: &Bound<'_, PyAny>,
     ) -> Option<Decision> {
-        let choice = self.regulars.find(user_agent)?;
+        let choice = self.agent_cache.find(user_agent)?;
         let url = url.cast_exact::<PyString>().ok()?.to_str().ok()?;
         Some(self.inner.chosen(choice).decide(&self.inner.path_of(url.as_bytes()).ok()?))
     }
@@ -63,8 +60,8 @@ impl File {
         let (agent, url) = (agent_of(user_agent)?, argument("url", url)?);
         let decision =
             self.inner.check(&url, &agent).map_err(|refusal| self.error(&refusal, &url))?;
-        if self.inner.is_indexed() && self.regulars.find(user_agent).is_none() {
-            self.regulars.remember(user_agent, || self.inner.choose(&agent).0);
+        if self.inner.is_indexed() && self.agent_cache.find(user_agent).is_none() {
+            self.agent_cache.remember(user_agent, || self.inner.choose(&agent).0);
         }
         Ok(decision)
     }
@@ -77,37 +74,26 @@ impl File {
             Refusal::OutOfScope(_) => OutOfScopeError::new_err(message),
         }
     }
-
-    pub fn rule_row(&self, id: RuleId) -> RuleRow<'_> {
-        let (rules, content) = (self.inner.rules(), self.inner.content());
-        let pattern = rules.line(id).record.map_or(&[][..], |record| record.value.of(content));
-        (rules[id].line, rules[id].allow, text(pattern), text(rules.text(id)))
-    }
 }
 
 #[pymethods]
 impl File {
     #[new]
-    #[pyo3(signature = (content, url=None, dialect="google", response=None))]
+    #[pyo3(signature = (content, url=None, dialect="google", response=None, name=None, fetched_at=None))]
     fn new(
         content: &Bound<'_, PyAny>,
         url: Option<&Bound<'_, PyAny>>,
         dialect: &str,
         response: Option<Bound<'_, PyAny>>,
+        name: Option<Py<PyString>>,
+        fetched_at: Option<f64>,
     ) -> PyResult<File> {
         let (body, dialect) = (shared("content", content)?, dialect_named(dialect)?);
         let is_short = body.len() < SHORT_FILE;
-        let answer = |response: &Bound<'_, PyAny>| -> PyResult<Answer> {
-            Ok(Answer {
-                status: response.getattr("status")?.extract()?,
-                error: response.getattr("error")?.extract()?,
-                given_up: response.getattr("given_up")?.extract()?,
-            })
-        };
-        let answer = response.as_ref().map(answer).transpose()?;
+        let answer = response.as_ref().map(answer_of).transpose()?;
         let parse = || match answer {
             Some(answer) => RobotsFile::from_answer(answer, body, dialect),
-            None => RobotsFile::sharing(body, dialect),
+            None => RobotsFile::from_bytes(body, dialect),
         };
         let mut inner = if is_short { parse() } else { content.py().detach(parse) };
         if let Some(url) = url {
@@ -116,7 +102,11 @@ impl File {
                 .located_at(&url)
                 .map_err(|error| PyValueError::new_err(error.describe(&url)))?;
         }
-        Ok(File { inner, response: response.map(Bound::unbind), regulars: Regulars::default() })
+        let provenance =
+            (response.is_some() || name.is_some() || fetched_at.is_some()).then(|| {
+                Box::new(Provenance { response: response.map(Bound::unbind), name, fetched_at })
+            });
+        Ok(File { inner, provenance, agent_cache: AgentCache::default() })
     }
 
     /// Whether the crawler may fetch the URL.
@@ -168,7 +158,7 @@ impl File {
         for (label, signal) in self.inner.select(&agent).content_signals(&path) {
             match signal {
                 Signal::Permitted(permitted) => signals.set_item(label, permitted)?,
-                Signal::Use(level) => signals.set_item(label, USES[level])?,
+                Signal::Use(_) => signals.set_item(label, signal.word())?,
             }
         }
         Ok(signals)
@@ -178,6 +168,24 @@ impl File {
     #[getter]
     fn content(&self) -> &[u8] {
         self.inner.content()
+    }
+
+    /// How the server answered, or None if the file was not fetched.
+    #[getter]
+    fn response(&self) -> Option<&Py<PyAny>> {
+        self.provenance.as_ref()?.response.as_ref()
+    }
+
+    /// The name of the file on disk that it was read from, or None.
+    #[getter]
+    fn name(&self) -> Option<&Py<PyString>> {
+        self.provenance.as_ref()?.name.as_ref()
+    }
+
+    /// When it was fetched, in seconds since 1970, or None.
+    #[getter]
+    fn fetched_at(&self) -> Option<f64> {
+        self.provenance.as_ref()?.fetched_at
     }
 
     /// The file's own URL, or None if that is not known.
@@ -226,74 +234,5 @@ impl File {
     #[getter]
     fn preferred_host(&self) -> Option<Cow<'_, str>> {
         self.inner.values(Key::Host).next().map(text)
-    }
-
-    fn _request_rate(&self, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<RateRow>> {
-        let rate = self.inner.select(&*agent_of(user_agent)?).request_rate();
-        Ok(rate.map(|rate| (rate.requests, rate.seconds, rate.window)))
-    }
-
-    fn _visit_time(&self, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<(Clock, Clock)>> {
-        Ok(self.inner.select(&*agent_of(user_agent)?).visit_time())
-    }
-
-    /// The crawler's access, the group that it obeys, and the reason that an audit gives.
-    fn _stance(
-        &self,
-        user_agent: &Bound<'_, PyAny>,
-    ) -> PyResult<(Option<&'static str>, Option<String>, &'static str)> {
-        let agent = agent_of(user_agent)?;
-        let selection = self.inner.select(&agent);
-        let Stance { access, reason } = Stance::of(&selection);
-        Ok((access.map(Access::name), selection.group_name().map(|name| text(name).into()), reason))
-    }
-
-    fn _groups(&self) -> Vec<GroupRow<'_>> {
-        let file = &self.inner;
-        let row = |group| {
-            let agents = file.agents_of(group);
-            let names = agents.iter().map(|agent| text(file.agent_value(agent).0));
-            let written = group.rules.clone().filter(|&id| !file.rules()[id].implied);
-            (agents[0].line, names.collect(), written.map(|id| self.rule_row(id)).collect())
-        };
-        file.groups().iter().map(row).collect()
-    }
-
-    /// The first line of each group.
-    fn _group_lines(&self) -> Vec<u32> {
-        self.inner.groups().iter().map(|group| self.inner.agents_of(group)[0].line).collect()
-    }
-
-    /// How many lines count, and how many groups and rules they hold.
-    fn _counts(&self) -> (usize, usize, usize) {
-        let rules = self.inner.rules();
-        let written = (0..rules.count()).filter(|&id| !rules[id].implied);
-        (Lines::new(self.inner.counted()).count(), self.inner.groups().len(), written.count())
-    }
-
-    /// For each wanted line: its number, its key, whether it opens a group, and its text and
-    /// comment, cut short and safe to show.
-    fn _lines(&self, mut wanted: Vec<u32>) -> Vec<(u32, &'static str, bool, String, String)> {
-        const LONGEST: usize = 300;
-        let (file, content) = (&self.inner, self.inner.content());
-        let cut = |bytes: &[u8]| {
-            bytes.get(..=LONGEST).map_or_else(|| shown(bytes), |head| shown(head) + "...")
-        };
-        wanted.sort_unstable();
-        let lines = Lines::new(content).take(wanted.last().map_or(0, |&last| last as usize));
-        let row = |line: crate::syntax::Line| {
-            let opens = file
-                .groups()
-                .binary_search_by_key(&line.number, |group| file.agents_of(group)[0].line);
-            let (text, comment) = line.whole.of(content).split_at(line.text.end - line.whole.start);
-            (
-                line.number,
-                line.record.map_or("", |record| record.key.name()),
-                opens.is_ok(),
-                cut(text),
-                cut(comment),
-            )
-        };
-        lines.filter(|line| wanted.binary_search(&line.number).is_ok()).map(row).collect()
     }
 }

@@ -1,74 +1,146 @@
-//! The validator's findings, as plain values.
+//! The validator and its fixes.
 
 use pyo3::prelude::*;
 
 use super::file::File;
 use super::urls::Urls;
-use crate::lint::{Finding, Options, snippet};
+use crate::lint::{self, Options};
 
-type Name = &'static str;
-/// Code, severity, line, column, message, help, the fix's description and safety, and a snippet.
-type FindingRow = (
-    Name,
-    Name,
-    Option<u32>,
-    Option<usize>,
-    String,
-    String,
-    Option<(String, bool)>,
-    Option<String>,
-);
-/// Code, severity, and how many such findings are left out.
-type OmittedRow = (Name, Name, usize);
+#[pyclass(frozen, module = "robotsfile._core")]
+pub struct Finding {
+    inner: lint::Finding,
+    file: Py<File>,
+}
 
-/// `snippets` is the name to show for the file and whether to use colour, if snippets are wanted.
+#[pymethods]
+impl Finding {
+    #[getter]
+    fn code(&self) -> &'static str {
+        self.inner.check.code
+    }
+
+    #[getter]
+    fn severity(&self) -> &'static str {
+        self.inner.severity.name()
+    }
+
+    #[getter]
+    fn line(&self) -> Option<u32> {
+        self.inner.place.map(|place| place.line)
+    }
+
+    #[getter]
+    fn column(&self) -> Option<usize> {
+        self.inner.place.map(|place| place.column(self.file.get().inner.content()))
+    }
+
+    #[getter]
+    fn message(&self) -> &str {
+        &self.inner.note.message
+    }
+
+    #[getter]
+    fn help(&self) -> &str {
+        &self.inner.note.help
+    }
+
+    /// What its fix does, if it has one.
+    #[getter]
+    fn fix(&self) -> Option<&str> {
+        self.inner.note.fix.as_ref().map(|fix| fix.description.as_str())
+    }
+
+    #[getter]
+    fn fix_is_safe(&self) -> bool {
+        self.inner.note.fix.as_ref().is_some_and(|fix| fix.safe)
+    }
+
+    /// Its line with carets, for a terminal. `name` is the file's.
+    fn snippet(&self, name: &str, coloured: bool) -> String {
+        lint::snippet(&self.inner, self.file.get().inner.content(), name, coloured)
+    }
+}
+
+/// How many findings of one code and severity are left out.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct Omitted {
+    code: &'static str,
+    severity: &'static str,
+    count: usize,
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Findings {
+    listed: Vec<Py<Finding>>,
+    omitted: Vec<Omitted>,
+    complete: bool,
+}
+
 #[pyfunction]
-pub fn lint(
-    py: Python<'_>,
-    file: &File,
+pub fn diagnose(
+    file: Bound<'_, File>,
     urls: Option<Urls<'_>>,
     ignored: Vec<String>,
-    snippets: Option<(String, bool)>,
-) -> PyResult<(Vec<FindingRow>, Vec<OmittedRow>)> {
+) -> PyResult<Findings> {
     let urls = urls.map(|urls| urls.map(|url| url.map(<[u8]>::to_vec))).transpose()?;
     let urls: Option<Vec<_>> = urls.map(|urls| urls.into_iter().flatten().collect());
     let options = Options { urls: urls.as_deref(), ignored: &ignored, ..Options::default() };
-    let (findings, content) =
-        (py.detach(|| crate::lint::lint(&file.inner, &options)), file.inner.content());
-    let row = |finding: Finding| {
-        let snippet =
-            snippets.as_ref().map(|(name, coloured)| snippet(&finding, content, name, *coloured));
-        let Finding { check, severity, place, note } = finding;
-        let (line, column) = place.map(|place| (place.line, place.column(content))).unzip();
-        let fix = note.fix.map(|fix| (fix.description, fix.safe));
-        (check.code, severity.name(), line, column, note.message, note.help, fix, snippet)
-    };
-    let omitted = findings
-        .omitted
-        .into_iter()
-        .map(|((code, severity), count)| (code, severity.name(), count));
-    Ok((findings.shown.into_iter().map(row).collect(), omitted.collect()))
+    let (py, robots) = (file.py(), &file.get().inner);
+    let lint::Findings { shown, omitted, complete } = py.detach(|| lint::lint(robots, &options));
+    let listed =
+        shown.into_iter().map(|inner| Py::new(py, Finding { inner, file: file.clone().unbind() }));
+    let omitted = (omitted.into_iter()).map(|((code, severity), count)| Omitted {
+        code,
+        severity: severity.name(),
+        count,
+    });
+    Ok(Findings { listed: listed.collect::<PyResult<_>>()?, omitted: omitted.collect(), complete })
+}
+
+/// What is wrong with a file as a whole.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Problem {
+    code: &'static str,
+    message: String,
+    advice: String,
+}
+
+#[pyfunction]
+pub fn file_problem(file: &File) -> Option<Problem> {
+    let (check, note) = lint::file_problem(&file.inner)?;
+    Some(Problem { code: check.code, message: note.message, advice: note.help })
 }
 
 /// The fixed content, or None if there is nothing to fix.
 #[pyfunction]
 pub fn fix(py: Python<'_>, file: &File, unsafe_too: bool, ignored: Vec<String>) -> Option<Vec<u8>> {
-    py.detach(|| crate::lint::fix(&file.inner, unsafe_too, &ignored))
-        .map(|fixed| fixed.content().to_vec())
+    py.detach(|| lint::fix(&file.inner, unsafe_too, &ignored)).map(|fixed| fixed.content().to_vec())
 }
 
-/// Each check's code, severity, explanation, example and mended example.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Check {
+    code: &'static str,
+    severity: &'static str,
+    explanation: &'static str,
+    example: &'static str,
+    mended: &'static str,
+}
+
 #[pyfunction]
-pub fn checks() -> Vec<(Name, Name, Name, Name, Name)> {
-    crate::lint::checks()
-        .map(|check| {
-            (check.code, check.severity.name(), check.explanation, check.example, check.mended)
-        })
-        .collect()
+pub fn checks() -> Vec<Check> {
+    let check = |&lint::Check { code, severity, explanation, example, mended }| Check {
+        code,
+        severity: severity.name(),
+        explanation,
+        example,
+        mended,
+    };
+    lint::checks().map(check).collect()
 }
 
 /// The hunks of a unified diff, safe to show.
 #[pyfunction]
 pub fn unified_diff(old: &[u8], new: &[u8]) -> String {
-    crate::lint::unified_diff(old, new)
+    lint::unified_diff(old, new)
 }

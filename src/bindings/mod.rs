@@ -1,22 +1,26 @@
 //! The `robotsfile._core` module: the only place that knows pyo3 and Arrow. It decides nothing.
 
 mod arguments;
-mod arrow_input;
+
+mod agent_cache;
+mod arrays;
 mod columns;
+mod net;
 mod parallel;
-mod regulars;
+
+mod arrow_input;
 mod urls;
 
+mod contents;
 mod file;
 mod verdict;
-
-mod fast_call;
 
 mod batch;
 mod catalogue;
 mod diff;
+mod documents;
+mod fast_call;
 mod lint;
-mod net;
 
 use pyo3::prelude::*;
 
@@ -32,16 +36,30 @@ mod _core {
     #[pymodule_export]
     use super::{
         OutOfScopeError,
-        arguments::shown,
-        batch::{allowed_column, allowed_list, check_across, check_column, coverage, sites},
-        catalogue::{catalogue, identify},
+        arguments::escape_for_display,
+        batch::{
+            Coverage, allowed_column, allowed_list, check_across, check_column, coverage, sites,
+            url_columns,
+        },
+        catalogue::{Identity, catalogue, expand_crawlers, identify},
         columns::Columns,
-        diff::{diff, flipped},
-        fast_call::speed_up_can_fetch,
+        contents::{
+            CrawlerAccess, GroupLines, Hours, Rate, RuleLine, Size, SourceLine, access_by_crawler,
+            groups, request_rate, rule_columns, size, source_lines, visit_time,
+        },
+        diff::{
+            AccessChange, Changes, FlipCause, Flips, GroupChange, SettingChange, diff, flipped,
+            unnamed_crawlers,
+        },
+        documents::{PageTags, Resource, Sitemap, read_page, read_sitemap},
+        fast_call::install_fast_call,
         file::File,
-        lint::{checks, fix, lint, unified_diff},
-        net::{Freshness, join, page_tags, read_sitemap, redact, site, size_limit},
-        verdict::Verdict,
+        lint::{
+            Check, Finding, Findings, Omitted, Problem, checks, diagnose, file_problem, fix,
+            unified_diff,
+        },
+        net::{Freshness, Site, join, outcome, redact, site, size_limit},
+        verdict::{Verdict, deciding_group_line, matching_rules},
     };
 
     #[pymodule_export]
@@ -49,5 +67,5 @@ mod _core {
     #[pymodule_export]
     const MAX_REDIRECTS: usize = crate::robots::MAX_REDIRECTS;
     #[pymodule_export]
-    const SITEMAP_BYTES: usize = crate::sitemap::MOST_BYTES;
+    const SITEMAP_BYTES: usize = crate::documents::sitemap::MAX_BYTES;
 }

@@ -1,25 +1,48 @@
-//! What the code that fetches has to ask: where a site is, when to ask it again, and what a document holds.
-
-use std::collections::BTreeMap;
+//! What the code that fetches has to ask: where a site is, what it answered, and when to ask again.
 
 use percent_encoding::{AsciiSet, percent_encode};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::arguments::{argument, dialect_named, exact_text, text};
-use crate::robots::{self, Serve};
-use crate::sitemap::Sitemap;
-use crate::target::Site;
+use super::arguments::{argument, dialect_named, exact_text};
+use crate::robots::{self, Answer, Serve};
+use crate::target;
 
-/// The origin of an HTTP URL or bare host, its `name:password`, and all that follows the origin.
+/// An HTTP URL or a bare host, taken apart.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Site {
+    origin: String,
+    /// `name:password`, decoded.
+    credentials: Option<Vec<u8>>,
+    /// All that follows the origin, less any fragment.
+    path: Py<PyAny>,
+}
+
 #[pyfunction]
-pub fn site<'py>(
-    url: &Bound<'py, PyAny>,
-) -> PyResult<(String, Option<Vec<u8>>, Bound<'py, PyAny>)> {
+pub fn site(url: &Bound<'_, PyAny>) -> PyResult<Site> {
     let text = argument("url", url)?;
-    let site =
-        Site::parse_http(&text).map_err(|error| PyValueError::new_err(error.describe(&text)))?;
-    Ok((site.origin.as_str().to_owned(), site.credentials, exact_text(url.py(), &site.rest)?))
+    let site = target::Site::parse_http(&text)
+        .map_err(|error| PyValueError::new_err(error.describe(&text)))?;
+    let path = site.rest.split(|&byte| byte == b'#').next().unwrap_or_default();
+    Ok(Site {
+        origin: site.origin.as_str().to_owned(),
+        path: exact_text(url.py(), path)?.unbind(),
+        credentials: site.credentials,
+    })
+}
+
+pub fn answer_of(response: &Bound<'_, PyAny>) -> PyResult<Answer> {
+    Ok(Answer {
+        status: response.getattr("status")?.extract()?,
+        error: response.getattr("error")?.extract()?,
+        given_up: response.getattr("given_up")?.extract()?,
+    })
+}
+
+/// A response's error or status, in words.
+#[pyfunction]
+pub fn outcome(response: &Bound<'_, PyAny>) -> PyResult<String> {
+    Ok(answer_of(response)?.cause())
 }
 
 /// The URL without its user name and password.
@@ -37,27 +60,10 @@ pub fn join(base: &Bound<'_, PyAny>, link: &Bound<'_, PyAny>) -> PyResult<Option
     Ok(crate::target::join(&ascii(base)?, &ascii(link)?))
 }
 
-/// The name and attributes of each tag that matters to a crawler.
-#[pyfunction]
-pub fn page_tags(
-    py: Python<'_>,
-    html: &Bound<'_, PyAny>,
-) -> PyResult<Vec<(String, BTreeMap<String, String>)>> {
-    let html = argument("html", html)?;
-    Ok(py.detach(|| crate::page::tags(&text(&html))))
-}
-
 /// How many bytes of a file count.
 #[pyfunction]
 pub fn size_limit(dialect: &str) -> PyResult<usize> {
     Ok(dialect_named(dialect)?.size_limit())
-}
-
-/// Whether it is an index, its URLs, and why those may be incomplete.
-#[pyfunction]
-pub fn read_sitemap(py: Python<'_>, content: &[u8]) -> (bool, Vec<String>, Option<String>) {
-    let Sitemap { is_index, urls, problem } = py.detach(|| Sitemap::read(content));
-    (is_index, urls, problem)
 }
 
 /// The history of one origin's fetches. Times are seconds on any steady clock.

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 /// Rows between two looks at the clock or at signals.
 pub const STRIDE: usize = 1024;
-pub const ROWS_FOR_A_THREAD: usize = 8192;
+pub const ROWS_PER_THREAD: usize = 8192;
 /// Asking for signals takes the interpreter's lock, which other threads may be slow to give up.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -46,7 +46,7 @@ pub fn fill<T: Send>(
     mut results: &mut [T],
     judge: &(impl Fn(Option<&[u8]>) -> T + Sync),
 ) -> PyResult<()> {
-    let threads = match results.len() / ROWS_FOR_A_THREAD {
+    let threads = match results.len() / ROWS_PER_THREAD {
         0 | 1 => 1,
         useful => std::thread::available_parallelism().map_or(1, usize::from).min(useful),
     };

@@ -7,11 +7,11 @@ use pyo3::types::PyList;
 
 use super::arguments::bytes_of;
 use super::arrow_input::{Chunk, chunks};
-use super::parallel::{ROWS_FOR_A_THREAD, Rows, STRIDE, fill, strides};
+use super::parallel::{ROWS_PER_THREAD, Rows, STRIDE, fill, strides};
 
 const LOOK_AHEAD: usize = 6;
 /// How many items of a long list are taken out for the threads at a time.
-const BLOCK: usize = 8 * ROWS_FOR_A_THREAD;
+const BLOCK: usize = 8 * ROWS_PER_THREAD;
 
 /// Stands for an item that is present but is no string. No URL reader accepts it.
 const NOT_A_STRING: &[u8] = b"(not a string)";
@@ -75,7 +75,7 @@ impl Urls<'_> {
     ) -> PyResult<Vec<T>> {
         let mut results = Vec::with_capacity(self.len());
         match self {
-            Urls::Objects(list) if list.len() < 2 * ROWS_FOR_A_THREAD => {
+            Urls::Objects(list) if list.len() < 2 * ROWS_PER_THREAD => {
                 self.for_each(|url| results.push(judge(url)))?;
             }
             Urls::Objects(list) => {

@@ -8,15 +8,13 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
 use super::arguments::{agent_of, argument, exact_text, is_immutable, text};
+use super::contents::RuleLine;
 use super::file::File;
 use crate::crawlers::Agent;
 use crate::robots::{Decision, RobotsFile};
 use crate::target::{Target, redact};
 
-/// Whether a crawler may fetch a URL, and why. It is truthy when allowed, and prints as a sentence.
-///
-/// `RobotsFile.check` makes one. Made directly, it judges the URL's path whatever its host is.
-#[pyclass(frozen, module = "robotsfile")]
+#[pyclass(frozen, subclass, module = "robotsfile")]
 pub struct Verdict {
     /// The `RobotsFile` that was asked.
     #[pyo3(get)]
@@ -149,14 +147,6 @@ impl Verdict {
         Ok(text(&self.compared(py)?).into())
     }
 
-    /// Every `Rule` of the group that matches, the winner first.
-    #[getter]
-    fn matches<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let (agent, rule) = (self.agent(py)?, py.import("robotsfile._records")?.getattr("Rule")?);
-        let found = self.file().select(&agent).set.matches(&self.compared(py)?);
-        found.into_iter().map(|id| rule.call1(self.robots.get().rule_row(id))).collect()
-    }
-
     fn __bool__(&self) -> bool {
         self.allowed()
     }
@@ -181,8 +171,19 @@ impl Verdict {
         (py.get_type::<Verdict>(), (&self.robots, self.url(py)?, &self.user_agent))
             .into_pyobject(py)
     }
+}
 
-    fn _repr_html_<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        slf.py().import("robotsfile.display.html")?.call_method1("fragment", (slf,))
-    }
+/// Every rule of the verdict's group that matches, the winner first.
+#[pyfunction]
+pub fn matching_rules(py: Python<'_>, verdict: &Verdict) -> PyResult<Vec<RuleLine>> {
+    let (file, agent) = (verdict.file(), verdict.agent(py)?);
+    let found = file.select(&agent).set.matches(&verdict.compared(py)?);
+    Ok(found.into_iter().map(|id| RuleLine::of(file, id)).collect())
+}
+
+/// The first line of the group that holds the deciding rule.
+#[pyfunction]
+pub fn deciding_group_line(verdict: &Verdict) -> Option<u32> {
+    let (file, id) = (verdict.file(), verdict.decision.rule?);
+    file.groups().iter().find(|group| group.rules.contains(&id)).map(|group| file.first_line(group))
 }

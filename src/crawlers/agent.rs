@@ -54,6 +54,11 @@ impl Agent {
         Agent::new(None)
     }
 
+    /// Whether a lower-case name is its own or that of a crawler that it falls back to.
+    pub fn answers_to(&self, name: &[u8]) -> bool {
+        self.aliases.iter().any(|alias| alias.via != Via::Global && *alias.name == *name)
+    }
+
     fn new(name: Option<&[u8]>) -> Agent {
         let first_word = name
             .and_then(|name| name.iter().position(|&byte| is_space(byte)).map(|end| &name[..end]));

@@ -2,6 +2,8 @@
 
 mod agent;
 mod catalogue;
+mod sets;
 
 pub use agent::{Agent, Alias, Via};
 pub use catalogue::{Crawler, catalogue, find};
+pub use sets::{SETS, expand_sets};

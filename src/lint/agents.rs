@@ -74,7 +74,7 @@ pub fn check(report: &mut Report, line: &Line, span: Span) {
             });
         }
     } else if value.0 != b"*"
-        && !is_cut(report, line, span)
+        && !report_cut(report, line, span)
         && let Some(crawler) = nearest(value.whole())
     {
         report.add(&MISSPELLED, line, span, || {
@@ -89,7 +89,8 @@ pub fn check(report: &mut Report, line: &Line, span: Span) {
     }
 }
 
-fn is_cut(report: &mut Report, line: &Line, span: Span) -> bool {
+/// Returns whether Google reads only a part of the name.
+fn report_cut(report: &mut Report, line: &Line, span: Span) -> bool {
     let value = AgentValue(span.of(report.content));
     let is_header = value.0.contains(&b'(');
     let listed: Vec<_> =

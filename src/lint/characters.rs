@@ -37,15 +37,15 @@ const TOO_LONG: Check = Check {
     mended: "User-agent: *\nDisallow: /cart/\n",
 };
 
-/// Returns whether the line is free of these faults.
+/// Returns whether the line is free of these faults. Each `report_` function says if it found one.
 pub fn check(report: &mut Report, line: &Line) -> bool {
-    !(has_invisible(report, line)
-        || is_cut_by_nul(report, line)
-        || has_several(report, line)
-        || is_too_long(report, line))
+    !(report_invisible(report, line)
+        || report_nul(report, line)
+        || report_joined_lines(report, line)
+        || report_too_long(report, line))
 }
 
-fn has_invisible(report: &mut Report, line: &Line) -> bool {
+fn report_invisible(report: &mut Report, line: &Line) -> bool {
     let content = report.content;
     let bytes = line.text.of(content);
     let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.is_ascii()) else {
@@ -105,7 +105,7 @@ fn reading<'a>(content: &'a [u8], line: &Line) -> Option<(Key, &'a [u8])> {
     })
 }
 
-fn is_cut_by_nul(report: &mut Report, line: &Line) -> bool {
+fn report_nul(report: &mut Report, line: &Line) -> bool {
     let [0, lost @ ..] = trim(&report.content[line.text.end..line.whole.end]) else { return false };
     if line.record.is_none() || lost.iter().all(|&byte| byte == 0) {
         return false;
@@ -116,7 +116,7 @@ fn is_cut_by_nul(report: &mut Report, line: &Line) -> bool {
     true
 }
 
-fn has_several(report: &mut Report, line: &Line) -> bool {
+fn report_joined_lines(report: &mut Report, line: &Line) -> bool {
     let Some(record) = line.record.filter(|record| record.key != Key::Unknown) else {
         return false;
     };
@@ -159,7 +159,7 @@ fn unescaped_end(mut piece: &[u8]) -> &[u8] {
     trim(piece)
 }
 
-fn is_too_long(report: &mut Report, line: &Line) -> bool {
+fn report_too_long(report: &mut Report, line: &Line) -> bool {
     let Some((kept, lost)) = line.whole.of(report.content).split_at_checked(LINE_LIMIT) else {
         return false;
     };

@@ -1,18 +1,18 @@
 //! Applies the findings' edits, and nothing else.
 
 use super::{Finding, Options, lint};
-use crate::analysis::{Diff, roster};
+use crate::analysis::{Diff, distinct_agents};
 use crate::robots::RobotsFile;
 use crate::syntax::Lines;
 
 /// One fix can uncover another, as when splitting a line shows that a rule lacks its slash.
-const MOST_ROUNDS: usize = 32;
+const MAX_ROUNDS: usize = 32;
 
 /// The file with every safe fix, and with the others too if `unsafe_too`.
 pub fn fix(file: &RobotsFile, unsafe_too: bool, ignored: &[String]) -> Option<RobotsFile> {
     let options = Options { urls: None, ignored, for_fixing: true };
     let mut fixed = None;
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let current = fixed.as_ref().unwrap_or(file);
         let mut findings = lint(current, &options).shown;
         findings
@@ -57,7 +57,7 @@ fn applied(file: &RobotsFile, batch: &[Finding]) -> Option<RobotsFile> {
     new.extend_from_slice(&old[done..]);
 
     let edited = file.edited(&new);
-    let keeps_verdicts = || Diff::new(file, &edited, roster(&[file, &edited])).is_empty();
+    let keeps_verdicts = || Diff::new(file, &edited, distinct_agents(&[file, &edited])).is_empty();
     // What was read before and now lies past the size limit.
     let read_before = new.len() - (old.len() - file.counted().len()).min(new.len());
     let pushed_out = new.get(edited.counted().len()..read_before).unwrap_or_default();

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::finding::note;
-use super::reach::barrier;
+use super::reach::site_block;
 use super::report::{Report, cite};
 use super::{Check, Severity};
 use crate::analysis::{Access, Search, flips};
@@ -159,12 +159,11 @@ fn check_dropped_rules(report: &mut Report) {
     let (rules, global) = (file.rules(), file.select(&unnamed).set);
     if file.groups().len() < 2
         || global.members().next().is_none()
-        || barrier(&global, &search).is_some()
+        || site_block(&global, &search).is_some()
     {
         return;
     }
-    let sound: Vec<_> =
-        global.members().filter(|&id| !report.is_set_aside(rules[id].line)).collect();
+    let sound: Vec<_> = global.members().filter(|&id| !report.is_faulty(rules[id].line)).collect();
     let (mut tried, mut reported) = (HashSet::from_iter([global.identity()]), HashSet::default());
     for line in file.agent_lines() {
         let Ok(agent) = Agent::parse(file.agent_value(line).whole()) else { continue };
@@ -179,7 +178,7 @@ fn check_dropped_rules(report: &mut Report) {
         }
         let candidates =
             || sound.iter().copied().take_while(|&id| search.spend(rules.pattern(id).len()));
-        let example = |id| Some((id, unheeded(id, &global, &own, &search)?));
+        let example = |id| Some((id, dropped_path(id, &global, &own, &search)?));
         let Some((rule, path)) = candidates().filter(|&id| !rules[id].allow).find_map(example)
         else {
             continue;
@@ -209,7 +208,7 @@ fn check_dropped_rules(report: &mut Report) {
 
 /// A path that the global rule decides, that the crawler may fetch, and that the rule would decide
 /// for the crawler too if it were repeated.
-fn unheeded(id: RuleId, global: &RuleSet, own: &RuleSet, search: &Search) -> Option<Vec<u8>> {
+fn dropped_path(id: RuleId, global: &RuleSet, own: &RuleSet, search: &Search) -> Option<Vec<u8>> {
     let rules = global.rules();
     let gives_way =
         |rule: RuleId| rules[rule].allow && rules[rule].strength() < rules[id].strength();

@@ -24,6 +24,7 @@ pub use fix::fix;
 pub use preview::unified_diff;
 pub use report::{Findings, Options};
 pub use snippet::snippet;
+pub use whole_file::file_problem;
 
 use crate::robots::RobotsFile;
 use crate::syntax::{Key, Lines};
@@ -73,13 +74,13 @@ fn check_lines(report: &mut Report) {
         let Some(record) = line.record else { continue };
         in_group |= record.key == Key::UserAgent;
         match record.key {
-            _ if !readable => report.set_aside(&line),
+            _ if !readable => report.mark_faulty(&line),
             Key::UserAgent => agents::check(report, &line, record.value),
             Key::Allow | Key::Disallow => {
                 if patterns::check(report, &line, record, in_group) {
                     dialects.check(report, &line, record.value);
                 } else {
-                    report.set_aside(&line);
+                    report.mark_faulty(&line);
                 }
             }
             _ => records::check(report, &line, record),

@@ -77,7 +77,7 @@ const DOLLAR: Check = Check {
 pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -> bool {
     let (content, span) = (report.content, record.value);
     let rule = span.of(content);
-    let shown = || excerpt(rule);
+    let quoted = || excerpt(rule);
     if rule.is_empty() {
         return true;
     } else if !in_group {
@@ -99,7 +99,7 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
         report.add(&NO_SLASH, line, span, || no_slash(rule, span));
     } else if is_cut_by_fragment(rule, &content[span.end..line.whole.end]) {
         report.add(&FRAGMENT, line, Span { start: span.end, end: line.whole.end }, || {
-            let message = format!("'#' starts a comment, so this rule is read as '{}'", shown());
+            let message = format!("'#' starts a comment, so this rule is read as '{}'", quoted());
             note(message, "Remove the rule, or write %23 for a '#' that is part of the path.")
         });
     } else if rule.iter().any(|&byte| is_space(byte)) {
@@ -109,7 +109,7 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
         report.add(&REGEX, line, span, || {
             let message = format!(
                 "'{syntax}' in '{}' is not a regular expression, and must be in the URL as written",
-                shown()
+                quoted()
             );
             note(message, "Use '*' for any text, and one rule for each alternative.")
         });
@@ -121,7 +121,7 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
             || {
                 let message = format!(
                     "this '$' is not last, so '{}' matches only URLs with a dollar sign",
-                    shown()
+                    quoted()
                 );
                 note(message, "End the rule at the '$', or write %24 if a dollar sign is meant.")
             },
@@ -144,7 +144,7 @@ fn full_url(rule: &[u8], span: Span) -> Note {
     let message = format!("'{}' is a URL, not a path, so it never matches", excerpt(&redact(rule)));
     match Site::parse(rule).map(|site| site.rest) {
         // A bare host may well be another site's, and must not turn into a rule for all of this one.
-        Ok(path) if path.starts_with(b"/") && has_substance(&path) => note(
+        Ok(path) if path.starts_with(b"/") && has_literal_text(&path) => note(
             message,
             format!("Write '{}'.", excerpt(&path)),
         )
@@ -153,7 +153,7 @@ fn full_url(rule: &[u8], span: Span) -> Note {
     }
 }
 
-fn has_substance(pattern: &[u8]) -> bool {
+fn has_literal_text(pattern: &[u8]) -> bool {
     pattern.iter().any(|byte| !b"/*$".contains(byte))
 }
 
@@ -176,7 +176,7 @@ fn no_slash(rule: &[u8], span: Span) -> Note {
         || ["none", "null", "all", "nothing"]
             .iter()
             .any(|word| rule.eq_ignore_ascii_case(word.as_bytes()));
-    if is_unclear || !has_substance(&meant) {
+    if is_unclear || !has_literal_text(&meant) {
         return note(message, "Start the rule with '/'.");
     }
     let meant_text = excerpt(&meant);
@@ -200,7 +200,7 @@ fn space(rule: &[u8], span: Span, next_line: &[u8]) -> Note {
         rule.split(|&byte| is_space(byte)).filter(|word| !word.is_empty()).collect();
     let message =
         format!("Google never matches '{}', because no URL has a raw space", excerpt(rule));
-    if words.iter().all(|word| matches!(word[0], b'/' | b'*') && has_substance(word)) {
+    if words.iter().all(|word| matches!(word[0], b'/' | b'*') && has_literal_text(word)) {
         let paths: Vec<_> =
             words.iter().map(|word| word.strip_suffix(b",").unwrap_or(word)).collect();
         note(message, "Give each path its own line.").fix(
@@ -208,7 +208,7 @@ fn space(rule: &[u8], span: Span, next_line: &[u8]) -> Note {
             span,
             paths.join(next_line),
         )
-    } else if words.iter().all(|word| has_substance(word)) {
+    } else if words.iter().all(|word| has_literal_text(word)) {
         let encoded = rule.split(|&byte| is_space(byte)).collect::<Vec<_>>().join(&b"%20"[..]);
         note(message, "Write %20 for a space in the URL.").fix("write %20", span, encoded)
     } else {

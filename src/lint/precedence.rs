@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::finding::note;
 use super::report::{Report, cite};
 use super::{Check, Severity};
-use crate::analysis::{Fate, fates};
+use crate::analysis::{RuleEffect, rule_effects};
 use crate::matcher::RuleId;
 use crate::syntax::{Span, trim};
 
@@ -42,16 +42,16 @@ const REDUNDANT: Check = Check {
 
 pub fn check(report: &mut Report) {
     let file = report.file;
-    let (rules, fates) = (file.rules(), fates(file, &report.search));
+    let (rules, effects) = (file.rules(), rule_effects(file, &report.search));
     for group in file.groups() {
         // A group that lost its last rule would run into the next one.
-        let mut has_rule = group.rules.clone().any(|id| fates[id as usize] == Fate::Needed);
+        let mut has_rule = group.rules.clone().any(|id| effects[id as usize] == RuleEffect::Needed);
         for id in group.rules.clone() {
-            if rules[id].implied || report.is_set_aside(rules[id].line) {
+            if rules[id].implied || report.is_faulty(rules[id].line) {
                 continue;
             }
-            match fates[id as usize] {
-                Fate::Beaten(winner) => {
+            match effects[id as usize] {
+                RuleEffect::Outranked(winner) => {
                     let line = rules.line(id);
                     report.add(&NEVER_WINS, &line, line.text, || {
                         let why = if rules[winner].strength() - rules[id].strength() == 1
@@ -66,7 +66,7 @@ pub fn check(report: &mut Report) {
                         note(message, "Make this rule longer, or remove one of the two.")
                     });
                 }
-                Fate::Unmatchable => {
+                RuleEffect::Unmatchable => {
                     let line = rules.line(id);
                     report.add(&NEVER_MATCHES, &line, line.text, || {
                         note(
@@ -75,7 +75,7 @@ pub fn check(report: &mut Report) {
                         )
                     });
                 }
-                Fate::Redundant(cover) if std::mem::replace(&mut has_rule, true) => {
+                RuleEffect::Redundant(cover) if std::mem::replace(&mut has_rule, true) => {
                     redundant(report, id, cover)
                 }
                 _ => {}
@@ -107,7 +107,7 @@ pub fn check_repeats(report: &mut Report) {
             let first = *firsts.entry((rules.pattern(id), rules[id].allow)).or_insert(id);
             if first == id
                 || rules.text(first) != rules.text(id)
-                || report.is_set_aside(rules[id].line)
+                || report.is_faulty(rules[id].line)
             {
                 continue;
             }
@@ -124,7 +124,7 @@ pub fn check_repeats(report: &mut Report) {
                 note.fix("remove the repeat", Span { start: line.whole.start, end: line.next }, "")
                     .safe_if(true)
             });
-            report.set_aside(&line);
+            report.mark_faulty(&line);
         }
     }
 }

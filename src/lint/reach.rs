@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::finding::note;
 use super::report::Report;
 use super::{Check, Severity};
-use crate::analysis::{Search, blanket_rule};
+use crate::analysis::{Search, catch_all_rule};
 use crate::crawlers::Agent;
 use crate::matcher::RuleId;
 use crate::robots::RuleSet;
@@ -60,16 +60,16 @@ pub fn check(report: &mut Report) {
         ("bingbot", Agent::named("bingbot")),
         ("every unnamed crawler", Agent::unnamed()),
     ];
-    let mut barriers = BTreeMap::<_, Vec<_>>::new();
+    let mut site_blocks = BTreeMap::<_, Vec<_>>::new();
     for (label, agent) in &crawlers {
         let set = file.select(agent).set;
-        match barrier(&set, &search) {
-            Some(barrier) => barriers.entry(barrier).or_default().push(*label),
+        match site_block(&set, &search) {
+            Some(site_block) => site_blocks.entry(site_block).or_default().push(*label),
             None if *label == "Googlebot" => check_assets(report, &set),
             None => {}
         }
     }
-    for ((id, exceptions), labels) in barriers {
+    for ((id, exceptions), labels) in site_blocks {
         let severity = if labels == [crawlers[2].0] { Severity::Warning } else { Severity::Error };
         let line = file.rules().line(id);
         report.add_as(&SITE_BLOCKED, severity, Some((&line, line.text)), || {
@@ -87,9 +87,9 @@ pub fn check(report: &mut Report) {
 }
 
 /// The rule that shuts a crawler out, and how many single files are left to it.
-pub fn barrier(set: &RuleSet, search: &Search) -> Option<(RuleId, usize)> {
+pub fn site_block(set: &RuleSet, search: &Search) -> Option<(RuleId, usize)> {
     let rules = set.rules();
-    let blanket = blanket_rule(set).filter(|&id| !rules[id].allow)?;
+    let catch_all = catch_all_rule(set).filter(|&id| !rules[id].allow)?;
     let mut exceptions = 0;
     for id in set.members().filter(|&id| rules[id].allow) {
         let decides = |path: &[u8]| search.winner(set, path) == Some(id);
@@ -103,7 +103,7 @@ pub fn barrier(set: &RuleSet, search: &Search) -> Option<(RuleId, usize)> {
             }
         }
     }
-    Some((blanket, exceptions))
+    Some((catch_all, exceptions))
 }
 
 /// Whether the pattern is for one URL, or for files that are not pages.

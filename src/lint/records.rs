@@ -1,7 +1,7 @@
 //! Sitemaps, delays and the other records.
 
 use super::finding::{Note, note};
-use super::reach::barrier;
+use super::reach::site_block;
 use super::report::{Report, cite};
 use super::{Check, Severity};
 use crate::crawlers::Agent;
@@ -163,7 +163,7 @@ pub fn check_blocked_sitemaps(report: &mut Report) {
         search.winner(&set, &path).filter(|&id| !set.allows(Some(id)))
     };
     if !file.values(Key::Sitemap).any(|url| blocker(url).is_some())
-        || barrier(&set, &search).is_some()
+        || site_block(&set, &search).is_some()
     {
         return;
     }

@@ -8,13 +8,13 @@ use memchr::memmem;
 
 use super::finding::{Note, Place};
 use super::{Check, Finding, Severity};
-use crate::analysis::{Search, roster};
+use crate::analysis::{Search, distinct_agents};
 use crate::crawlers::Agent;
 use crate::matcher::RuleId;
 use crate::robots::RobotsFile;
 use crate::syntax::{Line, Lines, Span, excerpt, trim};
 
-const MOST_FOR_A_CODE: usize = 100;
+const MAX_PER_CODE: usize = 100;
 
 #[derive(Clone, Default)]
 pub struct Options<'a> {
@@ -31,6 +31,8 @@ pub struct Findings {
     pub shown: Vec<Finding>,
     /// How many more there are of a code and severity.
     pub omitted: BTreeMap<(&'static str, Severity), usize>,
+    /// False if the work limit was reached.
+    pub complete: bool,
 }
 
 pub struct Report<'a> {
@@ -91,22 +93,22 @@ impl<'a> Report<'a> {
         }
         let count = self.counts.entry((check.code, severity)).or_default();
         *count += 1;
-        if *count <= self.most_for_a_code() {
+        if *count <= self.max_per_code() {
             let note = Some(note()).filter(|note| note.fix.is_some() || !self.options.for_fixing);
             self.findings.extend(note.map(|note| Finding { check, severity, place, note }));
         }
     }
 
-    fn most_for_a_code(&self) -> usize {
-        if self.options.for_fixing { usize::MAX } else { MOST_FOR_A_CODE }
+    fn max_per_code(&self) -> usize {
+        if self.options.for_fixing { usize::MAX } else { MAX_PER_CODE }
     }
 
     /// Keeps the checks of effect from reporting what follows from a line's known fault.
-    pub fn set_aside(&mut self, line: &Line) {
+    pub fn mark_faulty(&mut self, line: &Line) {
         self.faulty_lines.insert(line.number);
     }
 
-    pub fn is_set_aside(&self, line: u32) -> bool {
+    pub fn is_faulty(&self, line: u32) -> bool {
         self.faulty_lines.contains(&line)
     }
 
@@ -125,7 +127,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn crawlers(&self) -> std::rc::Rc<[Agent]> {
-        self.crawlers.get_or_init(|| roster(&[self.file]).into()).clone()
+        self.crawlers.get_or_init(|| distinct_agents(&[self.file]).into()).clone()
     }
 
     pub fn finish(mut self) -> Findings {
@@ -133,7 +135,7 @@ impl<'a> Report<'a> {
         self.findings.sort_by_key(|finding| (finding.check.code, finding.severity));
         let codes = self.findings.chunk_by(|a, b| a.check.code == b.check.code);
         let mut shown: Vec<_> =
-            codes.flat_map(|run| run.iter().take(self.most_for_a_code()).cloned()).collect();
+            codes.flat_map(|run| run.iter().take(self.max_per_code()).cloned()).collect();
         for finding in &shown {
             self.counts
                 .entry((finding.check.code, finding.severity))
@@ -141,7 +143,7 @@ impl<'a> Report<'a> {
         }
         self.counts.retain(|_, count| *count > 0);
         shown.sort_by_key(|finding| (finding.place.map(|place| place.line), finding.severity));
-        Findings { shown, omitted: self.counts }
+        Findings { shown, omitted: self.counts, complete: self.search.is_complete() }
     }
 }
 

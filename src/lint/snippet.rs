@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Finding, Severity};
-use crate::syntax::shown;
+use crate::syntax::escape_for_display;
 
 /// How much of a long line is shown before the carets, and under and after them.
 const CONTEXT: usize = 60;
@@ -16,11 +16,11 @@ pub fn snippet(finding: &Finding, content: &[u8], path: &str, coloured: bool) ->
     };
     let title = level.primary_title(&finding.note.message).id(finding.check.code);
     let mut group = Group::with_title(title);
-    let path = shown(path.as_bytes());
+    let path = escape_for_display(path.as_bytes());
     group = match finding.place {
         None => group.element(Origin::path(path)),
         Some(place) => {
-            let before = shown(&content[place.whole_line.start..place.span.start]);
+            let before = escape_for_display(&content[place.whole_line.start..place.span.start]);
             let (marked, after) = (
                 &content[place.span.start..place.span.end],
                 &content[place.span.end..place.whole_line.end],
@@ -43,7 +43,7 @@ pub fn snippet(finding: &Finding, content: &[u8], path: &str, coloured: bool) ->
 }
 
 fn beginning(bytes: &[u8], most: usize) -> String {
-    let mut text = shown(&bytes[..bytes.len().min(4 * most + 4)]);
+    let mut text = escape_for_display(&bytes[..bytes.len().min(4 * most + 4)]);
     if let Some((cut, _)) = text.char_indices().nth(most) {
         text.replace_range(cut.., "...");
     }

@@ -1,9 +1,9 @@
 //! Faults in how the file is served or saved.
 
-use super::finding::note;
+use super::finding::{Note, note};
 use super::report::Report;
 use super::{Check, Severity};
-use crate::robots::{Availability, MAX_REDIRECTS};
+use crate::robots::{Answer, Availability, MAX_REDIRECTS, RobotsFile};
 use crate::syntax::{Defect, Line, Lines, Span, decode_utf16, excerpt};
 
 pub const CHECKS: &[&Check] =
@@ -71,7 +71,9 @@ const INCOMPLETE: Check = Check {
 pub fn check(report: &mut Report) -> bool {
     check_location(report);
     if report.file.availability() != Availability::Parsed {
-        check_answer(report);
+        if let Some((severity, note)) = report.file.answer().and_then(answer_problem) {
+            report.add_as(&UNREACHABLE, severity, None, || note);
+        }
         return false;
     }
     let content = report.file.content();
@@ -83,7 +85,7 @@ pub fn check(report: &mut Report) -> bool {
     match report.file.defect() {
         Some(Defect::Utf16) => report.add(&NOT_UTF8, &first, start_of(&first), || {
             let note =
-                note("the file is UTF-16, so crawlers find no rules in it", "Save it as UTF-8.");
+                note("the file is UTF-16, so crawlers find no rules in it", advice(Defect::Utf16));
             match decode_utf16(content) {
                 Some(text) => {
                     note.fix("convert to UTF-8", Span { start: 0, end: content.len() }, text)
@@ -92,7 +94,7 @@ pub fn check(report: &mut Report) -> bool {
             }
         }),
         Some(Defect::Gzip) => report.add_as(&NOT_UTF8, Severity::Error, None, || {
-            let help = "Serve it as text, or with 'Content-Encoding: gzip'.";
+            let help = advice(Defect::Gzip);
             note("the file is gzip data, so crawlers find no rules in it", help)
         }),
         Some(Defect::Html) => {
@@ -104,7 +106,7 @@ pub fn check(report: &mut Report) -> bool {
                 ),
             };
             report.add(&HTML_BODY, &first, first.text, || {
-                let help = "Serve a plain text file at /robots.txt, or answer 404.";
+                let help = advice(Defect::Html);
                 note(format!("this is a web page, in which crawlers find {obeyed}"), help)
             });
         }
@@ -139,10 +141,34 @@ fn check_location(report: &mut Report) {
     }
 }
 
-fn check_answer(report: &mut Report) {
-    let Some(answer) = report.file.answer() else { return };
+/// Why a file's verdicts may mislead, or are not its owner's choice, and the check that says so.
+pub fn file_problem(file: &RobotsFile) -> Option<(&'static Check, Note)> {
+    if let Some((_, note)) = file.answer().and_then(answer_problem) {
+        return Some((&UNREACHABLE, note));
+    }
+    let defect = file.defect()?;
+    let check = match defect {
+        Defect::Utf16 | Defect::Gzip => &NOT_UTF8,
+        Defect::Html => &HTML_BODY,
+        Defect::TooLarge { .. } => &TOO_LARGE,
+    };
+    Some((check, note(defect.to_string(), advice(defect))))
+}
+
+fn advice(defect: Defect) -> &'static str {
+    match defect {
+        Defect::Utf16 => "Save it as UTF-8.",
+        Defect::Gzip => "Serve it as text, or with 'Content-Encoding: gzip'.",
+        Defect::Html => "Serve a plain text file at /robots.txt, or answer 404.",
+        Defect::TooLarge { .. } => {
+            "Shorten the file: one rule with a wildcard or a folder can replace many."
+        }
+    }
+}
+
+fn answer_problem(answer: &Answer) -> Option<(Severity, Note)> {
     let cause = answer.cause();
-    let (severity, note) = match (answer.availability(), answer.status) {
+    Some(match (answer.availability(), answer.status) {
         (Availability::Unreachable, _) => (
             Severity::Error,
             note(
@@ -167,9 +193,8 @@ fn check_answer(report: &mut Report) {
                 "Serve the file directly, or redirect straight to it.",
             ),
         ),
-        _ => return,
-    };
-    report.add_as(&UNREACHABLE, severity, None, || note);
+        _ => return None,
+    })
 }
 
 fn check_size(report: &mut Report, limit: usize) {
@@ -186,7 +211,7 @@ fn check_size(report: &mut Report, limit: usize) {
         (Severity::Error, format!("this loses {} from here on", counted(rules, "rule")))
     };
     report.add_as(&TOO_LARGE, severity, Some((&first, first.text)), || {
-        let help = "Shorten the file: one rule with a wildcard or a folder can replace many.";
+        let help = advice(Defect::TooLarge { limit });
         note(format!("only the first {} KiB count: {loss}", limit / 1024), help)
     });
 }

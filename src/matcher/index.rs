@@ -4,40 +4,41 @@ use std::cmp::Reverse;
 
 use super::tree::Tree;
 use super::trigrams::Trigrams;
-use super::{Contest, RuleId, Rules, pattern};
+use super::{BestMatch, RuleId, Rules, pattern};
 use crate::syntax::vector::{position, within};
 
 /// With more rules than this to try, reading the path's trigrams beats trying each rule.
-pub(super) const CROWD: usize = 4;
+pub(super) const MAX_TRIED_IN_TURN: usize = 4;
 
 pub struct Index {
     /// The rules that start with more than a `/`.
     tree: Tree,
-    /// The others, such as `/*.pdf`: for a path with no [`has_marks`], and for one with.
-    floating: [Shortlist; 2],
-    marks_matter: bool,
+    /// The others, such as `/*.pdf`: for a path with no [`has_query_punctuation`], and for one with.
+    wildcard_first: [Candidates; 2],
+    /// The two lists differ, so a path is worth testing for punctuation.
+    splits_by_punctuation: bool,
     trigrams: Option<Trigrams>,
 }
 
 #[derive(PartialEq)]
-struct Shortlist {
+struct Candidates {
     to_try: Box<[RuleId]>,
-    /// The rest are among the trigrams.
-    crowded: bool,
+    /// The rules that are not in `to_try` are filed by trigram.
+    uses_trigrams: bool,
 }
 
-impl Shortlist {
-    fn new(rules: &Rules, members: impl Iterator<Item = RuleId>) -> Shortlist {
+impl Candidates {
+    fn new(rules: &Rules, members: impl Iterator<Item = RuleId>) -> Candidates {
         let mut to_try: Vec<_> = members.collect();
         let count = to_try.len();
-        to_try.retain(|&id| count <= CROWD || !Trigrams::can_hold(rules.pattern(id)));
-        Shortlist { crowded: to_try.len() < count, to_try: to_try.into() }
+        to_try.retain(|&id| count <= MAX_TRIED_IN_TURN || !Trigrams::can_hold(rules.pattern(id)));
+        Candidates { uses_trigrams: to_try.len() < count, to_try: to_try.into() }
     }
 }
 
 /// Most wildcard rules are aimed at queries, and most paths have none of a query's punctuation.
 #[inline(always)]
-fn has_marks(bytes: &[u8]) -> bool {
+fn has_query_punctuation(bytes: &[u8]) -> bool {
     position([bytes], |[bytes]| within(bytes, b'%', b'&') | within(bytes, b':', b'?')).is_some()
 }
 
@@ -51,30 +52,40 @@ impl Index {
         // Of identical rules, only the first can win.
         heads.dedup_by_key(|&mut (_, id)| (rules[id].strength(), rules.pattern(id)));
         heads.retain(|(head, _)| matches!(head, [] | [b'/', ..]));
-        let (floating, rooted) = heads.split_at(heads.partition_point(|(head, _)| head.len() < 2));
+        let (wildcard_first, rooted) =
+            heads.split_at(heads.partition_point(|(head, _)| head.len() < 2));
 
-        let (tree, mut crowds) = Tree::new(rules, rooted);
-        let all = floating.iter().map(|&(_, id)| id);
-        let unmarked = all.clone().filter(|&id| !has_marks(rules.pattern(id)));
-        let floating = [Shortlist::new(rules, unmarked), Shortlist::new(rules, all.clone())];
-        crowds
-            .extend(all.filter(|&id| floating[1].crowded && Trigrams::can_hold(rules.pattern(id))));
-        let trigrams = (!crowds.is_empty()).then(|| Trigrams::new(rules, &crowds));
-        Index { tree, marks_matter: floating[0] != floating[1], floating, trigrams }
+        let (tree, mut for_trigrams) = Tree::new(rules, rooted);
+        let all = wildcard_first.iter().map(|&(_, id)| id);
+        let without_punctuation =
+            all.clone().filter(|&id| !has_query_punctuation(rules.pattern(id)));
+        let wildcard_first =
+            [Candidates::new(rules, without_punctuation), Candidates::new(rules, all.clone())];
+        for_trigrams.extend(all.filter(|&id| {
+            wildcard_first[1].uses_trigrams && Trigrams::can_hold(rules.pattern(id))
+        }));
+        let trigrams = (!for_trigrams.is_empty()).then(|| Trigrams::new(rules, &for_trigrams));
+        Index {
+            tree,
+            splits_by_punctuation: wildcard_first[0] != wildcard_first[1],
+            wildcard_first,
+            trigrams,
+        }
     }
 
-    /// Offers the contest every rule that matches the path, among a few that do not.
+    /// Offers every rule that matches the path, among a few that do not.
     #[inline(always)]
-    pub fn search(&self, path: &[u8], contest: &mut Contest<impl FnMut(RuleId) -> bool>) {
-        let met_crowd = self.tree.search(path, contest);
-        let floating = &self.floating[usize::from(self.marks_matter && has_marks(path))];
-        for &id in &floating.to_try {
-            contest.offer(id, |rule| pattern::matches(rule, path));
+    pub fn search(&self, path: &[u8], best: &mut BestMatch<impl FnMut(RuleId) -> bool>) {
+        let tree_uses_trigrams = self.tree.search(path, best);
+        let wildcard_first = &self.wildcard_first
+            [usize::from(self.splits_by_punctuation && has_query_punctuation(path))];
+        for &id in &wildcard_first.to_try {
+            best.offer(id, |rule| pattern::matches(rule, path));
         }
-        if (met_crowd | floating.crowded)
+        if (tree_uses_trigrams | wildcard_first.uses_trigrams)
             && let Some(trigrams) = &self.trigrams
         {
-            trigrams.search(path, |id| contest.offer(id, |rule| pattern::matches(rule, path)));
+            trigrams.search(path, |id| best.offer(id, |rule| pattern::matches(rule, path)));
         }
     }
 }
@@ -99,10 +110,10 @@ mod tests {
             let rules = file.rules();
             let index = Index::new(rules, 0..rules.count());
             for path in paths.iter().map(String::as_bytes) {
-                let mut contest = Contest::new(rules, |_| true);
-                index.search(path, &mut contest);
+                let mut best = BestMatch::new(rules, |_| true);
+                index.search(path, &mut best);
                 let matching = (0..rules.count()).filter(|&id| pattern::matches(rules.pattern(id), path));
-                prop_assert_eq!(contest.winner(), matching.max_by_key(|&id| rules.rank(id)));
+                prop_assert_eq!(best.winner(), matching.max_by_key(|&id| rules.rank(id)));
             }
         }
     }

@@ -7,4 +7,4 @@ mod tree;
 mod trigrams;
 
 pub use index::Index;
-pub use rules::{Contest, Rule, RuleId, Rules};
+pub use rules::{BestMatch, Rule, RuleId, Rules};

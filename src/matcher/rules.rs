@@ -107,6 +107,10 @@ impl Rules {
         Line::at(&self.content, self[id].line_start as usize, self[id].line)
     }
 
+    pub fn written_pattern(&self, id: RuleId) -> &[u8] {
+        self.line(id).record.map_or(&[], |record| record.value.of(&self.content))
+    }
+
     /// The rule as written, with its key and without its comment.
     pub fn text(&self, id: RuleId) -> &[u8] {
         self.line(id).text.of(&self.content)
@@ -135,16 +139,16 @@ impl std::ops::Index<RuleId> for Rules {
 }
 
 /// Keeps the best matching rule of those offered. `admit` sees each first, and may leave it out.
-pub struct Contest<'a, F> {
+pub struct BestMatch<'a, F> {
     pub(super) rules: &'a Rules,
     admit: F,
     best_rank: u64,
 }
 
-impl<'a, F: FnMut(RuleId) -> bool> Contest<'a, F> {
+impl<'a, F: FnMut(RuleId) -> bool> BestMatch<'a, F> {
     #[inline]
     pub fn new(rules: &'a Rules, admit: F) -> Self {
-        Contest { rules, admit, best_rank: 0 }
+        BestMatch { rules, admit, best_rank: 0 }
     }
 
     #[inline(always)]

@@ -4,9 +4,9 @@
 
 use std::collections::VecDeque;
 
-use super::index::CROWD;
+use super::index::MAX_TRIED_IN_TURN;
 use super::trigrams::Trigrams;
-use super::{Contest, RuleId, Rules, pattern};
+use super::{BestMatch, RuleId, Rules, pattern};
 use crate::syntax::vector::{is, position};
 
 /// Nodes are in breadth-first order, so a node's children and rules end where the next node's start.
@@ -17,14 +17,40 @@ struct Node {
     label_start: u32,
     label_length: u16,
     /// Some rules with this head are among the trigrams.
-    crowded: bool,
+    uses_trigrams: bool,
     first_child: u32,
     first_rule: u32,
 }
 
+/// A bit for the hash of each head's first four bytes, or of a shorter head whole. A path whose
+/// first two, three and four bytes all miss it starts with no head.
+struct PrefixFilter([u64; 8]);
+
+impl PrefixFilter {
+    fn new<'a>(heads: impl Iterator<Item = &'a [u8]>) -> PrefixFilter {
+        let mut words = [0; 8];
+        for (word, bit) in heads.map(|head| PrefixFilter::bit(first_four(head))) {
+            words[word] |= 1 << bit;
+        }
+        PrefixFilter(words)
+    }
+
+    #[inline(always)]
+    fn may_match(&self, path: &[u8]) -> bool {
+        let start = first_four(path);
+        let bits = [start, start & 0xFF_FFFF, start & 0xFFFF].map(PrefixFilter::bit);
+        bits.iter().fold(0, |found, &(word, bit)| found | self.0[word] >> bit) & 1 != 0
+    }
+
+    #[inline(always)]
+    fn bit(start: u32) -> (usize, u32) {
+        let hash = start.wrapping_mul(0x9E37_79B1) >> 23;
+        (hash as usize / 64, hash % 64)
+    }
+}
+
 pub struct Tree {
-    /// A bit for the first four bytes of each head, or for a shorter head whole.
-    gate: [u64; 8],
+    filter: PrefixFilter,
     nodes: Box<[Node]>,
     first_bytes: Box<[u8]>,
     rules: Box<[RuleId]>,
@@ -33,12 +59,9 @@ pub struct Tree {
 impl Tree {
     /// The heads are sorted and at least two bytes long. Also returns the rules left to the trigrams.
     pub fn new(rules: &Rules, heads: &[(&[u8], RuleId)]) -> (Tree, Vec<RuleId>) {
-        let mut gate = [0; 8];
-        for (word, bit) in heads.iter().map(|(head, _)| gate_bit(first_four(head))) {
-            gate[word] |= 1 << bit;
-        }
+        let filter = PrefixFilter::new(heads.iter().map(|&(head, _)| head));
         let (mut nodes, mut first_bytes) = (Vec::new(), vec![0]);
-        let (mut listed, mut crowds) = (Vec::new(), Vec::new());
+        let (mut listed, mut for_trigrams) = (Vec::new(), Vec::new());
         // Each entry is a run of heads that share their first `known` bytes.
         let mut queue = VecDeque::from([(heads, 0)]);
         while let Some((run, known)) = queue.pop_front() {
@@ -52,9 +75,10 @@ impl Tree {
                 let (here, below) =
                     run.split_at(run.partition_point(|(head, _)| head.len() == depth));
                 for &(_, id) in here {
-                    let to_crowd = here.len() > CROWD && Trigrams::can_hold(rules.pattern(id));
-                    node.crowded |= to_crowd;
-                    if to_crowd { &mut crowds } else { &mut listed }.push(id);
+                    let by_trigram =
+                        here.len() > MAX_TRIED_IN_TURN && Trigrams::can_hold(rules.pattern(id));
+                    node.uses_trigrams |= by_trigram;
+                    if by_trigram { &mut for_trigrams } else { &mut listed }.push(id);
                 }
                 for child in below.chunk_by(|a, b| a.0[depth] == b.0[depth]) {
                     first_bytes.push(child[0].0[depth]);
@@ -68,61 +92,52 @@ impl Tree {
         first_bytes.extend([0; 16]);
         (
             Tree {
-                gate,
+                filter,
                 nodes: nodes.into(),
                 first_bytes: first_bytes.into(),
                 rules: listed.into(),
             },
-            crowds,
+            for_trigrams,
         )
     }
 
     /// Returns whether the trigrams hold more rules that could match.
     #[inline(always)]
-    pub fn search(&self, path: &[u8], contest: &mut Contest<impl FnMut(RuleId) -> bool>) -> bool {
-        let start = first_four(path);
-        let bits = [start, start & 0xFF_FFFF, start & 0xFFFF].map(gate_bit);
-        bits.iter().fold(0, |open, &(word, bit)| open | self.gate[word] >> bit) & 1 != 0
-            && self.walk(path, contest)
+    pub fn search(&self, path: &[u8], best: &mut BestMatch<impl FnMut(RuleId) -> bool>) -> bool {
+        self.filter.may_match(path) && self.walk(path, best)
     }
 
     #[inline(always)]
-    fn walk(&self, path: &[u8], contest: &mut Contest<impl FnMut(RuleId) -> bool>) -> bool {
-        let (mut at, mut rest, mut crowded, mut unchecked) = (0, path, false, false);
+    fn walk(&self, path: &[u8], best: &mut BestMatch<impl FnMut(RuleId) -> bool>) -> bool {
+        let (mut at, mut rest, mut uses_trigrams, mut unchecked) = (0, path, false, false);
         loop {
             let (node, next) = (&self.nodes[at], &self.nodes[at + 1]);
             let length = usize::from(node.label_length);
             let mask = ((1_u64 << (8 * length.min(4))) - 1) as u32;
             if (rest.len() < length) | (first_four(rest) & mask != node.label_start) {
-                return crowded;
+                return uses_trigrams;
             }
             rest = &rest[length..];
-            crowded |= node.crowded;
+            uses_trigrams |= node.uses_trigrams;
             unchecked |= length > 4;
             let depth = path.len() - rest.len();
             for &id in &self.rules[node.first_rule as usize..next.first_rule as usize] {
-                contest.offer(id, |pattern| {
+                best.offer(id, |pattern| {
                     let (head, tail) = pattern.split_at(depth);
                     (!unchecked || path.starts_with(head)) && pattern::tail_matches(tail, rest)
                 });
             }
 
-            let Some((&byte, after)) = rest.split_first() else { return crowded };
+            let Some((&byte, after)) = rest.split_first() else { return uses_trigrams };
             let children = (next.first_child - node.first_child) as usize;
             let row = &self.first_bytes[node.first_child as usize..][..(children | 15) + 1];
             match position([row], |[bytes]| is(bytes, byte)) {
                 Some(child) if child < children => at = node.first_child as usize + child,
-                _ => return crowded,
+                _ => return uses_trigrams,
             }
             rest = after;
         }
     }
-}
-
-#[inline(always)]
-fn gate_bit(start: u32) -> (usize, u32) {
-    let hash = start.wrapping_mul(0x9E37_79B1) >> 23;
-    (hash as usize / 64, hash % 64)
 }
 
 /// Padded with zeros, which no head holds.

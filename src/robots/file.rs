@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU8;
 
 use bytes::Bytes;
 
-use super::directory::Directory;
+use super::group_index::GroupIndex;
 use super::{Answer, Availability};
 use crate::matcher::{RuleId, Rules};
 use crate::syntax::{AgentValue, Defect, Key, Line, Lines, counted_length};
@@ -47,9 +47,9 @@ pub struct RobotsFile {
     pub(super) dialect: Dialect,
     pub(super) availability: Availability,
     pub(super) location: Option<Location>,
-    pub(super) directory: OnceLock<Directory>,
-    /// How many questions were answered before the directory was built.
-    pub(super) early_questions: AtomicU8,
+    pub(super) group_index: OnceLock<GroupIndex>,
+    /// How many URLs were checked before the group index was built.
+    pub(super) unindexed_checks: AtomicU8,
     pub(super) groups: Vec<Group>,
     pub(super) agents: Vec<AgentLine>,
     pub(super) others: Vec<OtherLine>,
@@ -58,11 +58,11 @@ pub struct RobotsFile {
 
 impl RobotsFile {
     pub fn parse(content: &[u8], dialect: Dialect) -> RobotsFile {
-        RobotsFile::sharing(Bytes::copy_from_slice(content), dialect)
+        RobotsFile::from_bytes(Bytes::copy_from_slice(content), dialect)
     }
 
     /// Keeps the caller's bytes rather than a copy.
-    pub fn sharing(content: Bytes, dialect: Dialect) -> RobotsFile {
+    pub fn from_bytes(content: Bytes, dialect: Dialect) -> RobotsFile {
         let counted = &content[..counted_length(&content, dialect.size_limit())];
         let mut rules = Rules::new(content.clone(), counted.len() / 20);
         let (mut groups, mut agents, mut others) = (Vec::<Group>::new(), Vec::new(), Vec::new());
@@ -103,8 +103,8 @@ impl RobotsFile {
             dialect,
             availability: Availability::Parsed,
             location: None,
-            directory: OnceLock::new(),
-            early_questions: AtomicU8::new(0),
+            group_index: OnceLock::new(),
+            unindexed_checks: AtomicU8::new(0),
             groups,
             agents,
             others,
@@ -116,7 +116,7 @@ impl RobotsFile {
     pub fn from_answer(answer: Answer, body: Bytes, dialect: Dialect) -> RobotsFile {
         let availability = answer.availability();
         let body = if availability == Availability::Parsed { body } else { Bytes::new() };
-        RobotsFile { availability, answer: Some(answer), ..RobotsFile::sharing(body, dialect) }
+        RobotsFile { availability, answer: Some(answer), ..RobotsFile::from_bytes(body, dialect) }
     }
 
     /// Ties the file to the origin of `url`.
@@ -185,6 +185,15 @@ impl RobotsFile {
 
     pub fn agents_of(&self, group: &Group) -> &[AgentLine] {
         &self.agents[group.agents.start as usize..group.agents.end as usize]
+    }
+
+    pub fn first_line(&self, group: &Group) -> u32 {
+        self.agents_of(group)[0].line
+    }
+
+    /// The group's rules, less those that Google implies.
+    pub fn written_rules(&self, group: &Group) -> impl Iterator<Item = RuleId> + use<'_> {
+        group.rules.clone().filter(|&id| !self.rules[id].implied)
     }
 
     pub fn agent_value(&self, agent: &AgentLine) -> AgentValue<'_> {

@@ -49,7 +49,7 @@ impl Answer {
 
     pub fn cause(&self) -> String {
         match (&self.error, self.status) {
-            (Some(error), _) => crate::syntax::shown(error.as_bytes()),
+            (Some(error), _) => crate::syntax::escape_for_display(error.as_bytes()),
             (None, Some(status)) => format!("HTTP {status}"),
             (None, None) => "no answer".to_owned(),
         }

@@ -1,8 +1,8 @@
 //! The immutable file: group choice, verdicts, other records, and HTTP policy. No I/O.
 
 mod cache_policy;
-mod directory;
 mod file;
+mod group_index;
 mod http;
 mod records;
 mod selection;
@@ -12,5 +12,5 @@ mod verdict;
 pub use cache_policy::{Freshness, Serve};
 pub use file::{AgentLine, Group, RobotsFile};
 pub use http::{Answer, Availability, MAX_REDIRECTS};
-pub use selection::{ChoiceId, RuleSet, Selection};
+pub use selection::{GroupSetId, RuleSet, Selection};
 pub use verdict::{Decision, Reason, Refusal};

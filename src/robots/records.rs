@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::directory::answers_to;
+use super::group_index::answers_to;
 use super::values::{self, Clock, RequestRate, Signal, Statement};
 use super::{RobotsFile, Selection};
 use crate::matcher::pattern;

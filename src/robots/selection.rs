@@ -2,13 +2,13 @@
 
 use std::sync::atomic::Ordering;
 
-use super::directory::{Choice, Directory, answers_to};
+use super::group_index::{GroupIndex, GroupSet, answers_to};
 use super::{Availability, Decision, Reason, RobotsFile};
 use crate::crawlers::{Agent, Alias};
-use crate::matcher::{Contest, Index, RuleId, Rules, pattern};
+use crate::matcher::{BestMatch, Index, RuleId, Rules, pattern};
 
-/// A crawler asks most hosts little, so a file is indexed only once it has had this many questions.
-const QUESTIONS_BEFORE_INDEXING: u8 = 8;
+/// A crawler asks most hosts little, so a file is indexed only after this many checks.
+const CHECKS_BEFORE_INDEXING: u8 = 8;
 
 /// The merged rules of some groups.
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ pub struct Selection<'a> {
 
 /// Stands for one choice of groups in one file, or for none.
 #[derive(Clone, Copy)]
-pub struct ChoiceId(Option<u32>);
+pub struct GroupSetId(Option<u32>);
 
 impl RobotsFile {
     #[inline(always)]
@@ -37,29 +37,30 @@ impl RobotsFile {
     }
 
     #[inline(always)]
-    pub fn choose<'a>(&self, agent: &'a Agent) -> (ChoiceId, Option<&'a Alias>) {
-        let directory = self.directory();
-        let found = agent.aliases.iter().find_map(|alias| Some((directory.choice(alias)?, alias)));
+    pub fn choose<'a>(&self, agent: &'a Agent) -> (GroupSetId, Option<&'a Alias>) {
+        let group_index = self.group_index();
+        let found =
+            agent.aliases.iter().find_map(|alias| Some((group_index.choice(alias)?, alias)));
         let (number, alias) = found.unzip();
-        (ChoiceId(number), alias)
+        (GroupSetId(number), alias)
     }
 
     #[inline(always)]
-    pub fn chosen(&self, choice: ChoiceId) -> RuleSet<'_> {
+    pub fn chosen(&self, choice: GroupSetId) -> RuleSet<'_> {
         match choice.0 {
-            Some(number) => self.indexed(&self.directory().choices[number as usize]),
+            Some(number) => self.indexed(&self.group_index().group_sets[number as usize]),
             None => self.rule_set(&[]),
         }
     }
 
     #[inline(always)]
     pub fn is_indexed(&self) -> bool {
-        self.directory.get().is_some()
+        self.group_index.get().is_some()
     }
 
     /// Each distinct choice of groups that a crawler can make.
     pub fn rule_sets(&self) -> impl Iterator<Item = RuleSet<'_>> {
-        self.directory().choices.iter().map(|choice| self.indexed(choice))
+        self.group_index().group_sets.iter().map(|choice| self.indexed(choice))
     }
 
     /// Any groups, with no index.
@@ -72,7 +73,7 @@ impl RobotsFile {
     #[inline(always)]
     pub fn decide(&self, agent: &Agent, path: &[u8]) -> Decision {
         if !self.is_indexed()
-            && let Some(decision) = self.decide_early(agent, path)
+            && let Some(decision) = self.decide_unindexed(agent, path)
         {
             return decision;
         }
@@ -80,12 +81,12 @@ impl RobotsFile {
     }
 
     #[inline(never)]
-    fn decide_early(&self, agent: &Agent, path: &[u8]) -> Option<Decision> {
-        let asked = self.early_questions.load(Ordering::Relaxed);
-        if asked >= QUESTIONS_BEFORE_INDEXING {
+    fn decide_unindexed(&self, agent: &Agent, path: &[u8]) -> Option<Decision> {
+        let asked = self.unindexed_checks.load(Ordering::Relaxed);
+        if asked >= CHECKS_BEFORE_INDEXING {
             return None;
         }
-        self.early_questions.store(asked + 1, Ordering::Relaxed);
+        self.unindexed_checks.store(asked + 1, Ordering::Relaxed);
         let mut groups = smallvec::SmallVec::<[u32; 8]>::new();
         for alias in &agent.aliases {
             let lines = self.agents.iter();
@@ -100,13 +101,17 @@ impl RobotsFile {
     }
 
     #[inline(always)]
-    fn directory(&self) -> &Directory {
-        self.directory.get_or_init(|| Directory::new(self))
+    fn group_index(&self) -> &GroupIndex {
+        self.group_index.get_or_init(|| GroupIndex::new(self))
     }
 
     #[inline(always)]
-    fn indexed<'a>(&'a self, choice: &'a Choice) -> RuleSet<'a> {
-        RuleSet { file: self, groups: &choice.groups, index: self.directory().index(self, choice) }
+    fn indexed<'a>(&'a self, choice: &'a GroupSet) -> RuleSet<'a> {
+        RuleSet {
+            file: self,
+            groups: &choice.groups,
+            index: self.group_index().index(self, choice),
+        }
     }
 }
 
@@ -141,15 +146,14 @@ impl<'a> RuleSet<'a> {
     /// The best matching rule among those that `admit` lets in.
     #[inline(always)]
     pub fn winner(&self, path: &[u8], admit: impl FnMut(RuleId) -> bool) -> Option<RuleId> {
-        let mut contest = Contest::new(self.rules(), admit);
+        let mut best = BestMatch::new(self.rules(), admit);
         match self.index {
-            Some(index) => index.search(path, &mut contest),
+            Some(index) => index.search(path, &mut best),
             None => {
-                self.members()
-                    .for_each(|id| contest.offer(id, |rule| pattern::matches(rule, path)));
+                self.members().for_each(|id| best.offer(id, |rule| pattern::matches(rule, path)));
             }
         }
-        contest.winner()
+        best.winner()
     }
 
     /// Whether a path with this winner is allowed.
@@ -198,12 +202,12 @@ mod tests {
         #![proptest_config(seeded(2000))]
 
         #[test]
-        fn early_answers_agree_with_the_directory(
+        fn unindexed_answers_agree_with_the_group_index(
             text in "(User-agent: (\\*|[aAb]{1,2})?(1| b|/2|\\*)?\n|Disallow: /a{0,4}\n){0,12}",
             name in "\\*|[aAb]{1,2}(1| b| c)?",
         ) {
             let (file, agent) = (file(&text), agent(&name));
-            let early = file.decide_early(&agent, b"/aaa");
+            let early = file.decide_unindexed(&agent, b"/aaa");
             prop_assert_eq!(early, Some(file.select(&agent).set.decide(b"/aaa")));
         }
     }

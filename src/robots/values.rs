@@ -19,7 +19,17 @@ pub enum Signal {
     Use(usize),
 }
 
-pub const USES: [&str; 3] = ["immediate", "reference", "full"];
+const USES: [&str; 3] = ["immediate", "reference", "full"];
+
+impl Signal {
+    pub fn word(self) -> &'static str {
+        match self {
+            Signal::Permitted(true) => "yes",
+            Signal::Permitted(false) => "no",
+            Signal::Use(level) => USES[level],
+        }
+    }
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Statement<'a> {

@@ -12,6 +12,6 @@ pub use defect::{Defect, decode_utf16};
 pub use key::Key;
 pub use scanner::{LINE_LIMIT, Line, Lines, Record, Span, counted_length};
 pub use text::{
-    contains, ends_with_ignore_case, excerpt, is_invisible, is_space, shown,
+    contains, ends_with_ignore_case, escape_for_display, excerpt, is_invisible, is_space,
     starts_with_ignore_case, trim,
 };

@@ -36,7 +36,7 @@ pub fn is_invisible(character: char) -> bool {
 }
 
 /// The text with controls, invisible characters and stray bytes spelled out as escapes.
-pub fn shown(bytes: &[u8]) -> String {
+pub fn escape_for_display(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
@@ -56,14 +56,14 @@ pub fn shown(bytes: &[u8]) -> String {
     text
 }
 
-/// As [`shown`], cut to a length that fits in a message.
+/// As [`escape_for_display`], cut to a length that fits in a message.
 pub fn excerpt(bytes: &[u8]) -> String {
     const MOST: usize = 100;
     if bytes.len() <= MOST {
-        return shown(bytes);
+        return escape_for_display(bytes);
     }
     let end = (MOST - 3..MOST).rfind(|&at| bytes[at] & 0xC0 != 0x80).unwrap_or(MOST);
-    shown(&bytes[..end]) + "..."
+    escape_for_display(&bytes[..end]) + "..."
 }
 
 #[cfg(test)]
@@ -72,8 +72,8 @@ mod tests {
 
     #[test]
     fn nothing_shown_can_drive_a_terminal() {
-        assert_eq!(shown(b"a\x1b[2J\xe9"), r"a\x1b[2J\xe9");
-        assert_eq!(shown("\u{9b}é\u{202e}".as_bytes()), r"\u009bé\u202e");
+        assert_eq!(escape_for_display(b"a\x1b[2J\xe9"), r"a\x1b[2J\xe9");
+        assert_eq!(escape_for_display("\u{9b}é\u{202e}".as_bytes()), r"\u009bé\u202e");
     }
 
     #[test]

@@ -167,6 +167,15 @@ pub fn comparable_path(raw: &[u8], dialect: Dialect) -> Vec<u8> {
     resolved
 }
 
+/// The URL with any byte that is not UTF-8 percent-encoded, as it would be sent.
+pub fn as_text(url: &[u8]) -> Cow<'_, str> {
+    let spelled = |chunk: std::str::Utf8Chunk| {
+        let stray = percent_encoding::percent_encode(chunk.invalid(), percent_encoding::CONTROLS);
+        format!("{}{stray}", chunk.valid())
+    };
+    str::from_utf8(url).map_or_else(|_| url.utf8_chunks().map(spelled).collect(), Cow::Borrowed)
+}
+
 /// The URL without its user name and password.
 pub fn redact(url: &[u8]) -> Cow<'_, [u8]> {
     if memchr(b'@', url).is_none() {

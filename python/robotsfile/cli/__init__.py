@@ -7,19 +7,10 @@ from importlib import import_module
 
 import click
 
-from .._core import VERSION, redact, shown
+from .._core import VERSION, escape_for_display, redact
 
 # A command's module is imported only when it is run, which keeps start-up short.
-_COMMANDS = {
-    "check": "check",
-    "show": "files",
-    "lint": "lint",
-    "diff": "files",
-    "audit": "sites",
-    "sitemap": "sites",
-    "page": "sites",
-    "crawlers": "sites",
-}
+_COMMANDS = ("check", "show", "lint", "diff", "audit", "sitemap", "page", "crawlers")
 
 
 class _Commands(click.Group):
@@ -27,8 +18,8 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = _COMMANDS.get(cmd_name)
-        return getattr(import_module(f".{module}", __name__), cmd_name) if module else None
+        is_known = cmd_name in _COMMANDS
+        return getattr(import_module(f".{cmd_name}", __name__), cmd_name) if is_known else None
 
     def invoke(self, ctx: click.Context) -> None:
         """click would exit with 1 on Ctrl-C or a closed pipe, which here means "blocked"."""
@@ -46,7 +37,7 @@ class _Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(141)
         except (OSError, ValueError, MemoryError) as error:
-            click.echo(f"error: {shown(_cause(error))}", err=True)
+            click.echo(f"error: {escape_for_display(_cause(error))}", err=True)
             ctx.exit(2)
 
 
@@ -64,9 +55,9 @@ def main() -> None:
     A SOURCE is a file, - for standard input, or a site's URL.
 
     \b
-    Exit 0: allowed, clean or unchanged.
+    Exit 0: all was checked, and is allowed, clean or unchanged.
     Exit 1: blocked, findings or changed.
-    Exit 2: the command could not do its job.
+    Exit 2: not all could be checked, or the command could not do its job.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal gets what it can show. A file or pipe gets UTF-8, whatever the locale is.

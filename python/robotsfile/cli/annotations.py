@@ -1,14 +1,13 @@
 """Findings for CI systems: GitHub workflow commands and SARIF."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from .. import _core
-from .._diagnostics import Diagnostic, Diagnostics
-from ..display.data import Json
+from ..model.diagnostics import Diagnostic, Diagnostics
 
 
-def github(name: str, findings: Diagnostics) -> Iterator[str]:
+def github(name: str, findings: Iterable[Diagnostic]) -> Iterator[str]:
     for finding in findings:
         place = {"file": name, "line": finding.line, "col": finding.column, "title": finding.code}
         properties = ",".join(
@@ -22,10 +21,10 @@ def _escaped(text: str, separators: str = "") -> str:
     return text.translate({ord(mark): f"%{ord(mark):02X}" for mark in f"%\r\n{separators}"})
 
 
-def sarif(reports: list[tuple[str, Diagnostics]]) -> Json:
+def sarif(reports: list[tuple[str, Diagnostics]]) -> dict[str, object]:
     rules = [
-        {"id": code, "fullDescription": {"text": explanation}}
-        for code, _, explanation, *_ in _core.checks()
+        {"id": check.code, "fullDescription": {"text": check.explanation}}
+        for check in _core.checks()
     ]
     run = {
         "tool": {"driver": {"name": "robotsfile", "version": _core.VERSION, "rules": rules}},
@@ -39,7 +38,7 @@ def sarif(reports: list[tuple[str, Diagnostics]]) -> Json:
     }
 
 
-def _result(name: str, finding: Diagnostic) -> Json:
+def _result(name: str, finding: Diagnostic) -> dict[str, object]:
     region = {"startLine": finding.line or 1, "startColumn": finding.column or 1}
     # In a SARIF message, brackets make a link and braces a placeholder.
     marks = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})

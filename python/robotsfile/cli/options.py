@@ -14,7 +14,7 @@ DEFAULT_AGENT = "Googlebot"
 
 
 def output_format(*others: str, default: str | None = "text") -> Decorator:
-    choice = click.Choice(["text", "json", *others])
+    choice = click.Choice(["text", "json", "csv", "html", *others])
     return click.option(
         "-f", "--format", "form", type=choice, default=default, help="What to write."
     )
@@ -24,6 +24,11 @@ agent = click.option(
     "-a", "--agent", default=DEFAULT_AGENT, show_default=True, help="A crawler's name or header."
 )
 column = click.option("--column", metavar="NAME|N", help="Which column of the list to read.")
+
+
+def url_list(purpose: str) -> Decorator:
+    urls = click.option("--urls", "listing", metavar="FILE", help=purpose)
+    return lambda command: urls(column(command))
 
 
 def with_sources(command: Callable[..., Any]) -> Callable[..., Any]:

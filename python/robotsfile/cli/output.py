@@ -1,39 +1,37 @@
-"""Writes a result in the format that was asked for."""
+"""Writes a result, and ends the command with the exit code that it calls for."""
 
 import sys
-from collections.abc import Iterable
+from typing import NoReturn
 
 import click
 
-from .._core import shown
-from .._table import Table
-from ..display import data
+from .._core import escape_for_display
+from ..tables.result import Format, Result
 
 
 def warn(message: str) -> None:
-    click.echo(f"warning: {shown(message.removeprefix('Warning: '))}", err=True)
+    click.echo(f"warning: {escape_for_display(message.removeprefix('Warning: '))}", err=True)
 
 
-def write_text(*results: object) -> None:
-    from ..display import terminal
-
-    for index, result in enumerate(results):
-        terminal.emit(*[""] * bool(index), *terminal.parts_of(result))
+def exit_code(result: Result) -> int:
+    return 1 if result.has_findings else 0 if result.complete else 2
 
 
-def write_html(title: str, results: Iterable[object]) -> None:
-    from ..display.html import report
-
-    sys.stdout.write(report(title, results) + "\n")
-
-
-def write_table(table: Table, form: str) -> None:
-    """In any format but text, which each command lays out in its own way."""
-    if form == "json":
-        data.write_json(data.table(table))
-    elif form == "html":
-        write_html(table.title, [table])
-    else:
-        data.write_csv(table.columns, table)
-        for note in table.notes:
+def write(result: Result, form: Format) -> None:
+    result.write(sys.stdout, form)
+    # These tend to go to a file, where nobody would see a warning in time.
+    if form in ("csv", "html"):
+        for note in [note for note in result.notes if note.level == "warning"][:20]:
             warn(note)
+
+
+def leave(result: Result) -> NoReturn:
+    if (code := exit_code(result)) == 2:
+        cause = next((note.removeprefix("Warning: ") for note in result.notes if note.is_gap), "")
+        click.echo(f"error: not everything was checked: {escape_for_display(cause)}", err=True)
+    sys.exit(code)
+
+
+def finish(result: Result, form: Format) -> NoReturn:
+    write(result, form)
+    leave(result)

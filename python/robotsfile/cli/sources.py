@@ -1,26 +1,28 @@
 """From a SOURCE argument to a file."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from io import BufferedReader
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from .. import _core
-from .._file import RobotsFile
-from .._places import is_site
-from .._records import Dialect
-from .layout import URLS, Kind
-from .sheet import Sheet
+from .._types import Dialect
+from ..inputs.layout import URLS, Kind
+from ..inputs.places import is_site
+from ..inputs.sheet import Sheet
+from ..model.file import RobotsFile, from_download
 
 if TYPE_CHECKING:
-    from ..net.client import Client
+    from ..live.client import Client
 
 MAX_BYTES = 256 << 20
 
 
 def label(source: str) -> str:
-    return "<stdin>" if source == "-" else _core.shown(_core.redact(source))
+    return "<stdin>" if source == "-" else _core.escape_for_display(_core.redact(source))
 
 
 class Sources:
@@ -30,7 +32,7 @@ class Sources:
 
     @cached_property
     def client(self) -> "Client":
-        from ..net.client import Client
+        from ..live.client import Client
 
         return Client(self._user_agent, self._timeout, self._dialect)
 
@@ -52,20 +54,32 @@ class Sources:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError(f"{label(source)} is larger than the limit of {MAX_BYTES >> 20} MiB")
-        return RobotsFile(content, dialect=self._dialect)
+        return RobotsFile(content, dialect=self._dialect, name=label(source))
+
+    def read_reachable(self, source: str) -> RobotsFile:
+        robots = self.read(source)
+        if robots.response and robots.availability == "unreachable":
+            raise ValueError(f"{robots.url} is unreachable ({robots.response.outcome})")
+        return robots
 
     def _fetch(self, source: str) -> RobotsFile:
         """The URL of a text file, such as a hosted draft, means that very file."""
-        path = _core.site(source)[2].partition("#")[0]
+        path = _core.site(source).path
         if path == "/robots.txt" or not path.partition("?")[0].lower().endswith(".txt"):
             return self.client.robots(source)
-        robots, download = self.client._fetcher.robots(source, self._dialect, path=path)
+        download = self.client.fetcher.get_robots(source, self._dialect, path=path)
+        robots = from_download(download, self._dialect)
         if robots.availability != "parsed":
             raise ValueError(f"{robots.url} could not be read ({download.response.outcome})")
         return robots
 
+    @contextmanager
+    def sheet(self, name: str, column: str | None, kind: Kind = URLS) -> Iterator[Sheet]:
+        with self.open(name) as file:
+            yield Sheet(file, label(name), kind, column)
+
     def listed(self, name: str | None, column: str | None, kind: Kind = URLS) -> list[str] | None:
         if name is None:
             return None
-        with self.open(name) as file:
-            return Sheet(file, label(name), kind, column).values()
+        with self.sheet(name, column, kind) as sheet:
+            return sheet.values()

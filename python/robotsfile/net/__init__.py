@@ -1,1 +1,1 @@
-"""Everything that touches the network."""
+"""From a URL to an answer. It knows no `RobotsFile`."""

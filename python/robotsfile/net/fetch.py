@@ -3,6 +3,7 @@
 import gzip
 import socket
 import ssl
+import time
 import zlib
 from base64 import b64encode
 from http.client import HTTPException, IncompleteRead
@@ -11,11 +12,11 @@ from typing import NamedTuple
 import urllib3
 
 from .. import _core
-from .._file import RobotsFile
-from .._records import Dialect, Response, Text
+from .._types import Dialect, Text
 from .compression import GZIP_ENCODINGS, GZIP_ERRORS, gunzip
 from .connection import PrivateAddressError, Route
 from .redirects import absolute, redirect_target
+from .response import Response
 from .transport import manager_for
 
 USER_AGENT = f"robotsfile/{_core.VERSION} (robots.txt tester)"
@@ -29,6 +30,7 @@ _FAILURES = (
 
 
 class Download(NamedTuple):
+    requested_url: str
     url: str
     """The last one that was asked for, less credentials."""
     response: Response
@@ -37,10 +39,7 @@ class Download(NamedTuple):
     """Empty unless the status is 2xx. One byte over the limit means that there was more."""
     is_public: bool
     """A public host had a say in it, so what it points to must be public too."""
-
-
-def is_success(response: Response) -> bool:
-    return not response.error and response.status in range(200, 300)
+    finished_at: float
 
 
 class Fetcher:
@@ -52,19 +51,17 @@ class Fetcher:
             raise ValueError("the User-Agent header must be printable ASCII")
         self._timeout = timeout
 
-    def robots(
+    def get_robots(
         self, url: Text, dialect: Dialect, public_only: bool = False, path: str = "/robots.txt"
-    ) -> tuple[RobotsFile, Download]:
-        origin, credentials, _ = _core.site(url)
-        limit = _core.size_limit(dialect)
-        download = self.get(origin + path, limit, public_only, {origin: credentials})
-        return RobotsFile(download.body, origin + path, dialect, download.response), download
+    ) -> Download:
+        site, limit = _core.site(url), _core.size_limit(dialect)
+        return self.get(site.origin + path, limit, public_only, {site.origin: site.credentials})
 
     def get(
         self, url: str, limit: int, public_only: bool, logins: dict[str, bytes | None]
     ) -> Download:
         """Raises only if `url` is not an HTTP URL. `logins` has the credentials for each origin."""
-        url = absolute(url)
+        url = requested_url = absolute(url)
         redirects: list[str] = []
         status, headers, body, error = None, urllib3.HTTPHeaderDict(), b"", None
         with Route(self._timeout, public_only) as route:
@@ -83,12 +80,12 @@ class Fetcher:
                 body = b""
                 error = f"timed out after {self._timeout:g} s" if route.expired else _cause(failure)
         response = Response(status, tuple(redirects), headers.get("Content-Type"), error)
-        return Download(url, response, headers, body, route.public_only)
+        return Download(requested_url, url, response, headers, body, route.public_only, time.time())
 
     def _request(
         self, url: str, route: Route, logins: dict[str, bytes | None]
     ) -> urllib3.BaseHTTPResponse:
-        origin = _core.site(url)[0]
+        origin = _core.site(url).origin
         headers = {"User-Agent": self._user_agent, "Accept-Encoding": "gzip", "Connection": "close"}
         if login := logins.get(origin):
             headers["Authorization"] = f"Basic {b64encode(login).decode()}"
@@ -134,4 +131,6 @@ def _cause(failure: BaseException) -> str:
             return "timed out"
         case PrivateAddressError():
             return str(failure)
-    return _core.shown(f"connection failure: {getattr(failure, 'strerror', None) or failure}"[:200])
+    return _core.escape_for_display(
+        f"connection failure: {getattr(failure, 'strerror', None) or failure}"[:200]
+    )

@@ -1,13 +1,13 @@
 """Which redirects are followed. Our own fetcher and the Scrapy middleware share this."""
 
 from .. import _core
-from .._records import Text
+from .._types import Text
 
 
 def absolute(url: Text) -> str:
     """The URL with its scheme, and without credentials or fragment."""
-    origin, _, rest = _core.site(url)
-    return origin + rest.partition("#")[0]
+    site = _core.site(url)
+    return site.origin + site.path
 
 
 def redirect_target(url: str, status: int, location: str | None, followed: list[str]) -> str | None:

@@ -1,6 +1,6 @@
 """robots.txt for Scrapy: `Addon` for the full middleware, or `RobotParser` under Scrapy's own."""
 
-from .._optional import require
+from .._extras import require
 
 require("scrapy", "scrapy")
 

@@ -11,11 +11,12 @@ from scrapy import Request, http
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from .._core import shown, site, size_limit
-from .._file import RobotsFile
-from .._records import Dialect, Response
+from .._core import escape_for_display, site, size_limit
+from .._types import Dialect
+from ..model.file import RobotsFile
 from ..net.compression import GZIP_ENCODINGS, GZIP_ERRORS, gunzip
 from ..net.redirects import redirect_target
+from ..net.response import Response
 
 logger = logging.getLogger(__package__)
 
@@ -59,10 +60,9 @@ async def fetch(
             if not (target := redirect_target(url, response.status, location, redirects)):
                 break
             redirects.append(target)
-            origin, _, rest = site(target)
-            if origin == site(url)[0]:
+            if site(target).origin == site(url).origin:
                 # The first URL may hold credentials, which are still for this origin.
-                url = "/".join(url.split("/")[:3]) + rest
+                url = "/".join(url.split("/")[:3]) + site(target).path
                 continue
             url = target
             meta, headers = (
@@ -75,7 +75,7 @@ async def fetch(
         logger.debug("Error downloading robots.txt for %s", trigger, exc_info=True)
         # Scrapy's errors may quote the URL's credentials.
         cause = re.sub(r"[^\s/'\"]+@", "", f"{type(error).__name__}: {error}"[:2000])[:200]
-        failure = Response(None, tuple(redirects), error=shown(cause))
+        failure = Response(None, tuple(redirects), error=escape_for_display(cause))
         return Attempt(RobotsFile(b"", None, dialect, failure), None)
     stats.inc_value("robotstxt/response_count")
     stats.inc_value(f"robotstxt/response_status_count/{response.status}")
@@ -110,8 +110,8 @@ def not_counted(crawler: Crawler) -> Iterator[None]:
     engine: Any = crawler.engine
     step = 1 if engine.downloader.total_concurrency else 0
     engine.downloader.total_concurrency += step
-    if engine._slot:
-        engine._slot.nextcall.schedule()
+    if slot := engine._slot:  # noqa: SLF001
+        slot.nextcall.schedule()
     try:
         yield
     finally:

@@ -11,7 +11,7 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
 from .._core import size_limit
-from ..net.cache import Cache, Entry
+from ..live.cache import Cache, Entry
 from .fetching import Attempt, fetch, header, inspect_raw_answer, not_counted
 from .parser import RobotParser, dialect_of
 

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 
 from .. import _core
-from .._file import RobotsFile
+from ..model.file import RobotsFile
 from .hosts import Hosts
 from .pacing import Pacing
 from .parser import as_agent
@@ -21,7 +21,7 @@ logger = logging.getLogger(__package__)
 
 @lru_cache(4096)
 def _origin(scheme: str, authority: str) -> str:
-    return _core.site(f"{scheme}//{authority}")[0]
+    return _core.site(f"{scheme}//{authority}").origin
 
 
 class RobotsMiddleware:

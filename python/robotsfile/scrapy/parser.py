@@ -7,8 +7,8 @@ from scrapy import robotstxt
 from scrapy.crawler import Crawler
 
 from .._core import identify
-from .._file import RobotsFile
-from .._records import Text
+from .._types import Text
+from ..model.file import RobotsFile
 
 logger = logging.getLogger(__package__)
 

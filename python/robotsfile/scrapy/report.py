@@ -9,8 +9,9 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 
-from .._core import Verdict, redact, shown
-from ..display.data import csv_cell
+from .._core import escape_for_display, redact
+from ..model.verdict import Verdict
+from ..render.data import csv_cell
 
 logger = logging.getLogger(__package__)
 
@@ -55,9 +56,9 @@ class Report:
         logger.info(
             "%s: %s (%s; referrer: %s)",
             self._message,
-            shown(url),
+            escape_for_display(url),
             verdict.grounds,
-            referrer and shown(referrer),
+            referrer and escape_for_display(referrer),
         )
         if self._file:
             row = (

@@ -1,6 +1,6 @@
 #![no_main]
 
-use robotsfile::analysis::{Diff, roster};
+use robotsfile::analysis::{Diff, distinct_agents};
 use robotsfile::crawlers::Agent;
 use robotsfile_fuzz::{dialect, group, parts};
 
@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             [&old, &new].map(|file| file.check(url, agent).ok().map(|decision| decision.allowed));
         before != after
     };
-    let agents = roster(&[&old, &new]);
+    let agents = distinct_agents(&[&old, &new]);
     let diff = Diff::new(&old, &new, agents.clone());
     for section in &diff.sections {
         assert!(

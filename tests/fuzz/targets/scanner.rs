@@ -3,7 +3,7 @@
 use robotsfile::crawlers::Agent;
 use robotsfile::robots::RobotsFile;
 use robotsfile::sitemap::Sitemap;
-use robotsfile::syntax::{Lines, shown};
+use robotsfile::syntax::{Lines, escape_for_display};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut end = None;
@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         assert!(line.whole.start <= line.text.start && line.text.end <= line.whole.end);
     }
     assert!(end.is_none_or(|end| end == data.len()));
-    assert!(!shown(data).contains(char::is_control));
+    assert!(!escape_for_display(data).contains(char::is_control));
 
     let (file, agent) = (RobotsFile::parse(data, robotsfile_fuzz::dialect(data)), Agent::unnamed());
     let selection = file.select(&agent);

@@ -1,0 +1,15 @@
+"""`robotsfile crawlers`."""
+
+import click
+
+from ..model import catalogue
+from ..tables.result import Format
+from . import options
+from .output import finish
+
+
+@click.command()
+@options.output_format()
+def crawlers(form: Format) -> None:
+    """List the known crawlers."""
+    finish(catalogue.crawlers(), form)

@@ -1,0 +1,23 @@
+"""`robotsfile sitemap`."""
+
+import click
+
+from ..tables.result import Format
+from . import options
+from .output import finish
+from .sources import Sources
+
+
+@click.command()
+@click.argument("url")
+@options.agent
+@options.output_format()
+@options.with_sources
+def sitemap(url: str, agent: str, form: Format, sources: Sources) -> None:
+    """Find the blocked URLs in sitemaps.
+
+    URL is a site, a sitemap or a local file.
+    """
+    from ..live.sitemap import check_sitemap
+
+    finish(check_sitemap(url, agent, client=sources.client), form)

@@ -1,0 +1,1 @@
+"""Reads the lists that users bring."""

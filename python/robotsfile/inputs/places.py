@@ -1,0 +1,21 @@
+"""Tells the name of a site from the name of a file."""
+
+import os
+
+from .. import _core
+
+# A missing `robots.txt` is a slip, not a site in a domain called `txt`.
+_FILE_ENDINGS = (".txt", ".xml", ".gz", ".bak", ".old", ".orig", ".draft", ".html", ".csv")
+
+
+def is_site(source: str) -> bool:
+    if "://" in source:
+        return True
+    if source == "-" or os.path.lexists(source) or source.startswith("."):
+        return False
+    host = source.partition("/")[0]
+    try:
+        _core.site(source)
+    except ValueError:
+        return False
+    return not (host.lower().endswith(_FILE_ENDINGS) or host.lower().startswith("robots."))

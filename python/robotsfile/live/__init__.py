@@ -1,0 +1,1 @@
+"""The jobs that ask live sites, each with its result."""

@@ -1,0 +1,201 @@
+"""Checks one page: its verdict, its noindex, and the files that it needs."""
+
+import codecs
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.message import Message
+
+from .. import _core
+from .._types import Text
+from ..model.provenance import describe, file_notes
+from ..model.verdict import IF_BLOCKED, Verdict, verdict_blocks
+from ..model.verdict_table import VerdictTable, blocked_first
+from ..net.fetch import Download
+from ..net.redirects import absolute
+from ..net.response import Response
+from ..render.blocks import Blocks, Facts, Notice, Tone
+from ..render.words import counted
+from ..tables.result import Note, Result, gap, note_blocks
+from ..tables.table import Table, dict_rows
+from .across_sites import check_across_sites
+from .client import Client
+from .visit import Visit
+
+MAX_BYTES = 2 << 20
+
+
+@dataclass(frozen=True, repr=False)
+class Page(Result):
+    """The result of `check_page`.
+
+    `verdict` is for the page or, if it redirects, for the first blocked URL on the way or else the
+    last. `noindex_sources` quotes each tag and header that keeps the crawler from indexing it.
+    `resources` has a row for each stylesheet, script and image, blocked ones first.
+    """
+
+    __module__ = "robotsfile"
+    title = "Page check"
+
+    url: str
+    verdict: Verdict
+    response: Response
+    noindex_sources: tuple[str, ...]
+    resources: Table
+
+    @property
+    def was_read(self) -> bool:
+        """Whether the page itself could be fetched. If not, `response` says why."""
+        return self.response.is_success
+
+    @property
+    def noindex(self) -> bool:
+        """Whether a meta tag or header tells the crawler not to index the page."""
+        return bool(self.noindex_sources)
+
+    @property
+    def conflict(self) -> bool:
+        """Whether the page has a noindex that the crawler is blocked from ever seeing."""
+        return self.noindex and not self.verdict.allowed
+
+    @property
+    def blocked_resources(self) -> Table:
+        """The rows of `resources` that the crawler may not fetch."""
+        return self.resources[: self.resources["allowed"].count(False)]
+
+    @property
+    def subject(self) -> Mapping[str, str]:
+        robots = describe(self.verdict.robots)
+        return {"Page": self.url, "Crawler": self.verdict.crawler, "Judged by": robots}
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """What could not be read, and what is wrong with any robots.txt as a whole."""
+        unread = gap(f"The page could not be read ({self.response.outcome}).", "unreadable-page")
+        own = file_notes(self.verdict.robots, f"{self.verdict.robots.url}: ")
+        return tuple(dict.fromkeys([*[unread] * (not self.was_read), *own, *self.resources.notes]))
+
+    @property
+    def has_findings(self) -> bool:
+        """Whether the page, or a file that it needs, is blocked."""
+        return not self.verdict or bool(self.blocked_resources)
+
+    def to_table(self) -> Table:
+        """A row for each file that the page needs."""
+        return self.resources
+
+    def blocks(self, limit: int) -> Blocks:
+        yield from self._summary()
+        yield from note_blocks(
+            (note for note in self.notes if note.code != "unreadable-page"), limit
+        )
+        heading, *explanation = verdict_blocks(self.verdict)
+        yield from (heading, *explanation)
+        moved = f" at {self.response.redirects[-1]}" if self.response.redirects else ""
+        noindex = (
+            {"Noindex": "; ".join(self.noindex_sources[:5]) or "none"} if self.was_read else {}
+        )
+        yield Facts({"Answer": self.response.outcome + moved, **noindex})
+        if self.verdict.line and not self.verdict:
+            yield IF_BLOCKED
+        if self.resources:
+            yield from VerdictTable(self.resources.storage, self.resources.title).blocks(limit)
+
+    def _summary(self) -> list[Notice]:
+        crawler, files = self.verdict.crawler, len(self.blocked_resources)
+        problems: list[tuple[object, Tone, str, str]] = [
+            (
+                not self.was_read,
+                "bad",
+                f"The page could not be read ({self.response.outcome}).",
+                "Its noindex and its files were not checked. Correct the URL, or mend the page.",
+            ),
+            (
+                self.conflict,
+                "bad",
+                f"Conflict: {crawler} is blocked, so it never sees the page's noindex.",
+                "The URL can stay in search results. Allow the page.",
+            ),
+            (
+                not self.verdict and not self.conflict,
+                "bad",
+                f"{crawler} may not fetch the page.",
+                "If it is to be found in search, change robots.txt.",
+            ),
+            (
+                files,
+                "bad",
+                f"{crawler} may not fetch {counted(files, 'file')} that the page needs.",
+                "It sees the page without them. Allow them in robots.txt.",
+            ),
+            (
+                self.noindex and not self.conflict,
+                "mixed",
+                f"The page tells {crawler} not to index it.",
+                "If it is to be found in search, remove the noindex.",
+            ),
+        ]
+        found = [
+            Notice(text, tone, advice, role="summary")
+            for is_so, tone, text, advice in problems
+            if is_so
+        ]
+        if found or self.notes:
+            return found
+        return [Notice(f"{crawler} may fetch the page and all its files.", "good", role="summary")]
+
+    def json_fields(self) -> Mapping[str, object]:
+        return {
+            "url": self.url,
+            "verdict": self.verdict.json_fields(),
+            "response": self.response,
+            "noindex": self.noindex,
+            "noindex_sources": self.noindex_sources,
+            "conflict": self.conflict,
+            "resources": dict_rows(self.resources),
+        }
+
+
+def check_page(url: str, user_agent: Text, *, client: Client | None = None) -> Page:
+    """Fetches one page, blocked or not, and reports what robots.txt and noindex do to it."""
+    visit, page_url = Visit(client, url), absolute(url)
+    _core.identify(user_agent)
+    verdict = visit.robots(page_url, public_only=False).check(page_url, user_agent)
+    download = visit.get(page_url, MAX_BYTES, public_only=False)
+    for hop in download.response.redirects:
+        if verdict.allowed:
+            verdict = visit.robots(hop, download.is_public).check(hop, user_agent)
+    headers = download.headers.getlist("X-Robots-Tag")
+    tags = _core.read_page(_html(download), download.url, headers, user_agent)
+    resources = _resources(visit, download, tags, user_agent)
+    return Page(page_url, verdict, download.response, tuple(tags.noindex_sources), resources)
+
+
+def _html(download: Download) -> str:
+    header = Message()
+    header["Content-Type"] = download.response.content_type or "text/html"
+    if "html" not in header.get_content_subtype():
+        return ""
+    is_marked = download.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return download.body.decode(
+            "utf-16" if is_marked else header.get_content_charset("utf-8"), "replace"
+        )
+    except (LookupError, ValueError):
+        return download.body.decode("utf-8", "replace")
+
+
+def _resources(visit: Visit, download: Download, tags: _core.PageTags, user_agent: Text) -> Table:
+    files = tags.resources
+    table = check_across_sites(
+        [file.url for file in files],
+        user_agent,
+        lambda site: visit.robots(site, download.is_public),
+    )
+    kinds = _core.Columns({"kind": "category"}, [[file.kind for file in files]])
+    notes = list(table.notes)
+    if tags.has_more_resources:
+        notes.append(gap(f"Stopped at the limit, after {counted(len(files), 'file')}.", "limit"))
+    if len(download.body) > MAX_BYTES:
+        notes.append(gap(f"Only the first {MAX_BYTES >> 20} MiB of the page were read.", "limit"))
+    columns = blocked_first(table.storage.insert(1, kinds))
+    return VerdictTable(columns, "Files that the page needs", notes, table.subject)

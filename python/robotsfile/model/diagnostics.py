@@ -1,0 +1,172 @@
+"""What the validator finds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import _core
+from .._types import Severity
+from ..render.blocks import Blocks, Notice, Tone, more
+from ..render.words import counted
+from ..tables.frames import readable
+from ..tables.result import Note, Result, gap
+from ..tables.table import Table, columns_from_rows
+from .provenance import describe, file_notes
+from .source import source_lines
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+TONES: dict[Severity, Tone] = {"error": "bad", "warning": "mixed", "info": "plain"}
+SEVERITIES = tuple(TONES)
+_KINDS = {
+    "code": "category",
+    "severity": "category",
+    "line": "integer",
+    "column": "integer",
+    "message": "text",
+    "help": "text",
+    "fix": "text",
+    "fix_is_safe": "flag",
+}
+_WORK_LIMIT = gap("The work limit was reached, so some rules were not compared.", "work-limit")
+
+
+class Fix(NamedTuple):
+    """What `RobotsFile.fix` would do about a finding. A safe fix changes no verdict."""
+
+    description: str
+    safe: bool
+
+
+class Diagnostic(NamedTuple):
+    """One finding. `line` and `column` count from 1, and are None if it is about the whole file."""
+
+    code: str
+    severity: Severity
+    line: int | None
+    column: int | None
+    message: str
+    help: str
+    fix: Fix | None
+
+    def __str__(self) -> str:
+        place = f"line {self.line}: " if self.line else ""
+        return f"{place}{self.severity}[{self.code}] {self.message}"
+
+
+class Diagnostics(Result, list[Diagnostic]):
+    """A list of findings, at most 100 a code. `omitted` counts the rest by code and severity."""
+
+    __module__ = "robotsfile"
+    title = "robots.txt findings"
+    notes: tuple[Note, ...] = ()
+    robots: _core.RobotsFile | None = None
+
+    def __init__(self, findings: Iterable[Diagnostic] = ()) -> None:
+        super().__init__(findings)
+        self.omitted: dict[tuple[str, Severity], int] = {}
+
+    @classmethod
+    def from_core(cls, robots: _core.RobotsFile, found: _core.Findings) -> "Diagnostics":
+        """From the validator's own result."""
+        findings = cls(map(_diagnostic, found.listed))
+        findings.omitted = {(rest.code, rest.severity): rest.count for rest in found.omitted}
+        findings.robots = robots
+        if robots.availability == "unreachable" or not found.complete:
+            findings.notes = tuple(file_notes(robots)) if found.complete else (_WORK_LIMIT,)
+        return findings
+
+    @property
+    def subject(self) -> Mapping[str, str]:
+        return {"File": describe(self.robots)} if self.robots else {}
+
+    @property
+    def has_findings(self) -> bool:
+        """Whether there is an error."""
+        return self.count_of("error") > 0
+
+    def count_of(self, severity: Severity) -> int:
+        """How many findings have the severity, with those that are omitted."""
+        omitted = sum(count for (_, level), count in self.omitted.items() if level == severity)
+        return omitted + sum(finding.severity == severity for finding in self)
+
+    def to_table(self) -> Table:
+        """A row for each finding."""
+        rows = ((*finding[:-1], *(finding.fix or (None, None))) for finding in self)
+        return Table(columns_from_rows(_KINDS, rows), "Diagnostics", self.notes, self.subject)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A pandas DataFrame with a row for each finding."""
+        return self.to_table().to_pandas()
+
+    def to_polars(self) -> "polars.DataFrame":
+        """A Polars DataFrame with a row for each finding."""
+        return self.to_table().to_polars()
+
+    def blocks(self, limit: int) -> Blocks:
+        shown = gravest(self, 3 * limit)
+        yield summary([self])
+        yield from quoted_notices(self.robots, shown)
+        yield from more(len(shown), len(self), "finding")
+        yield from omitted_blocks(self)
+
+    def json_fields(self) -> Mapping[str, object]:
+        omitted = [
+            {"code": code, "severity": severity, "count": count}
+            for (code, severity), count in self.omitted.items()
+        ]
+        return {"diagnostics": list(self), "omitted": omitted}
+
+
+def _diagnostic(found: _core.Finding) -> Diagnostic:
+    fix = Fix(found.fix, found.fix_is_safe) if found.fix else None
+    place = found.line, found.column
+    return Diagnostic(found.code, found.severity, *place, found.message, found.help, fix)
+
+
+def known_codes(codes: Iterable[str]) -> list[str]:
+    codes = [codes] if isinstance(codes, str) else list(codes)
+    if codes and (unknown := set(codes) - {check.code for check in _core.checks()}):
+        raise ValueError(f"no check has the code {min(unknown)!r}")
+    return codes
+
+
+def diagnose(
+    robots: _core.RobotsFile, urls: Iterable[object] | None, ignore: Iterable[str]
+) -> _core.Findings:
+    return _core.diagnose(robots, None if urls is None else readable(urls), known_codes(ignore))
+
+
+def gravest(findings: Sequence[Diagnostic], most: int) -> list[Diagnostic]:
+    """In line order."""
+    by_severity = sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+    return sorted(by_severity[:most], key=lambda finding: finding.line or 0)
+
+
+def summary(lists: Sequence[Diagnostics]) -> Notice:
+    counts = {level: sum(found.count_of(level) for found in lists) for level in SEVERITIES}
+    parts = {
+        TONES[level]: f"{count:,} info" if level == "info" else counted(count, level)
+        for level, count in counts.items()
+        if count
+    }
+    clean: Tone = "good" if all(found.complete for found in lists) else "mixed"
+    text = ", ".join(parts.values()) or "No findings"
+    return Notice(f"{text}.", next(iter(parts), clean), role="summary")
+
+
+def notice_of(finding: Diagnostic) -> Notice:
+    advice = f"{finding.help} [{finding.code}]"
+    return Notice(finding.message, TONES[finding.severity], advice, finding.severity)
+
+
+def quoted_notices(robots: _core.RobotsFile | None, findings: list[Diagnostic]) -> list[Notice]:
+    lines = source_lines(robots, (found.line or 0 for found in findings)) if robots else {}
+    return [notice_of(found)._replace(quote=lines.get(found.line or 0)) for found in findings]
+
+
+def omitted_blocks(findings: Diagnostics, severities: Sequence[Severity] = SEVERITIES) -> Blocks:
+    for (code, severity), count in findings.omitted.items():
+        if severity in severities:
+            yield Notice(f"{count:,} more of {code} are not shown. Mend these to see the next.")

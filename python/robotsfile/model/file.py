@@ -1,0 +1,284 @@
+"""One robots.txt."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Self, overload
+
+from .. import _core
+from .._types import Dialect, Text
+from ..net.response import Response
+from ..render.blocks import Blocks, Heading, Source, more
+from ..render.words import counted
+from ..tables.frames import ArrowColumn, column_like, is_column, readable
+from ..tables.result import Note, Result, gap
+from ..tables.table import Table, columns_from_rows, row_blocks
+from .catalogue import crawler_names
+from .diagnostics import Diagnostics, diagnose, gravest, known_codes, notice_of, summary
+from .extend import extends_core_class
+from .provenance import describe, file_notes, name_of, source_fields
+from .records import Group, RequestRate, Rule, VisitTime, hours_of
+from .source import source_lines
+from .verdict_table import Coverage, VerdictTable
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+    from ..net.fetch import Download
+
+_COMPARISON = {
+    "crawler": "text",
+    "allowed": "flag",
+    "line": "integer",
+    "rule": "category",
+    "reason": "category",
+    "group": "category",
+    "purpose": "category",
+    "note": "text",
+}
+_ACCESS = dict.fromkeys(("crawler", "access", "group", "purpose"), "text")
+_ACCESS |= {"crawl_delay": "float", "content_signals": "text", "note": "text"}
+_FIRST_LINES, _FINDINGS = 200, 100
+
+
+@extends_core_class
+class RobotsFile(_core.RobotsFile, Result):
+    """A parsed robots.txt. It is immutable, can be shared between threads, and pickles.
+
+    `content` is `str` or `bytes`, and no content raises. With `url`, which is any URL of the site,
+    the file covers that scheme, host and port only. `dialect` is "google" or "rfc9309".
+    """
+
+    title = "What robots.txt says"
+
+    @classmethod
+    def from_path(
+        cls, path: str | os.PathLike[str], url: Text | None = None, dialect: Dialect = "google"
+    ) -> Self:
+        """Reads a file on disk."""
+        with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow to import)
+            return cls(file.read(), url, dialect, name=os.fsdecode(path))
+
+    @classmethod
+    def from_response(
+        cls,
+        status: int | None,
+        body: Text | None = b"",
+        url: Text | None = None,
+        dialect: Dialect = "google",
+    ) -> Self:
+        """Takes what any HTTP client got for /robots.txt. A `status` of None means no answer."""
+        if status is not None and status not in range(1000):
+            raise ValueError(f"status must be an HTTP status or None, not {status!r}")
+        return cls(body or b"", url, dialect, Response(status))
+
+    @classmethod
+    def fetch(
+        cls,
+        url: Text,
+        timeout: float = 10.0,
+        *,
+        user_agent: str | None = None,
+        dialect: Dialect = "google",
+    ) -> "RobotsFile":
+        """Fetches the robots.txt of a site, given any of its URLs or its bare host.
+
+        `timeout` is for the whole fetch. A network failure does not raise: the file's
+        `availability` is then "unreachable", and `response.error` has the cause.
+        """
+        from ..net.fetch import Fetcher
+
+        return from_download(Fetcher(user_agent, timeout).get_robots(url, dialect), dialect)
+
+    def compare(self, url: Text, crawlers: str | Iterable[str] | None = None) -> Table:
+        """The verdict on one URL for each crawler.
+
+        `crawlers` is a list, or "common" (the default), "search", "ai" or "all".
+        """
+        rows = []
+        for crawler in crawler_names("common" if crawlers is None else crawlers):
+            verdict, who = self.check(url, crawler), _core.identify(crawler)
+            decision = (verdict.allowed, verdict.line, verdict.rule, verdict.reason)
+            rows.append((who.name, *decision, verdict.group, who.purpose, who.caveat))
+        title = f"Who may fetch {self.check(url, '*').path}"
+        return VerdictTable(columns_from_rows(_COMPARISON, rows), title, self.notes, self.subject)
+
+    @overload
+    def can_fetch_many(
+        self, urls: Sequence[object] | Set[object] | Iterator[object], user_agent: Text
+    ) -> list[bool | None]: ...
+    @overload
+    def can_fetch_many(self, urls: "polars.Series", user_agent: Text) -> "polars.Series": ...
+    @overload
+    def can_fetch_many(
+        self, urls: "pandas.Series[Any] | pandas.Index[Any]", user_agent: Text
+    ) -> "pandas.Series[bool]": ...
+    @overload
+    def can_fetch_many(self, urls: ArrowColumn, user_agent: Text) -> ArrowColumn: ...
+    @overload
+    def can_fetch_many(self, urls: Iterable[object], user_agent: Text) -> list[bool | None]: ...
+    def can_fetch_many(self, urls: Any, user_agent: Text) -> Any:
+        """`can_fetch` for each URL, with None for one that is missing, invalid or out of scope.
+
+        A pandas, Polars or Arrow column gives the same kind of column, and anything else a list.
+        """
+        if type(urls) is list:
+            return _core.allowed_list(self, urls, user_agent)
+        if not is_column(urls):
+            return _core.allowed_list(self, readable(urls), user_agent)
+        return column_like(urls, Table(_core.allowed_column(self, readable(urls), user_agent)))
+
+    def check_many(self, urls: Iterable[object], user_agent: Text) -> Table:
+        """A row for each URL: url, allowed, line, rule and reason.
+
+        Where there is no verdict, the reason is "missing-url", "invalid-url" or "out-of-scope".
+        """
+        columns = _core.check_column(self, readable(urls), user_agent)
+        title = f"Verdicts for {_core.identify(user_agent).name}"
+        return VerdictTable.of(columns, title, self.notes, self.subject)
+
+    def coverage(self, urls: Iterable[object], user_agent: Text) -> Table:
+        """A row for each rule that the crawler obeys, with how many of the URLs it decides."""
+        found = _core.coverage(self, readable(urls), user_agent)
+        notes = [*self.notes, Note(f"URLs that no rule decides: {found.undecided:,}", "undecided")]
+        if found.skipped:
+            text = f"URLs that are missing, invalid or out of scope: {found.skipped:,}"
+            notes.append(gap(text, "no-verdict"))
+        title = f"URLs decided by each rule for {_core.identify(user_agent).name}"
+        return Coverage(found.columns, title, notes, self.subject)
+
+    @property
+    def groups(self) -> list[Group]:
+        """The groups in the order of the file. An empty rule matches nothing and is left out."""
+        return [
+            Group(group.line, tuple(group.user_agents), tuple(map(Rule.from_core, group.rules)))
+            for group in _core.groups(self)
+        ]
+
+    def rules(self) -> Table:
+        """A row for each rule. `Table.concat` stacks those of many sites."""
+        return Table(_core.rule_columns(self), "Rules", self.notes, self.subject)
+
+    to_table = rules
+
+    def request_rate(self, user_agent: Text) -> RequestRate | None:
+        """The crawler's `Request-rate`, or None."""
+        rate = _core.request_rate(self, user_agent)
+        return rate and RequestRate(rate.requests, rate.seconds, *hours_of(rate.hours))
+
+    def visit_time(self, user_agent: Text) -> VisitTime | None:
+        """The crawler's `Visit-time`, or None."""
+        hours = _core.visit_time(self, user_agent)
+        return hours and VisitTime(*hours_of(hours))
+
+    def diagnostics(
+        self, urls: Iterable[object] | None = None, *, ignore: Iterable[str] = ()
+    ) -> Diagnostics:
+        """What is wrong with the file, in line order, leaving out the codes in `ignore`.
+
+        The site's real `urls` let it find rules that miss by letter case.
+        """
+        return Diagnostics.from_core(self, diagnose(self, urls, ignore))
+
+    def fix(self, unsafe: bool = False, *, ignore: Iterable[str] = ()) -> "RobotsFile":
+        """A new file with the fixes that change no verdict, leaving out the codes in `ignore`.
+
+        With `unsafe` it also has what the author evidently meant. `diff` shows what that changes.
+        """
+        content = _core.fix(self, unsafe, known_codes(ignore))
+        if content is None:
+            return self
+        return RobotsFile(content, self.url, self.dialect, name=self.name)
+
+    @property
+    def subject(self) -> Mapping[str, str]:
+        return {"File": describe(self)}
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Why its verdicts may mislead, as when it is a web page or could not be fetched."""
+        return tuple(file_notes(self))
+
+    def blocks(self, limit: int) -> Blocks:
+        findings, size = self.diagnostics(), _core.size(self)
+        shown, by_line = gravest(findings, _FINDINGS), defaultdict(list)
+        for finding in shown:
+            by_line[finding.line].append(notice_of(finding))
+        yield summary([findings])
+        yield from by_line.pop(None, ())
+        if self.availability == "unreachable":
+            return
+        counts = map(counted, (size.groups, size.rules, size.bytes), ("group", "rule", "byte"))
+        yield Heading(name_of(self), ", ".join(counts))
+        # The lines of a web page or of UTF-16 tell nobody anything.
+        first = 2 if self.warning and not size.groups else _FIRST_LINES
+        lines = source_lines(self, [*range(first + 1), *filter(None, by_line)])
+        for number, notices in by_line.items():
+            line = lines[number or 0]
+            lines[line.number] = line._replace(tone=notices[0].tone, notices=notices)
+        if lines:
+            yield Source(list(lines.values()))
+        yield from more(len(lines), size.lines, "line", "The file itself has the rest.")
+        yield from more(len(shown), len(findings), "finding", "The lint command lists them all.")
+        yield Heading("Access by crawler")
+        yield from row_blocks(self._access_table(), 100)
+
+    def json_fields(self) -> Mapping[str, object]:
+        crawlers = [
+            row | {"content_signals": self.content_signals(row["crawler"])}
+            for row in self._access_table().to_dicts()
+        ]
+        names = ("groups", "sitemaps", "licenses", "preferred_host")
+        records = {name: getattr(self, name) for name in names}
+        return {**source_fields(self), **records, "crawlers": crawlers}
+
+    def _access_table(self) -> Table:
+        found = _core.access_by_crawler(self, crawler_names(["common", "*"]))
+        return Table(columns_from_rows(_ACCESS, map(attrgetter(*_ACCESS), found)))
+
+    def _source(self) -> tuple[bytes, str | None, Dialect, Response | None]:
+        return self.content, self.url, self.dialect, self.response
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (*self._source(), self.name, self.fetched_at)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, RobotsFile):
+            return NotImplemented
+        return self._source() == other._source()
+
+    def __hash__(self) -> int:
+        return hash(self._source())
+
+    def __repr__(self) -> str:
+        size = _core.size(self)
+        facts = f"{counted(size.groups, 'group')}, {counted(size.rules, 'rule')}"
+        if self.response and self.availability != "parsed":
+            facts = f"{self.availability} ({self.response.outcome})"
+        place = f" {self.url}" if self.url else ""
+        warning = f"; {self.warning}" if self.warning else ""
+        return _core.escape_for_display(f"<RobotsFile{place}: {facts}{warning}>")
+
+
+def from_download(download: "Download", dialect: Dialect) -> RobotsFile:
+    url, response = download.requested_url, download.response
+    return RobotsFile(download.body, url, dialect, response, None, download.finished_at)
+
+
+def as_file(content: RobotsFile | Text, dialect: Dialect = "google") -> RobotsFile:
+    """For arguments that take either. A file's name, read as its content, would allow all."""
+    if isinstance(content, RobotsFile):
+        return content
+    if isinstance(content, str) and content.endswith(".txt") and len(content.split(None, 1)) == 1:
+        is_record = ":" in content and content.partition(":")[0].lower() not in ("http", "https")
+        if not is_record:
+            raise ValueError(
+                f"{_core.redact(content)!r} names a file, but its content is wanted: "
+                "use RobotsFile.from_path or RobotsFile.fetch"
+            )
+    return RobotsFile(content, dialect=dialect)
+
+
+_core.install_fast_call(RobotsFile(b""))

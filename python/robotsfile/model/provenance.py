@@ -1,0 +1,38 @@
+"""Where a file is from, and what is wrong with it as a whole."""
+
+from .. import _core
+from ..render.words import moment
+from ..tables.result import Note
+
+
+def is_draft(robots: _core.RobotsFile) -> bool:
+    """Whether it is not what a site served as its robots.txt."""
+    return not robots.response or not (robots.url or "/robots.txt").endswith("/robots.txt")
+
+
+def name_of(robots: _core.RobotsFile) -> str:
+    return robots.name or robots.url or "robots.txt"
+
+
+def describe(robots: _core.RobotsFile) -> str:
+    words = name_of(robots)
+    if robots.name and robots.url:
+        words += f", as if at {robots.url}"
+    if response := robots.response:
+        moved = f" at {response.redirects[-1]}" if response.redirects else ""
+        when = f", {moment(robots.fetched_at)}" if robots.fetched_at else ""
+        words += f" ({response.outcome}{moved}{when})"
+    return words + ", a draft or saved copy: the live file was not read" * is_draft(robots)
+
+
+def file_notes(robots: _core.RobotsFile, prefix: str = "", site: str | None = None) -> list[Note]:
+    """Why its verdicts may mislead, or are not the site's own choice."""
+    if (problem := _core.file_problem(robots)) is None:
+        return []
+    text, is_gap = f"Warning: {prefix}{problem.message}.", robots.availability == "unreachable"
+    return [Note(text, problem.code, "warning", is_gap, problem.advice, site)]
+
+
+def source_fields(robots: _core.RobotsFile) -> dict[str, object]:
+    names = ("url", "name", "dialect", "availability", "response", "warning")
+    return {name: getattr(robots, name) for name in names}

@@ -1,0 +1,121 @@
+"""The answer for one URL and one crawler."""
+
+from collections.abc import Mapping
+
+from .. import _core
+from ..render.blocks import Blocks, Facts, Heading, Notice, Source, Tone
+from ..tables.result import Note, Result, note_blocks
+from ..tables.table import Table, columns_from_rows
+from .catalogue import crawler_list
+from .extend import extends_core_class
+from .provenance import describe, file_notes, is_draft, source_fields
+from .records import Rule
+from .source import source_lines
+
+_DECISION = {
+    "allowed": "flag",
+    "line": "integer",
+    "rule": "category",
+    "reason": "category",
+    "group": "category",
+    "via": "category",
+}
+IF_BLOCKED = Notice(
+    "Blocking stops crawling, not indexing: the URL can still be listed in search results. "
+    "To let a crawler in, narrow the deciding rule or add a longer Allow."
+)
+
+
+@extends_core_class
+class Verdict(_core.Verdict, Result):
+    """Whether a crawler may fetch a URL, and why. It is truthy when allowed, and prints as a
+    sentence.
+
+    `RobotsFile.check` makes one. Made directly, it judges the URL's path whatever its host is.
+    """
+
+    title = "robots.txt check"
+
+    @property
+    def matches(self) -> list[Rule]:
+        """Every `Rule` of the group that matches, the winner first."""
+        return list(map(Rule.from_core, _core.matching_rules(self)))
+
+    @property
+    def subject(self) -> Mapping[str, str]:
+        return {"Judged by": describe(self.robots)}
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """Why the verdict may mislead, as when the file is a web page."""
+        return tuple(file_notes(self.robots))
+
+    @property
+    def has_findings(self) -> bool:
+        """Whether the URL is blocked."""
+        return not self.allowed
+
+    def to_table(self) -> Table:
+        """The verdict as one row."""
+        row = (self.url, self.crawler, *decision_fields(self).values())
+        kinds = {"url": "text", "user_agent": "category", **_DECISION}
+        return Table(columns_from_rows(kinds, [row]), self.title, self.notes, self.subject)
+
+    def blocks(self, limit: int) -> Blocks:
+        heading, *explanation = verdict_blocks(self)
+        yield from (heading, *note_blocks(self.notes, limit), *explanation)
+        if self.line and not self.allowed:
+            yield IF_BLOCKED
+
+    def json_fields(self) -> Mapping[str, object]:
+        return {
+            "url": self.url,
+            "user_agent": self.crawler,
+            **decision_fields(self),
+            "path": self.path,
+            "matches": self.matches,
+            "note": _core.identify(self.crawler).caveat,
+            "robots": source_fields(self.robots),
+        }
+
+
+def decision_fields(verdict: Verdict) -> dict[str, object]:
+    return {name: getattr(verdict, name) for name in _DECISION}
+
+
+def verdict_blocks(verdict: Verdict) -> Blocks:
+    """The verdict and its explanation, without notes."""
+    crawler, group, robots = verdict.crawler, verdict.group, verdict.robots
+    # A path by itself cannot be mistaken for a URL of the live site.
+    in_draft = is_draft(robots) and not (verdict.url or "/").startswith("/")
+    tone: Tone = "good" if verdict else "bad"
+    whom = crawler_list([crawler]) + ", in a draft" * in_draft
+    yield Heading(
+        f"{verdict.url or '/'}  for {whom}", "", tone, "Allowed" if verdict else "Blocked"
+    )
+    routes = {
+        "own": f"{group}, which names the crawler",
+        "fallback": f"{group}, the fallback for {crawler}, which has no group of its own",
+        "global": "*" if crawler == "*" else f"*, as no group names {crawler}",
+    }
+    caveat = _core.identify(crawler).caveat
+    facts = {
+        "Because": verdict.grounds,
+        "Group": verdict.via and routes[verdict.via],
+        "Source": describe(robots) if robots.response or in_draft else None,
+        "Note": caveat and f"{crawler}: {caveat}",
+    }
+    yield Facts({label: fact for label, fact in facts.items() if fact})
+    if verdict.line:
+        yield _deciding_lines(verdict, verdict.line, tone)
+
+
+def _deciding_lines(verdict: Verdict, decider: int, tone: Tone) -> Source:
+    """The deciding line among its neighbours, its group's first line, and the rules that lost."""
+    losers = [rule.line for rule in verdict.matches[1:9]]
+    around = (_core.deciding_group_line(verdict) or 0, decider - 1, decider, decider + 1)
+    lines = source_lines(verdict.robots, [*around, *losers])
+    for number in losers:
+        lines[number] = lines[number]._replace(tone="plain", remark="matches, but is outranked")
+    lines[decider] = lines[decider]._replace(tone=tone, remark="decides")
+    return Source([line for line in lines.values() if line.text or line.comment])

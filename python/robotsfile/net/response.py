@@ -1,0 +1,30 @@
+"""How a server answered."""
+
+from typing import NamedTuple
+
+from .. import _core
+
+
+class Response(NamedTuple):
+    """How a server answered.
+
+    `status` is None if it did not. `redirects` are the URLs that were followed. `error` says why
+    there was no answer or no readable body. `given_up` means that an outage has lasted so long
+    that the site counts as having no robots.txt.
+    """
+
+    status: int | None
+    redirects: tuple[str, ...] = ()
+    content_type: str | None = None
+    error: str | None = None
+    given_up: bool = False
+
+    @property
+    def outcome(self) -> str:
+        """The error or the status, in words."""
+        return _core.outcome(self)
+
+    @property
+    def is_success(self) -> bool:
+        """Whether a whole body arrived with a 2xx status."""
+        return not self.error and self.status in range(200, 300)

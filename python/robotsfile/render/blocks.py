@@ -1,0 +1,95 @@
+"""The parts that a result is made of. Any text in them may come from a file or a server."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+Tone: TypeAlias = Literal["bad", "mixed", "plain", "good"]
+
+
+class Heading(NamedTuple):
+    """`badge` is a word to set before it, in the tone."""
+
+    text: str
+    detail: str = ""
+    tone: Tone | None = None
+    badge: str = ""
+
+
+class Facts(NamedTuple):
+    by_label: Mapping[str, str]
+
+
+class Notice(NamedTuple):
+    """Something that is so, and what to do about it. With no tone it is an aside.
+
+    A page opens with the notices that have a role. A terminal ends with the summary, since that is
+    where the eye rests, and draws a `snippet`, given whether to use colour, in place of the rest.
+    """
+
+    text: str
+    tone: Tone | None = None
+    advice: str = ""
+    badge: str = ""
+    role: Literal["summary", "warning"] | None = None
+    quote: "Line | None" = None
+    snippet: Callable[[bool], str] | None = None
+
+
+class Cell(NamedTuple):
+    """`code` is the value as a program sees it, if `text` puts that in other words. `share`, from
+    0 to 1, is drawn as a bar. `symbol` stands for the cell in a grid."""
+
+    text: str
+    tone: Tone | None = None
+    code: str | None = None
+    share: float | None = None
+    symbol: str = ""
+
+
+class Column(NamedTuple):
+    heading: str
+    style: Literal["text", "code", "number"] = "text"
+
+
+class Rows(NamedTuple):
+    """A table. A terminal gives each cell of a "stacked" row, after the first two, its own line.
+    A "grid" has a label and many symbols in each row, and a "chart" has bars and no headings."""
+
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    layout: Literal["table", "stacked", "grid", "chart"] = "table"
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    comment: str = ""
+    is_bold: bool = False
+    starts_section: bool = False
+    tone: Tone | None = None
+    remark: str = ""
+    notices: Sequence[Notice] = ()
+
+
+class Source(NamedTuple):
+    """Lines of a file, in order. A jump in their numbers is drawn as a gap."""
+
+    lines: Sequence[Line]
+
+
+class More(NamedTuple):
+    """A list was cut. The renderer says how to get the rest, unless `how` does."""
+
+    shown: int
+    total: int
+    noun: str
+    how: str = ""
+
+
+Block: TypeAlias = Heading | Facts | Notice | Rows | Source | More
+Blocks: TypeAlias = Iterator[Block]
+
+
+def more(shown: int, total: int, noun: str, how: str = "") -> Blocks:
+    if total > shown:
+        yield More(shown, total, noun, how)

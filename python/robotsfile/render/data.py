@@ -1,0 +1,57 @@
+"""JSON and CSV, written as they are produced."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Literal, TextIO
+
+from .._core import escape_for_display
+
+FORMAT_VERSION = 1
+
+
+def write_json(fields: Iterable[tuple[str, object]], stream: TextIO) -> None:
+    """A field that is an iterator is written an item a line. The text is all printable ASCII."""
+    stream.write(f'{{\n  "format_version": {FORMAT_VERSION}')
+    encode = json.JSONEncoder(default=str).encode
+    for name, value in fields:
+        stream.write(f',\n  "{name}": ')
+        if isinstance(value, Iterator):
+            stream.write("[")
+            for index, item in enumerate(value):
+                stream.write(f"{',' * bool(index)}\n    {encode(item)}")
+            stream.write("\n  ]")
+        else:
+            stream.write(json.dumps(_named(value), indent=2, default=str).replace("\n", "\n  "))
+    stream.write("\n}\n")
+
+
+def _named(value: object) -> object:
+    """With each named tuple as a dict."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {key: _named(item) for key, item in value.items()}
+    return list(map(_named, value)) if isinstance(value, list | tuple) else value
+
+
+def csv_cell(value: object) -> str:
+    """A cell that a spreadsheet does not run, and that cannot drive a terminal."""
+    if isinstance(value, str):
+        return no_formula(escape_for_display(value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def no_formula(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def write_csv(batches: Iterable[Sequence[Sequence[str]]], stream: TextIO) -> None:
+    for rows in batches:
+        if stream.isatty():
+            rows = [list(map(escape_for_display, row)) for row in rows]
+        # The csv module quotes a carriage return only if its line ends have one.
+        has_return = "\r" in "".join(chain.from_iterable(rows))
+        quoting: Literal[0, 1] = csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL
+        csv.writer(stream, lineterminator="\n", quoting=quoting).writerows(rows)

@@ -1,0 +1,168 @@
+"""Blocks as terminal text. All text is passed to rich as `Text`, so it is never markup."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from typing import TextIO
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from .blocks import Block, Cell, Facts, Heading, More, Notice, Rows, Source
+from .words import counted, listed, safe
+
+_STYLES = {"good": "green", "bad": "bold red", "mixed": "yellow", "plain": "", None: ""}
+# Off a terminal there is no edge to wrap at.
+_ENDLESS = 10_000
+_BAR = 20
+
+
+def wants_colour(stream: TextIO) -> bool:
+    console = Console(file=stream)
+    return console.is_terminal and not console.no_color and console.color_system is not None
+
+
+def write_text(blocks: Iterable[Block], stream: TextIO, how: str) -> None:
+    """`how` says how to get the rest of a list that is cut."""
+    width = Console(file=stream).width if stream.isatty() else _ENDLESS
+    stream.write(_draw(blocks, how, width, wants_colour(stream)))
+
+
+def as_repr(blocks: Iterable[Block], how: str) -> str:
+    """For a programmer, who needs each cell's value rather than the words for it."""
+
+    def with_codes(block: Block) -> Block:
+        if not isinstance(block, Rows) or block.layout == "grid":
+            return block
+        rows = [[cell._replace(text=cell.code or cell.text) for cell in row] for row in block.rows]
+        return block._replace(rows=rows)
+
+    return _draw(map(with_codes, blocks), how, _ENDLESS, colour=False).rstrip()
+
+
+def _is_summary(block: Block | None) -> bool:
+    return isinstance(block, Notice) and block.role == "summary"
+
+
+def _draw(blocks: Iterable[Block], how: str, width: int, colour: bool) -> str:
+    out = StringIO()
+    console = Console(
+        file=out, width=width, force_jupyter=False, color_system="standard" if colour else None
+    )
+    previous = None
+    for block in sorted(blocks, key=_is_summary):
+        snippet = block.snippet if isinstance(block, Notice) else None
+        stands_apart = snippet or isinstance(block, Heading | Source) or _is_summary(block)
+        if previous and (stands_apart or isinstance(previous, Source)):
+            out.write("\n" * (not _is_summary(previous)))
+        if snippet:
+            out.write(snippet(colour) + "\n")
+        else:
+            console.print(_renderable(block, how))
+        previous = block
+    return "".join(f"{line.rstrip()}\n" for line in out.getvalue().splitlines())
+
+
+def _renderable(block: Block, how: str) -> RenderableType:
+    match block:
+        case Heading(text, detail, tone, badge):
+            heading = Text(f"{badge}  " * bool(badge), f"bold {_STYLES[tone]}")
+            rest = (safe(text), "" if badge else "bold"), f": {safe(detail)}" * bool(detail)
+            return Text.assemble(heading, *rest, style="red" if tone == "bad" and not badge else "")
+        case Facts(by_label):
+            grid = Table.grid(padding=(0, 2))
+            grid.add_column(style="dim")
+            grid.add_column(overflow="fold")
+            for label, fact in by_label.items():
+                grid.add_row(label, Text(safe(fact)))
+            return _indented(grid)
+        case Notice():
+            return _notice(block) if block.tone else _indented(_notice(block))
+        case More(shown, total, noun):
+            return Text(f"  ... {shown:,} of {counted(total, noun)}. {block.how or how}", "dim")
+        case Source():
+            return Text("\n").join(_source(block))
+        case Rows(layout="stacked"):
+            return Text("\n").join(_stacked(block))
+        case Rows(layout="grid"):
+            return Text("\n").join(_grid(block))
+    return _indented(_table(block))
+
+
+def _indented(part: RenderableType) -> Padding:
+    return Padding(part, (0, 0, 0, 2), expand=False)
+
+
+def _notice(notice: Notice) -> Text:
+    place = f"line {notice.quote.number}: " if notice.quote else ""
+    start = f"{notice.badge}: " * bool(notice.badge) + place
+    style = _STYLES[notice.tone] if notice.tone else "dim"
+    advice = f"\n{safe(notice.advice)}" * bool(notice.advice)
+    return Text.assemble((start + safe(notice.text, 5_000), style), advice)
+
+
+def _cell(cell: Cell) -> Text:
+    text = Text(safe(cell.text, 200), _STYLES[cell.tone])
+    if cell.share is None:
+        return text
+    filled = round(_BAR * cell.share)
+    return Text.assemble(text, " ", ("#" * filled, text.style), ("." * (_BAR - filled), "dim"))
+
+
+def _table(block: Rows) -> Table:
+    has_headings = block.layout != "chart"
+    table = Table(box=None, header_style="dim", pad_edge=False, show_header=has_headings)
+    for column, *cells in zip(block.columns, *block.rows, strict=True):
+        table.add_column(
+            Text(safe(column.heading)),
+            justify="right" if column.style == "number" else "left",
+            overflow="fold",
+            no_wrap=all(len(cell.text) < 20 for cell in cells),
+        )
+    for row in block.rows:
+        table.add_row(*map(_cell, row))
+    return table
+
+
+def _stacked(block: Rows) -> Iterator[Text]:
+    for first, second, *others in block.rows:
+        yield Text.assemble("  ", _cell(first), "  ", _cell(second))
+        for column, cell in zip(block.columns[2:], others, strict=True):
+            yield Text(f"    {column.heading.lower()}: {safe(cell.text)}", "dim")
+
+
+def _grid(block: Rows) -> Iterator[Text]:
+    """A line for each row, which names the columns that are not as most are."""
+    width = min(40, max(len(row[0].text) for row in block.rows))
+    for label, *cells in block.rows:
+        columns = defaultdict(list)
+        for column, cell in zip(block.columns[1:], cells, strict=True):
+            columns[cell].append(column.heading)
+        usual = max(columns, key=lambda cell: len(columns[cell]))
+        line = Text(f"  {safe(label.text, 200):{width}}  ")
+        for cell in (cell for cell in columns if cell != usual):
+            line.append(f"{listed(columns[cell])}: {cell.text}; ", _STYLES[cell.tone])
+        others = "all" if len(columns) == 1 else "the rest"
+        yield line.append(f"{others}: {usual.text}", _STYLES[usual.tone])
+
+
+def _source(block: Source) -> Iterator[Text]:
+    digits = len(str(block.lines[-1].number))
+    width = min(60, max(len(line.text + line.comment) for line in block.lines))
+    for previous, line in zip([None, *block.lines], block.lines, strict=False):
+        if previous and line.number > previous.number + 1:
+            yield Text(f"    {'':{digits}} :", "dim")
+        style = _STYLES[line.tone] or "bold" * line.is_bold
+        arrow = ">" if line.tone not in (None, "plain") else " "
+        padding = " " * (width - len(line.text + line.comment))
+        yield Text.assemble(
+            (f"  {arrow} ", style),
+            (f"{line.number:>{digits}} | ", "dim"),
+            (safe(line.text), style),
+            (safe(line.comment), "dim"),
+            (f"{padding}  <- {line.remark}" * bool(line.remark), style),
+        )
+        for notice in line.notices:
+            yield Text.assemble(f"    {'':{digits}} = ", _notice(notice._replace(advice="")))

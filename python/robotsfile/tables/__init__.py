@@ -1,0 +1,1 @@
+"""What every result has, `Table`, and columns in and out."""

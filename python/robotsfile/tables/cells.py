@@ -1,0 +1,61 @@
+"""How a table's values read to a person, by the name of their column."""
+
+from typing import Any
+
+from ..render.blocks import Cell, Column, Tone
+
+WORDS = {
+    "rule": "a rule matches",
+    "no-matching-rule": "no rule matches",
+    "no-matching-group": "no group applies",
+    "no-robots-file": "no robots.txt",
+    "robots-file-itself": "robots.txt itself",
+    "missing-url": "no URL given",
+    "invalid-url": "not a URL",
+    "invalid-site": "not a site",
+    "out-of-scope": "on another site",
+    "not-utf8": "not UTF-8",
+    "line-break-in-url": "a line break in the URL",
+    "blocked-by-name": "blocked by name",
+    "blocked-by-fallback": "blocked with another crawler",
+    "blocked-by-global": "blocked through *",
+    "control-token": "AI opt-out name",
+    "user-fetch": "fetches for a user",
+    "seo": "SEO tool",
+}
+_HEADINGS = {"allowed": "Verdict", "url": "URL", "urls": "URLs", "robots_url": "File"}
+_ACCESS: dict[str, Tone] = {"all": "good", "some": "mixed", "none": "bad"}
+
+
+def column_of(name: str, kind: str) -> Column:
+    words = name.replace("allowed_", "verdict_").replace("_", " ")
+    heading = _HEADINGS.get(name, words[:1].upper() + words[1:])
+    if kind in ("integer", "float"):
+        return Column(heading, "number")
+    is_code = name.startswith(("rule", "url", "pattern"))
+    return Column(heading, "code" if is_code else "text")
+
+
+def in_words(code: str) -> str:
+    return WORDS.get(code) or code.replace("ai-", "AI ").replace("-", " ")
+
+
+def cell_of(name: str, value: Any) -> Cell:
+    match name.partition("_")[0], value:
+        case _, None:
+            return Cell("")
+        case "allowed", bool():
+            return Cell("allowed", "good") if value else Cell("blocked", "bad")
+        case _, bool():
+            return Cell("yes" if value else "no")
+        case "access", "all" | "some" | "none":
+            return Cell(value, _ACCESS[value])
+        case "reason" | "purpose", str():
+            return Cell(in_words(value), code=value)
+        case "crawler", "*":
+            return Cell("any other (*)", code=value)
+        case "crawl", float():
+            return Cell(f"{value:g} s")
+        case _, int() | float() if not name.startswith(("line", "status")):
+            return Cell(f"{value:,.10g}")
+    return Cell(str(value))

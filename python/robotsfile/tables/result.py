@@ -1,0 +1,149 @@
+"""What every result has: notes, completeness, and a way into each format."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, Self, TextIO
+
+from ..render.blocks import Blocks, Notice, more
+
+Format = Literal["text", "html", "json", "csv"]
+
+_REST_IN_PYTHON = "to_html() shows more, and to_table().to_pandas() has them all."
+_REST_IN_A_FILE = "JSON and CSV have them all: use --format json or csv."
+
+
+class Note(str):
+    """Something that a reader of a result must know.
+
+    `level` is "info" or "warning", and `code` names its kind. `is_gap` means that something was
+    not checked. `advice` says what to do, and `site` which of many sites it is about.
+    """
+
+    __module__ = "robotsfile"
+    level: Literal["info", "warning"]
+    code: str
+    is_gap: bool
+    advice: str
+    site: str | None
+
+    def __new__(
+        cls,
+        text: str,
+        code: str = "note",
+        level: Literal["info", "warning"] = "info",
+        is_gap: bool = False,
+        advice: str = "",
+        site: str | None = None,
+    ) -> Self:
+        note = super().__new__(cls, text)
+        note.code, note.level, note.is_gap = code, level, is_gap
+        note.advice, note.site = advice, site
+        return note
+
+
+def gap(text: str, code: str, advice: str = "") -> Note:
+    """A note that something was not checked."""
+    return Note(text, code, "warning", True, advice)
+
+
+def note_blocks(notes: Iterable[Note], limit: int) -> Blocks:
+    notes = sorted(notes, key=lambda note: note.level != "warning")
+    most, advised = min(limit, 50), set()
+    for note in notes[:most]:
+        if note.level == "warning":
+            yield Notice(note, "mixed", note.advice * (note.advice not in advised), role="warning")
+            advised.add(note.advice)
+        else:
+            yield Notice(note)
+    yield from more(most, len(notes), "note", "They are all in `notes`, in Python or in JSON.")
+
+
+class Result:
+    """A result says what it is made of, and the renderers decide how that looks."""
+
+    __slots__ = ()
+
+    def __init_subclass__(cls) -> None:
+        """`help()` is to describe an override too."""
+        for name, member in vars(cls).items():
+            if name in vars(Result) and name[0] != "_" and not member.__doc__:
+                member.__doc__ = vars(Result)[name].__doc__
+
+    @property
+    def title(self) -> str:
+        """What the result is."""
+        raise NotImplementedError
+
+    @property
+    def subject(self) -> Mapping[str, str]:
+        """What was checked, by label."""
+        raise NotImplementedError
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """What a reader must know, such as a limit that was reached."""
+        raise NotImplementedError
+
+    @property
+    def complete(self) -> bool:
+        """False if anything that was asked for was not checked. `notes` then say what."""
+        return not any(note.is_gap for note in self.notes)
+
+    @property
+    def has_findings(self) -> bool:
+        """Whether something is blocked, wrong or changed, for which a command exits with 1."""
+        return False
+
+    def blocks(self, limit: int) -> Blocks:
+        """The parts to draw, with about `limit` entries of a long list."""
+        raise NotImplementedError
+
+    def json_fields(self) -> Mapping[str, object]:
+        """The fields of its JSON. A long list is an iterator."""
+        raise NotImplementedError
+
+    def to_table(self) -> "Result":
+        """Its rows, as a `Table`."""
+        raise NotImplementedError
+
+    def csv_batches(self) -> Iterator[Sequence[Sequence[str]]]:
+        """The rows of its CSV, some at a time."""
+        return self.to_table().csv_batches()
+
+    def write(self, stream: TextIO, format: Format = "text") -> None:
+        """Writes what the command line would, as "text", "html", "json" or "csv"."""
+        from ..render import data
+
+        if format == "text":
+            from ..render.terminal import write_text
+
+            write_text(self.blocks(50), stream, _REST_IN_A_FILE)
+        elif format == "html":
+            stream.write(self.to_html() + "\n")
+        elif format == "json":
+            data.write_json(self._all_json_fields(), stream)
+        elif format == "csv":
+            data.write_csv(self.csv_batches(), stream)
+        else:
+            raise ValueError(f"format must be 'text', 'html', 'json' or 'csv', not {format!r}")
+
+    def _all_json_fields(self) -> Iterator[tuple[str, object]]:
+        yield from self.json_fields().items()
+        # A result that streams its rows knows these only now.
+        yield from (("complete", self.complete), ("notes", self.notes))
+
+    def to_html(self) -> str:
+        """A page that stands alone, and says what was checked and when."""
+        from ..render.html import page
+
+        blocks = list(self.blocks(1_000))
+        return page(self.title, self.subject, blocks, _REST_IN_A_FILE)
+
+    def _repr_html_(self) -> str:
+        from ..render.html import fragment
+
+        return fragment(self.blocks(25), _REST_IN_PYTHON)
+
+    def __repr__(self) -> str:
+        from ..render.terminal import as_repr
+
+        return as_repr(self.blocks(20), _REST_IN_PYTHON)

@@ -1,0 +1,223 @@
+"""The one type for every tabular result."""
+
+from collections import namedtuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import TYPE_CHECKING, Any, Self, overload
+
+from .._core import Columns
+from .._extras import require
+from ..render.blocks import Blocks, Heading, Notice, Rows, more
+from .cells import cell_of, column_of
+from .result import Note, Result, note_blocks
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+_ROWS_AT_A_TIME = 4096
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+_PANDAS_DTYPES = {
+    "flag": "boolean",
+    "integer": "Int64",
+    "float": "Float64",
+    "timestamp": "datetime64[us, UTC]",
+    "category": "category",
+    "text": "string",
+}
+
+
+def columns_from_rows(kinds: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> Columns:
+    values = list(zip(*rows, strict=True)) or [()] * len(kinds)
+    return _columns(list(zip(kinds, kinds.values(), values, strict=True)))
+
+
+def _columns(columns: Sequence[tuple[str, str, Sequence[Any]]]) -> Columns:
+    values = [
+        [time and (time - _EPOCH) // _MICROSECOND for time in cells]
+        if kind == "timestamp"
+        else cells
+        for _, kind, cells in columns
+    ]
+    return Columns({name: kind for name, kind, _ in columns}, values)
+
+
+class Table(Result):
+    """Columns of results. Iterating gives named rows, and `table["name"]` one column as a list.
+
+    A column is given as its name, kind and values. The kinds are "text", "category", "flag",
+    "integer", "float" and "timestamp". Slices and `concat` share memory with their source, and any
+    library that speaks the Arrow stream protocol can read a table without a copy.
+    """
+
+    __module__ = "robotsfile"
+    title: str = ""
+    subject: Mapping[str, str] = {}
+    notes: tuple[Note, ...] = ()
+
+    def __init__(
+        self,
+        columns: Columns | Sequence[tuple[str, str, Sequence[Any]]],
+        title: str = "",
+        notes: Iterable[str] = (),
+        subject: Mapping[str, str] | None = None,
+    ) -> None:
+        self.storage = columns if isinstance(columns, Columns) else _columns(columns)
+        self.title, self.subject = title, subject or {}
+        self.notes = tuple(note if isinstance(note, Note) else _typed(note) for note in notes)
+
+    @classmethod
+    def concat(cls, tables: Iterable["Table"]) -> "Table":
+        """The rows of tables that have the same columns, one table after another."""
+        tables = list(tables)
+        columns, first = Columns.concat([table.storage for table in tables]), tables[0]
+        notes = dict.fromkeys(note for table in tables for note in table.notes)
+        shared = {
+            label: fact
+            for label, fact in first.subject.items()
+            if all(table.subject.get(label) == fact for table in tables)
+        }
+        return type(first)(columns, first.title, notes, shared)
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns."""
+        return list(self.storage.kinds)
+
+    @property
+    def complete(self) -> bool:
+        """False if a row has no verdict, or if a note says that something was not checked."""
+        verdicts = {"allowed", "access"}.intersection(self.columns)
+        return super().complete and not any(self.storage.count(name, None) for name in verdicts)
+
+    def __len__(self) -> int:
+        return len(self.storage)
+
+    def __iter__(self) -> Iterator[Any]:
+        names = tuple(self.columns)
+        for start in range(0, len(self), _ROWS_AT_A_TIME):
+            part = self[start : start + _ROWS_AT_A_TIME]
+            yield from map(
+                _row_type(names)._make, zip(*(part[name] for name in names), strict=True)
+            )
+
+    @overload
+    def __getitem__(self, key: str) -> list[Any]: ...
+    @overload
+    def __getitem__(self, key: slice) -> Self: ...
+    @overload
+    def __getitem__(self, key: int) -> Any: ...
+    def __getitem__(self, key: str | slice | int) -> Any:
+        if isinstance(key, str):
+            values = self.storage.values(key)
+            if self.storage.kinds[key] == "timestamp":
+                return [None if time is None else _EPOCH + time * _MICROSECOND for time in values]
+            return values
+        rows = range(len(self))[key]
+        if isinstance(rows, int):
+            return next(iter(self[rows : rows + 1]))
+        if rows.step == 1:
+            return self._with(self.storage.slice(rows.start, rows.stop))
+        return self._with(self.storage.take(rows))
+
+    def _with(self, columns: Columns) -> Self:
+        return type(self)(columns, self.title, self.notes, self.subject)
+
+    def _as_values(self) -> list[tuple[str, str, list[Any]]]:
+        return [(name, kind, self[name]) for name, kind in self.storage.kinds.items()]
+
+    def to_table(self) -> Self:
+        """Itself, as other results give their rows."""
+        return self
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """A dict for each row."""
+        return list(dict_rows(self))
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A pandas DataFrame, with nullable booleans and numbers, and categories."""
+        library = require("pandas", "pandas")
+        frame: pandas.DataFrame
+        try:
+            import pyarrow
+        except ImportError:
+            frame = library.DataFrame()
+            for name, kind, values in self._as_values():
+                frame[name] = library.array(values, dtype=_PANDAS_DTYPES[kind])
+        else:
+            dtypes = {
+                pyarrow.bool_(): library.BooleanDtype(),
+                pyarrow.int64(): library.Int64Dtype(),
+                pyarrow.float64(): library.Float64Dtype(),
+                pyarrow.large_string(): library.StringDtype(),
+            }
+            frame = pyarrow.table(self).to_pandas(types_mapper=dtypes.get)
+        return frame
+
+    def to_polars(self) -> "polars.DataFrame":
+        """A Polars DataFrame."""
+        frame: polars.DataFrame = require("polars", "polars").DataFrame(self.storage)
+        return frame
+
+    def blocks(self, limit: int) -> Blocks:
+        yield Heading(self.title)
+        yield from row_blocks(self, limit)
+        yield from note_blocks(self.notes, limit)
+
+    def json_fields(self) -> Mapping[str, object]:
+        return {"rows": dict_rows(self)}
+
+    def csv_batches(self) -> Iterator[Sequence[Sequence[str]]]:
+        from ..render.data import csv_cell
+
+        yield [list(map(csv_cell, self.columns))]
+        for start in range(0, len(self), _ROWS_AT_A_TIME):
+            yield [list(map(csv_cell, row)) for row in self[start : start + _ROWS_AT_A_TIME]]
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.storage.__arrow_c_stream__(requested_schema)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._as_values(), self.title, self.notes, self.subject)
+
+
+def dict_rows(table: Table) -> Iterator[dict[str, Any]]:
+    names = table.columns
+    return (dict(zip(names, row, strict=True)) for row in table)
+
+
+def row_blocks(table: Table, limit: int, hidden: Sequence[str] = ()) -> Blocks:
+    """The first rows, without the columns in which they have nothing."""
+    head = table[:limit]
+    kinds = {name: kind for name, kind in table.storage.kinds.items() if name not in hidden}
+    cells = {name: [cell_of(name, value) for value in head[name]] for name in kinds}
+    filled = [name for name in kinds if any(cell.text for cell in cells[name])]
+    columns = [column_of(name, kinds[name]) for name in filled]
+    rows = list(zip(*(cells[name] for name in filled), strict=True))
+    yield Rows(columns, rows) if rows else Notice("No rows.")
+    yield from more(limit, len(table), "row")
+
+
+def _typed(text: str) -> Note:
+    """Pickles of format 1 hold their notes as bare text, which is all that tells their kind."""
+    is_gap = text.startswith(("Warning", "Stopped", "Interrupted", "Only the", "URLs that are"))
+    return Note(text, "note", "warning" if is_gap else "info", is_gap)
+
+
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    class Row(namedtuple("Row", names, rename=True)):  # type: ignore[misc]
+        __slots__ = ()
+
+        def __getitem__(self, key: Any) -> Any:
+            return super().__getitem__(names.index(key) if key in names else key)
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return restore_row, (names, tuple(self))
+
+    return Row
+
+
+def restore_row(names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+    return _row_type(names)._make(values)

@@ -1,0 +1,124 @@
+//! The kinds of column that a table can have, each as one Arrow type.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int32Type, Int64Type, TimestampMicrosecondType};
+use arrow_array::{
+    ArrayRef, BooleanArray, DictionaryArray, Float64Array, Int32Array, Int64Array,
+    LargeStringArray, TimestampMicrosecondArray,
+};
+use arrow_schema::DataType;
+use foldhash::HashMap;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use super::arguments::{argument, text};
+
+pub fn flags(values: impl Iterator<Item = Option<bool>>) -> ArrayRef {
+    Arc::new(values.collect::<BooleanArray>())
+}
+
+pub fn integers(values: impl Iterator<Item = Option<i64>>) -> ArrayRef {
+    Arc::new(values.collect::<Int64Array>())
+}
+
+pub fn floats(values: impl Iterator<Item = Option<f64>>) -> ArrayRef {
+    Arc::new(values.collect::<Float64Array>())
+}
+
+pub fn texts(values: impl Iterator<Item = Option<impl AsRef<str>>>) -> ArrayRef {
+    Arc::new(values.collect::<LargeStringArray>())
+}
+
+/// Each distinct value is labelled once. Values with one label share a category, as pandas demands.
+pub fn categories<T: Hash + Eq + Copy>(
+    values: impl Iterator<Item = Option<T>>,
+    label: impl Fn(T) -> String,
+) -> ArrayRef {
+    let (mut keys, mut labels) = (HashMap::default(), HashMap::<String, i32>::default());
+    let mut key = |value: T| {
+        *keys.entry(value).or_insert_with(|| {
+            let next = labels.len() as i32;
+            *labels.entry(label(value)).or_insert(next)
+        })
+    };
+    let keys: Int32Array = values.map(|value| value.map(&mut key)).collect();
+    let mut labels: Vec<_> = labels.into_iter().collect();
+    labels.sort_unstable_by_key(|&(_, key)| key);
+    Arc::new(DictionaryArray::new(keys, texts(labels.into_iter().map(|(label, _)| Some(label)))))
+}
+
+/// Categories whose values are text from a file.
+pub fn byte_categories<'a>(values: impl Iterator<Item = Option<&'a [u8]>>) -> ArrayRef {
+    categories(values, |value| text(value).into_owned())
+}
+
+pub fn kind_of(data_type: &DataType) -> &'static str {
+    match data_type {
+        DataType::Boolean => "flag",
+        DataType::Int64 => "integer",
+        DataType::Float64 => "float",
+        DataType::Timestamp(..) => "timestamp",
+        DataType::Dictionary(..) => "category",
+        _ => "text",
+    }
+}
+
+pub fn array_of(kind: &str, values: &Bound<'_, PyAny>) -> PyResult<ArrayRef> {
+    Ok(match kind {
+        "flag" => flags(values.extract::<Vec<_>>()?.into_iter()),
+        "integer" => integers(values.extract::<Vec<_>>()?.into_iter()),
+        "float" => floats(values.extract::<Vec<_>>()?.into_iter()),
+        "timestamp" => {
+            let microseconds: Vec<Option<i64>> = values.extract()?;
+            Arc::new(TimestampMicrosecondArray::from(microseconds).with_timezone("UTC"))
+        }
+        "category" | "text" => {
+            let objects: Vec<Option<Bound<'_, PyAny>>> = values.extract()?;
+            let bytes = objects
+                .iter()
+                .map(|cell| cell.as_ref().map(|cell| argument("a cell", cell)).transpose());
+            let bytes = bytes.collect::<PyResult<Vec<_>>>()?;
+            let cells = bytes.iter().map(Option::as_deref);
+            if kind == "text" {
+                texts(cells.map(|cell| cell.map(text)))
+            } else {
+                byte_categories(cells)
+            }
+        }
+        _ => return Err(PyValueError::new_err(format!("no column is of the kind '{kind}'"))),
+    })
+}
+
+pub fn push_values<'py>(
+    py: Python<'py>,
+    array: &ArrayRef,
+    out: &mut Vec<Bound<'py, PyAny>>,
+) -> PyResult<()> {
+    macro_rules! push {
+        ($values:expr) => {
+            $values.into_iter().try_for_each(|value| Ok(out.push(value.into_bound_py_any(py)?)))
+        };
+    }
+    match array.data_type() {
+        DataType::Boolean => push!(array.as_boolean()),
+        DataType::Int64 => push!(array.as_primitive::<Int64Type>()),
+        DataType::Float64 => push!(array.as_primitive::<Float64Type>()),
+        DataType::Timestamp(..) => push!(array.as_primitive::<TimestampMicrosecondType>()),
+        DataType::Dictionary(..) => {
+            let array = array.as_dictionary::<Int32Type>();
+            let (labels, mut made) = (array.values().as_string::<i64>(), HashMap::default());
+            let mut label = |key: i32| {
+                made.entry(key)
+                    .or_insert_with(|| PyString::new(py, labels.value(key as usize)))
+                    .clone()
+            };
+            push!(array.keys().iter().map(|key| key.map(&mut label)))
+        }
+        _ => push!(array.as_string::<i64>()),
+    }
+}

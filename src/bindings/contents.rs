@@ -1,0 +1,205 @@
+//! What a file is made of: its lines, groups and records.
+
+use pyo3::prelude::*;
+
+use super::arguments::{agent_of, text};
+use super::arrays::{categories, flags, integers, texts};
+use super::columns::Columns;
+use super::file::File;
+use crate::analysis::{self, Access};
+use crate::matcher::RuleId;
+use crate::robots::values::Clock;
+use crate::robots::{Group, RobotsFile};
+use crate::syntax::{Key, Line, Lines, escape_for_display};
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct RuleLine {
+    line: u32,
+    allow: bool,
+    pattern: String,
+    text: String,
+}
+
+impl RuleLine {
+    pub fn of(file: &RobotsFile, id: RuleId) -> RuleLine {
+        let rules = file.rules();
+        RuleLine {
+            line: rules[id].line,
+            allow: rules[id].allow,
+            pattern: text(rules.written_pattern(id)).into(),
+            text: text(rules.text(id)).into(),
+        }
+    }
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct GroupLines {
+    line: u32,
+    user_agents: Vec<String>,
+    rules: Vec<RuleLine>,
+}
+
+fn user_agents(file: &RobotsFile, group: &Group) -> Vec<String> {
+    file.agents_of(group).iter().map(|agent| text(file.agent_value(agent).0).into()).collect()
+}
+
+#[pyfunction]
+pub fn groups(file: &File) -> Vec<GroupLines> {
+    let file = &file.inner;
+    let lines = |group| GroupLines {
+        line: file.first_line(group),
+        user_agents: user_agents(file, group),
+        rules: file.written_rules(group).map(|id| RuleLine::of(file, id)).collect(),
+    };
+    file.groups().iter().map(lines).collect()
+}
+
+#[pyfunction]
+pub fn rule_columns(file: &File) -> PyResult<Columns> {
+    let (file, rules) = (&file.inner, file.inner.rules());
+    let rows = || {
+        let groups = file.groups().iter().enumerate();
+        groups.flat_map(|(number, group)| file.written_rules(group).map(move |id| (number, id)))
+    };
+    let agents = |number: usize| user_agents(file, &file.groups()[number]).join(", ");
+    Columns::of([
+        ("robots_url", categories(rows().map(|_| file.url()), str::to_owned)),
+        ("group", integers(rows().map(|(number, _)| Some(number as i64 + 1)))),
+        ("user_agents", categories(rows().map(|(number, _)| Some(number)), agents)),
+        ("line", integers(rows().map(|(_, id)| Some(rules[id].line.into())))),
+        ("allow", flags(rows().map(|(_, id)| Some(rules[id].allow)))),
+        ("pattern", texts(rows().map(|(_, id)| Some(text(rules.written_pattern(id)))))),
+    ])
+}
+
+/// `lines` are those within the size limit, and `bytes` are all.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Size {
+    bytes: usize,
+    lines: usize,
+    groups: usize,
+    rules: usize,
+}
+
+#[pyfunction]
+pub fn size(file: &File) -> Size {
+    let file = &file.inner;
+    Size {
+        bytes: file.content().len(),
+        lines: Lines::new(file.counted()).count(),
+        groups: file.groups().len(),
+        rules: file.groups().iter().flat_map(|group| file.written_rules(group)).count(),
+    }
+}
+
+/// A line, cut short and safe to show.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct SourceLine {
+    number: u32,
+    text: String,
+    comment: String,
+    is_user_agent: bool,
+    opens_group: bool,
+}
+
+/// Those of the lines that exist, in order.
+#[pyfunction]
+pub fn source_lines(file: &File, mut numbers: Vec<u32>) -> Vec<SourceLine> {
+    const LONGEST: usize = 300;
+    let (file, content) = (&file.inner, file.inner.content());
+    let cut = |bytes: &[u8]| match bytes.get(..=LONGEST) {
+        Some(head) => escape_for_display(head) + "...",
+        None => escape_for_display(bytes),
+    };
+    let source_line = |line: Line| {
+        let (text, comment) = line.whole.of(content).split_at(line.text.end - line.whole.start);
+        let opened =
+            file.groups().binary_search_by_key(&line.number, |group| file.first_line(group));
+        SourceLine {
+            number: line.number,
+            text: cut(text),
+            comment: cut(comment),
+            is_user_agent: line.record.is_some_and(|record| record.key == Key::UserAgent),
+            opens_group: opened.is_ok(),
+        }
+    };
+    numbers.sort_unstable();
+    let lines = Lines::new(content).take(numbers.last().map_or(0, |&last| last as usize));
+    lines.filter(|line| numbers.binary_search(&line.number).is_ok()).map(source_line).collect()
+}
+
+/// Minutes after midnight, UTC.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct Hours {
+    start: u16,
+    end: u16,
+}
+
+impl Hours {
+    fn of((start, end): (Clock, Clock)) -> Hours {
+        let minutes = |(hour, minute): Clock| 60 * u16::from(hour) + u16::from(minute);
+        Hours { start: minutes(start), end: minutes(end) }
+    }
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Rate {
+    requests: u32,
+    seconds: u64,
+    hours: Option<Hours>,
+}
+
+#[pyfunction]
+pub fn request_rate(file: &File, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<Rate>> {
+    Ok(file.inner.select(&*agent_of(user_agent)?).request_rate().map(|rate| Rate {
+        requests: rate.requests,
+        seconds: rate.seconds,
+        hours: rate.window.map(Hours::of),
+    }))
+}
+
+#[pyfunction]
+pub fn visit_time(file: &File, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<Hours>> {
+    Ok(file.inner.select(&*agent_of(user_agent)?).visit_time().map(Hours::of))
+}
+
+/// What a file means for one crawler. `reason` is the one that an audit gives.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct CrawlerAccess {
+    crawler: String,
+    access: Option<&'static str>,
+    group: Option<String>,
+    reason: &'static str,
+    purpose: Option<&'static str>,
+    crawl_delay: Option<f64>,
+    content_signals: Option<String>,
+    note: Option<String>,
+}
+
+#[pyfunction]
+pub fn access_by_crawler(
+    file: &File,
+    crawlers: Vec<Bound<'_, PyAny>>,
+) -> PyResult<Vec<CrawlerAccess>> {
+    let row = |user_agent: &Bound<'_, PyAny>| {
+        let agent = agent_of(user_agent)?;
+        let selection = file.inner.select(&agent);
+        let analysis::CrawlerAccess { access, reason } = analysis::CrawlerAccess::of(&selection);
+        let signals = selection.content_signals(b"/").into_iter();
+        let signals: Vec<_> =
+            signals.map(|(label, signal)| format!("{label}={}", signal.word())).collect();
+        Ok(CrawlerAccess {
+            crawler: text(&agent.name).into(),
+            access: access.map(Access::name),
+            group: selection.group_name().map(|name| text(name).into()),
+            reason,
+            purpose: agent.crawler.map(|known| known.purpose),
+            crawl_delay: selection.crawl_delay(),
+            content_signals: (!signals.is_empty()).then(|| signals.join(", ")),
+            note: agent.crawler.and_then(|known| known.caveat()),
+        })
+    };
+    crawlers.iter().map(row).collect()
+}

@@ -1,0 +1,4 @@
+//! Readers of the other documents that a site serves.
+
+pub mod page;
+pub mod sitemap;
