@@ -1,6 +1,8 @@
 import multiprocessing
+import pickle
 import signal
 import sys
+from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
@@ -177,3 +179,29 @@ def test_a_missing_package_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "polars", None)
     with pytest.raises(ImportError, match="pip install polars"):
         ROBOTS.rules().to_polars()
+
+
+def addresses(table):
+    return [chunk.buffers()[2].address for chunk in pa.table(table)["url"].chunks]
+
+
+def test_slices_and_stacks_share_memory_with_their_source():
+    one, two = (ROBOTS.check_many(urls, "a") for urls in (URLS, URLS[::-1]))
+    stacked = Table.concat([one, two])
+    assert addresses(stacked) == addresses(stacked[2:-2]) == addresses(one) + addresses(two)
+    rows = [*one, *two]
+    for part in (slice(4, 9), slice(None, None, -5), slice(9, 2), slice(1, None, 4)):
+        assert list(stacked[part]) == rows[part]
+        assert stacked[part].to_polars().rows() == rows[part]
+        assert list(stacked[part].to_pandas()["reason"]) == [row.reason for row in rows[part]]
+
+
+@pytest.mark.parametrize("has_pyarrow", [True, False])
+def test_floats_and_times_keep_their_type(has_pyarrow, monkeypatch):
+    times = [datetime(2027, 1, 2, 3, 4, 5, 6, UTC), None]
+    table = Table([("delay", "float", [0.5, None]), ("seen", "timestamp", times)])
+    assert pickle.loads(pickle.dumps(table)).to_dicts() == table.to_polars().to_dicts()
+    assert (table["delay"], table["seen"]) == ([0.5, None], times)
+    if not has_pyarrow:
+        monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert list(map(str, table.to_pandas().dtypes)) == ["Float64", "datetime64[us, UTC]"]

@@ -1,4 +1,3 @@
-import copy
 import inspect
 import pickle
 import subprocess
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import robotsfile
-from robotsfile import OutOfScopeError, Response, RobotsFile, Rule, Table
+from robotsfile import OutOfScopeError, RobotsFile, Rule
 
 TEXT = """\
 User-agent: Googlebot
@@ -118,6 +117,10 @@ def test_a_busy_file_still_takes_every_kind_of_call():
             RobotsFile.can_fetch("not a file", "/a", agent)
 
 
+def test_the_direct_entry_to_can_fetch_is_in_force():
+    assert robotsfile._core.has_fast_call(ROBOTS)
+
+
 def test_an_empty_pasted_file_fetches_nothing():
     assert robotsfile.check("/a", "a", robots="").reason == "no-matching-group"
 
@@ -151,44 +154,6 @@ def test_threads_can_share_a_file():
     with ThreadPoolExecutor(8) as pool:
         answers = list(pool.map(lambda _: [robots.can_fetch(*one) for one in questions], range(8)))
     assert answers == [[False, True, False] * 2000] * 8
-
-
-def stored_objects():
-    fetched = RobotsFile(
-        TEXT, "https://example.com", "rfc9309", Response(200, ("https://example.com/r",))
-    )
-    return [
-        fetched,
-        fetched.check("/a", "Googlebot"),
-        fetched.check_many(["/a", None], "Googlebot"),
-        fetched.groups,
-        RobotsFile("Disallow: a").diagnostics(),
-        robotsfile.diff(TEXT, "", urls=["/a"]),
-    ]
-
-
-def comparable(objects):
-    return [list(one) if isinstance(one, Table | robotsfile.Diff) else one for one in objects]
-
-
-@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
-def test_results_pickle(protocol):
-    objects = stored_objects()
-    assert comparable(pickle.loads(pickle.dumps(objects, protocol))) == comparable(objects)
-    assert comparable(copy.deepcopy(objects)) == comparable(objects)
-
-
-def test_pickles_of_the_first_format_still_open():
-    stored = pickle.loads((Path(__file__).parent / "stored/format-1.pickle").read_bytes())
-    robots, verdict, table, groups, findings, changes = stored
-    assert (robots.content, robots.dialect, robots.response.status) == (
-        TEXT.encode(),
-        "rfc9309",
-        200,
-    )
-    assert (verdict.line, table["allowed"], groups[1].line) == (6, [False, None], 9)
-    assert findings[0].code == "rule-outside-group"
-    assert {change.url for change in changes} == {"/a"}
 
 
 def test_importing_loads_no_other_package():

@@ -1,4 +1,4 @@
-//! A direct entry to `can_fetch`, which saves about a fifth of the call.
+//! A direct entry to `can_fetch`, which saves a fifth of a call on a file in the processor's cache.
 
 use std::ffi::{CString, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -43,8 +43,7 @@ unsafe extern "C" fn can_fetch(
     unsafe { GENERAL_ENTRY.wait()(file, arguments, count, keywords) }
 }
 
-/// Gives the instance's class the `can_fetch` above. It has to be that class's own, since CPython
-/// calls a built-in method directly only on instances of the very class that defines it.
+/// Puts the `can_fetch` above in the place of pyo3's, in the instance's class.
 #[pyfunction]
 pub fn install_fast_call(instance: &Bound<'_, File>) -> PyResult<()> {
     const FLAGS: c_int = ffi::METH_FASTCALL | ffi::METH_KEYWORDS;
@@ -72,4 +71,13 @@ pub fn install_fast_call(instance: &Bound<'_, File>) -> PyResult<()> {
         Bound::from_owned_ptr_or_err(py, ffi::PyDescr_NewMethod(class.as_type_ptr(), definition))?
     };
     class.setattr("can_fetch", descriptor)
+}
+
+/// Whether the instance's `can_fetch` is the direct entry.
+#[pyfunction]
+pub fn has_fast_call(instance: &Bound<'_, File>) -> PyResult<bool> {
+    let method: Bound<PyCFunction> = instance.getattr("can_fetch")?.cast_into()?;
+    // SAFETY: `method` is a live built-in function. Its pointer is compared, and never called.
+    let function = unsafe { ffi::PyCFunction_GetFunction(method.as_ptr()) };
+    Ok(function.is_some_and(|function| function as *const () == can_fetch as *const ()))
 }

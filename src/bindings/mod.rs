@@ -52,7 +52,7 @@ mod _core {
             unnamed_crawlers,
         },
         documents::{PageTags, Resource, Sitemap, read_page, read_sitemap},
-        fast_call::install_fast_call,
+        fast_call::{has_fast_call, install_fast_call},
         file::File,
         lint::{
             Check, Finding, Findings, Omitted, Problem, checks, diagnose, file_problem, fix,

@@ -91,7 +91,7 @@ class Audit(Table):
             (
                 Cell(f"{blocked / answered:.0%}", "bad", share=blocked / answered),
                 Cell(f"{blocked:,} of {answered:,}"),
-                Cell(crawler_list(names, 12)),
+                Cell(crawler_list(names, 6)),
             )
             for (blocked, answered), names in sorted(by_share.items(), reverse=True)
             if answered

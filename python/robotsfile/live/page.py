@@ -135,13 +135,13 @@ class Page(Result):
             ),
         ]
         found = [
-            Notice(text, tone, advice, role="summary")
+            Notice(text, tone, advice, role="lead")
             for is_so, tone, text, advice in problems
             if is_so
         ]
         if found or self.notes:
             return found
-        return [Notice(f"{crawler} may fetch the page and all its files.", "good", role="summary")]
+        return [Notice(f"{crawler} may fetch the page and all its files.", "good", role="lead")]
 
     def json_fields(self) -> Mapping[str, object]:
         return {

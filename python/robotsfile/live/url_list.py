@@ -8,11 +8,11 @@ from .. import _core
 from ..inputs.layout import Row
 from ..inputs.sheet import NOT_UTF8, Sheet, has_stray_bytes
 from ..model.catalogue import crawler_list
-from ..model.verdict_table import GRAVEST_FIRST, tally, unjudged_notes
+from ..model.verdict_table import GRAVEST_FIRST, tally, unjudged_notes, verdict_rows
 from ..render.blocks import Blocks, more
 from ..render.data import csv_cell, no_formula
 from ..tables.result import Note, Result, gap, note_blocks
-from ..tables.table import Table, columns_from_rows, row_blocks
+from ..tables.table import Table, columns_from_rows
 
 Judge = Callable[[list[str | None], str], Table]
 
@@ -118,11 +118,13 @@ class CheckedList(Result):
             for row, *verdicts in zip(batch.rows, *batch.verdicts, strict=True):
                 for name, verdict in zip(self._names, verdicts, strict=True):
                     if len(kept := first[verdict[0]]) < limit:
-                        kept.append((row[self._sheet.column], name, *verdict))
+                        kept.append(
+                            (row[self._sheet.column], name if self._names[1:] else None, *verdict)
+                        )
         rows = [row for kept in first.values() for row in kept][:limit]
         table = Table(columns_from_rows({"url": "text", "crawler": "text", **_ADDED}, rows))
         yield tally(self.title, self.counts, self.complete)
-        yield from row_blocks(table, limit, hidden=["crawler"] * (len(self._names) == 1))
+        yield from verdict_rows(table, limit)
         yield from more(limit, self.counts.total(), "verdict")
         yield from note_blocks(self.notes, limit)
 

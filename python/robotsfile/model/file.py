@@ -206,7 +206,8 @@ class RobotsFile(_core.RobotsFile, Result):
         shown, by_line = gravest(findings, _FINDINGS), defaultdict(list)
         for finding in shown:
             by_line[finding.line].append(notice_of(finding))
-        yield summary([findings])
+        worst = next((found for found in gravest(findings, 1) if found.line), None)
+        yield summary([findings])._replace(advice=f"Start with line {worst.line}." if worst else "")
         yield from by_line.pop(None, ())
         if self.availability == "unreachable":
             return

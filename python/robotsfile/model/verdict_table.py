@@ -9,13 +9,14 @@ from ..tables.result import Note, gap, note_blocks
 from ..tables.table import Table, row_blocks
 
 GRAVEST_FIRST = (False, None, True)
+_IF_BLOCKED = "To open a blocked URL, narrow its rule or add a longer Allow."
 
 
 def tally(title: str, counts: Mapping[bool | None, int], complete: bool) -> Heading:
     words = {False: "blocked", True: "allowed", None: "with no verdict"}
     parts = [f"{counts[key]:,} {words[key]}" for key in words if counts[key] or key is False]
     tone: Tone = "bad" if counts[False] else "good" if complete else "mixed"
-    return Heading(title, ", ".join(parts), tone)
+    return Heading(title, ", ".join(parts), tone, advice=_IF_BLOCKED * bool(counts[False]))
 
 
 def unjudged_notes(count: int) -> list[Note]:
@@ -23,6 +24,12 @@ def unjudged_notes(count: int) -> list[Note]:
         return []
     text = f"{counted(count, 'URL')} could not be judged."
     return [gap(text, "no-verdict", "Each is missing, not a URL, or on another site.")]
+
+
+def verdict_rows(table: Table, limit: int) -> Blocks:
+    """Beside a long URL there is no room for a reason that the rule already gives."""
+    is_plain = "url" in table.columns and {*table[:limit]["reason"]} <= {"rule", "no-matching-rule"}
+    return row_blocks(table, limit, hidden=["reason"] * is_plain)
 
 
 def blocked_first(columns: _core.Columns) -> _core.Columns:
@@ -50,7 +57,7 @@ class VerdictTable(Table):
         yield tally(self.title, counts, self.complete)
         # If only some rows are drawn, they must be the ones that matter.
         rows = Table(blocked_first(self.storage)) if len(self) > limit else self
-        yield from row_blocks(rows, limit)
+        yield from verdict_rows(rows, limit)
         yield from note_blocks(self.notes, limit)
 
 

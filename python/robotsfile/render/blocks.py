@@ -7,12 +7,14 @@ Tone: TypeAlias = Literal["bad", "mixed", "plain", "good"]
 
 
 class Heading(NamedTuple):
-    """`badge` is a word to set before it, in the tone."""
+    """`badge` is a word to set before it, in the tone. A page of this title opens with the
+    `detail` and `advice`."""
 
     text: str
     detail: str = ""
     tone: Tone | None = None
     badge: str = ""
+    advice: str = ""
 
 
 class Facts(NamedTuple):
@@ -30,7 +32,7 @@ class Notice(NamedTuple):
     tone: Tone | None = None
     advice: str = ""
     badge: str = ""
-    role: Literal["summary", "warning"] | None = None
+    role: Literal["summary", "lead"] | None = None
     quote: "Line | None" = None
     snippet: Callable[[bool], str] | None = None
 

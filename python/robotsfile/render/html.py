@@ -37,7 +37,9 @@ def page(title: str, subject: Mapping[str, str], blocks: Iterable[Block], how: s
     for block in blocks:
         if isinstance(block, Heading) and block.text == title:
             detail = f"{block.detail[:1].upper()}{block.detail[1:]}."
-            kept += [Notice(detail, block.tone or "plain", role="summary")] * bool(block.detail)
+            kept += [Notice(detail, block.tone or "plain", block.advice, role="summary")] * bool(
+                block.detail
+            )
         elif isinstance(block, Facts):
             facts = block.by_label.items()
             kept.append(Facts({key: fact for key, fact in facts if fact not in subject.values()}))

@@ -79,7 +79,7 @@ def _renderable(block: Block, how: str) -> RenderableType:
                 grid.add_row(label, Text(safe(fact)))
             return _indented(grid)
         case Notice():
-            return _notice(block) if block.tone else _indented(_notice(block))
+            return _notice(block) if block.role or block.badge else _indented(_notice(block))
         case More(shown, total, noun):
             return Text(f"  ... {shown:,} of {counted(total, noun)}. {block.how or how}", "dim")
         case Source():

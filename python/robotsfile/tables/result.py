@@ -50,7 +50,7 @@ def note_blocks(notes: Iterable[Note], limit: int) -> Blocks:
     most, advised = min(limit, 50), set()
     for note in notes[:most]:
         if note.level == "warning":
-            yield Notice(note, "mixed", note.advice * (note.advice not in advised), role="warning")
+            yield Notice(note, "mixed", note.advice * (note.advice not in advised), role="lead")
             advised.add(note.advice)
         else:
             yield Notice(note)

@@ -1,0 +1,129 @@
+"""What every result has: completeness, typed notes, each format, and pickles."""
+
+import copy
+import csv
+import io
+import json
+import pickle
+import subprocess
+import sys
+from datetime import time
+from pathlib import Path
+
+import pytest
+import robotsfile
+from loopback import RULES, Answer
+from robotsfile import RobotsFile, Table
+from robotsfile.cli.output import exit_code
+
+STORED = Path(__file__).with_name("stored")
+ROBOTS, DOWN = RobotsFile(RULES), RobotsFile.from_response(503)
+STARS = f"User-agent: *\nDisallow: /{'*a' * 40}\nAllow: /{'*b' * 40}*\n"
+
+# How to make it from a site, the codes of its notes, and its exit code.
+RESULTS = {
+    "file": (lambda _: ROBOTS, [], 0),
+    "unreachable file": (lambda _: DOWN, ["robots-unreachable"], 2),
+    "verdict": (lambda _: ROBOTS.check("/private", "a"), [], 1),
+    "verdict by a web page": (lambda _: RobotsFile("<html>").check("/", "a"), ["html-body"], 0),
+    "verdicts": (lambda _: ROBOTS.check_many(["/a", "x"], "a"), ["no-verdict"], 2),
+    "comparison": (lambda _: ROBOTS.compare("/a"), [], 0),
+    "coverage": (lambda _: ROBOTS.coverage(["x"], "a"), ["undecided", "no-verdict"], 2),
+    "findings": (lambda _: RobotsFile("Allow: /").diagnostics(), [], 1),
+    "findings past the limit": (
+        lambda _: RobotsFile(f"{STARS}Allow: /{'*b' * 40}**").diagnostics(),
+        ["work-limit"],
+        2,
+    ),
+    "diff": (lambda _: robotsfile.diff("", RULES, urls=["/private"]), [], 1),
+    "diff past the limit": (
+        lambda _: robotsfile.diff(STARS, f"{STARS}Allow: /{'*b' * 40}**"),
+        ["work-limit"],
+        2,
+    ),
+    "audit": (lambda _: robotsfile.audit({"up": ROBOTS, "down": DOWN}), ["robots-unreachable"], 2),
+    "sitemap": (
+        lambda url: robotsfile.check_sitemap(f"{url}/gone", "a"),
+        ["unreadable-sitemap"],
+        2,
+    ),
+    "page": (lambda url: robotsfile.check_page(url, "a"), [], 0),
+    "missing page": (lambda url: robotsfile.check_page(f"{url}/gone", "a"), ["unreadable-page"], 2),
+    "catalogue": (lambda _: robotsfile.crawlers(), [], 0),
+}
+
+
+def written(result, form):
+    result.write(stream := io.StringIO(), form)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_every_result_says_whether_it_is_complete_in_every_format(name, serve):
+    make, codes, code = RESULTS[name]
+    result = make(serve({"/": Answer(200, "<img src=a>")}).url)
+    assert ([note.code for note in result.notes], exit_code(result)) == (codes, code)
+    assert result.complete == (code != 2)
+    assert all(isinstance(note, str) and note.level in ("info", "warning") for note in result.notes)
+
+    document = json.loads(written(result, "json"))
+    assert (document["complete"], document["notes"]) == (result.complete, list(result.notes))
+    heading, *rows = csv.reader(io.StringIO(written(result, "csv")))
+    assert (heading, len(rows)) == (result.to_table().columns, len(result.to_table()))
+    assert written(result, "html").startswith("<!doctype html>") and written(result, "text")
+
+    for protocol in (0, pickle.HIGHEST_PROTOCOL):
+        twin = pickle.loads(pickle.dumps(result, protocol))
+        assert json.loads(written(twin, "json")) == document and twin.subject == result.subject
+        assert [vars(note) for note in twin.notes] == [vars(note) for note in result.notes]
+    assert written(copy.deepcopy(result), "text") == written(result, "text")
+
+
+def test_a_table_is_not_taken_for_an_audit_by_its_title():
+    assert "a" in Table([("x", "text", ["a"])], "Crawler access by site").to_html()
+
+
+def stored(name):
+    """In a process that has imported nothing yet, and then here."""
+    code = f"import pickle; pickle.load(open({str(STORED / name)!r}, 'rb'))"
+    subprocess.run([sys.executable, "-c", code], check=True)
+    return pickle.loads((STORED / name).read_bytes())
+
+
+def test_pickles_of_the_first_format_still_open():
+    robots, verdict, table, groups, findings, changes = stored("format-1.pickle")
+    assert (robots.dialect, robots.response.status, len(robots.content)) == ("rfc9309", 200, 296)
+    assert (verdict.line, table["allowed"], groups[1].line) == (6, [False, None], 9)
+    assert findings[0].code == "rule-outside-group"
+    assert {change.url for change in changes} == {"/a"}
+
+
+def test_every_class_of_the_first_format_still_opens_and_draws():
+    old = stored("format-1-more.pickle")
+    assert (old["page"].conflict, old["page"].blocked_resources["kind"]) == (True, ["script"])
+    assert (old["row"].line, old["rate"].start_time, old["time"].end_time) == (4, time(1), time(6))
+    changes = old["diff"]
+    assert (list(changes), changes.records) == (old["changes"], old["records"])
+    assert changes.sections == old["sections"] and len(old["plain diff"]) == 2
+    results = {name: result for name, result in old.items() if hasattr(result, "to_html")}
+    assert all(result.to_html() and repr(result) for result in results.values())
+    incomplete = {name for name, result in results.items() if not result.complete}
+    assert incomplete == {"audit", "sitemap", "table"}
+
+
+def test_users_get_real_types(tmp_path):
+    pytest.importorskip("mypy")
+    (tmp_path / "user.py").write_text("""
+from typing import assert_type
+import polars, robotsfile
+dialect: robotsfile.Dialect = "google"
+robots = robotsfile.RobotsFile("", dialect=dialect)
+assert_type(robots.can_fetch_many(["/"], "a"), list[bool | None])
+assert_type(robots.can_fetch_many(polars.Series(["/"]), "a"), polars.Series)
+assert_type(robots.rules().to_polars(), polars.DataFrame)
+assert_type(robots.check("/", "a").notes[0].code, str)
+""")
+    result = subprocess.run(
+        [sys.executable, "-m", "mypy", "user.py"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout
