@@ -15,9 +15,8 @@ from ._types import Dialect
 from .live.shortcuts import can_fetch, check
 from .model.catalogue import crawlers
 from .model.diagnostics import Diagnostic, Diagnostics, Fix
-from .model.diff import Change, Diff, diff
 from .model.file import RobotsFile
-from .model.records import Group, RequestRate, Rule, VisitTime
+from .model.records import Group, Rule
 from .model.verdict import Verdict
 from .net.response import Response
 from .tables.result import Note
@@ -53,8 +52,13 @@ __all__ = [
     "tester",
 ]
 
-# These need packages that are slow to import, so they load on first use.
+# These load on first use, which keeps the import short.
 _LAZY = {
+    "Change": ".model.diff",
+    "Diff": ".model.diff",
+    "diff": ".model.diff",
+    "RequestRate": ".model.times",
+    "VisitTime": ".model.times",
     "Client": ".live.client",
     "Page": ".live.page",
     "audit": ".live.audit",
@@ -68,13 +72,15 @@ if TYPE_CHECKING:
     from .live.client import Client
     from .live.page import Page, check_page
     from .live.sitemap import check_sitemap
+    from .model.diff import Change, Diff, diff
+    from .model.times import RequestRate, VisitTime
     from .workbench.notebook import tester
 else:
 
     def __getattr__(name: str) -> object:
         if name not in _LAZY:
             raise AttributeError(f"module 'robotsfile' has no attribute {name!r}")
-        return getattr(import_module(_LAZY[name], __name__), name)
+        return globals().setdefault(name, getattr(import_module(_LAZY[name], __name__), name))
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

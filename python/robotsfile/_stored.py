@@ -6,7 +6,7 @@ from importlib import import_module
 from types import ModuleType
 
 _MOVED = {
-    "_records": (".model.records", ".net.response"),
+    "_records": (".model.records", ".model.times", ".net.response"),
     "_diagnostics": (".model.diagnostics",),
     "_diff": (".model.diff",),
     "_table": (".tables.table",),

@@ -163,7 +163,8 @@ def notice_of(finding: Diagnostic) -> Notice:
 
 def quoted_notices(robots: _core.RobotsFile | None, findings: list[Diagnostic]) -> list[Notice]:
     lines = source_lines(robots, (found.line or 0 for found in findings)) if robots else {}
-    return [notice_of(found)._replace(quote=lines.get(found.line or 0)) for found in findings]
+    quotes = {number: (number, line.text) for number, line in lines.items()}
+    return [notice_of(found)._replace(quote=quotes.get(found.line or 0)) for found in findings]
 
 
 def omitted_blocks(findings: Diagnostics, severities: Sequence[Severity] = SEVERITIES) -> Blocks:

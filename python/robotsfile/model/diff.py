@@ -20,6 +20,7 @@ from .verdict import Verdict, decision_fields
 _WORK_LIMIT = gap(
     "Warning: the work limit was reached, so there may be more changes than these.", "work-limit"
 )
+_NO_URLS = Table(_core.url_columns([]))
 
 
 class Change(NamedTuple):
@@ -99,7 +100,7 @@ class Diff(Result):
             _Group(one.crawlers, one.access and (one.access.before, one.access.after), one.examples)
             for one in found.groups
         ]
-        self._urls = Table(_core.url_columns(() if urls is None else urls))
+        self._urls = _NO_URLS if urls is None else Table(_core.url_columns(urls))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Format 1 kept the groups as tuples, and of the URLs only those that flip.

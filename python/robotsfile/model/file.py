@@ -18,7 +18,7 @@ from .catalogue import crawler_names
 from .diagnostics import Diagnostics, diagnose, gravest, known_codes, notice_of, summary
 from .extend import extends_core_class
 from .provenance import describe, file_notes, name_of, source_fields
-from .records import Group, RequestRate, Rule, VisitTime, hours_of
+from .records import Group, Rule
 from .source import source_lines
 from .verdict_table import Coverage, VerdictTable
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import polars
 
     from ..net.fetch import Download
+    from .times import RequestRate, VisitTime
 
 _COMPARISON = {
     "crawler": "text",
@@ -163,13 +164,17 @@ class RobotsFile(_core.RobotsFile, Result):
 
     to_table = rules
 
-    def request_rate(self, user_agent: Text) -> RequestRate | None:
+    def request_rate(self, user_agent: Text) -> "RequestRate | None":
         """The crawler's `Request-rate`, or None."""
+        from .times import RequestRate, hours_of
+
         rate = _core.request_rate(self, user_agent)
         return rate and RequestRate(rate.requests, rate.seconds, *hours_of(rate.hours))
 
-    def visit_time(self, user_agent: Text) -> VisitTime | None:
+    def visit_time(self, user_agent: Text) -> "VisitTime | None":
         """The crawler's `Visit-time`, or None."""
+        from .times import VisitTime, hours_of
+
         hours = _core.visit_time(self, user_agent)
         return hours and VisitTime(*hours_of(hours))
 

@@ -24,7 +24,7 @@ class Facts(NamedTuple):
 class Notice(NamedTuple):
     """Something that is so, and what to do about it. With no tone it is an aside.
 
-    A page opens with the notices that have a role. A terminal ends with the summary, since that is
+    `quote` is a line's number and text. A page opens with the notices that have a role. A terminal ends with the summary, since that is
     where the eye rests, and draws a `snippet`, given whether to use colour, in place of the rest.
     """
 
@@ -33,7 +33,7 @@ class Notice(NamedTuple):
     advice: str = ""
     badge: str = ""
     role: Literal["summary", "lead"] | None = None
-    quote: "Line | None" = None
+    quote: tuple[int, str] | None = None
     snippet: Callable[[bool], str] | None = None
 
 

@@ -96,7 +96,7 @@ def _indented(part: RenderableType) -> Padding:
 
 
 def _notice(notice: Notice) -> Text:
-    place = f"line {notice.quote.number}: " if notice.quote else ""
+    place = f"line {notice.quote[0]}: " if notice.quote else ""
     start = f"{notice.badge}: " * bool(notice.badge) + place
     style = _STYLES[notice.tone] if notice.tone else "dim"
     advice = f"\n{safe(notice.advice)}" * bool(notice.advice)

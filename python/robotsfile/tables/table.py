@@ -2,7 +2,6 @@
 
 from collections import namedtuple
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     import polars
 
 _ROWS_AT_A_TIME = 4096
-_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _PANDAS_DTYPES = {
     "flag": "boolean",
     "integer": "Int64",
@@ -35,12 +33,18 @@ def columns_from_rows(kinds: Mapping[str, str], rows: Iterable[Sequence[Any]]) -
 
 def _columns(columns: Sequence[tuple[str, str, Sequence[Any]]]) -> Columns:
     values = [
-        [time and (time - _EPOCH) // _MICROSECOND for time in cells]
-        if kind == "timestamp"
-        else cells
+        [time and round(time.timestamp() * 1e6) for time in cells] if kind == "timestamp" else cells
         for _, kind, cells in columns
     ]
     return Columns({name: kind for name, kind, _ in columns}, values)
+
+
+def _times(microseconds: list[int | None]) -> list[object]:
+    from datetime import UTC, datetime
+
+    return [
+        None if time is None else datetime.fromtimestamp(time / 1e6, UTC) for time in microseconds
+    ]
 
 
 class Table(Result):
@@ -111,9 +115,7 @@ class Table(Result):
     def __getitem__(self, key: str | slice | int) -> Any:
         if isinstance(key, str):
             values = self.storage.values(key)
-            if self.storage.kinds[key] == "timestamp":
-                return [None if time is None else _EPOCH + time * _MICROSECOND for time in values]
-            return values
+            return _times(values) if self.storage.kinds[key] == "timestamp" else values
         rows = range(len(self))[key]
         if isinstance(rows, int):
             return next(iter(self[rows : rows + 1]))
