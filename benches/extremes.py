@@ -1,6 +1,7 @@
 """Files made to be slow or large. Each blocks `/0` for Googlebot."""
 
 from collections.abc import Callable
+from itertools import islice, product
 
 START = b"User-agent: *\nDisallow: /0\n"
 
@@ -23,6 +24,14 @@ FILES: dict[str, Callable[[], bytes]] = {
     "1,000 stars in a rule": lambda: START + b"Allow: /" + b"*a" * 1_000 + b"b\n",
     "26,000 overlapping wildcards": lambda: (
         START + numbered("Allow: /*a*{0}*b*\nDisallow: /*{0}*a\n", 13_000)
+    ),
+    "16,000 pairs like `/*a*b*c`": lambda: (
+        b"User-agent: *\n"
+        + b"".join(
+            b"Disallow:/*%c*%c*%c\nAllow:/*%c*%c*%c\n" % (2 * letters)
+            for letters in islice(product(b"abcdefghijklmnopqrstuvwxyz", repeat=3), 16_000)
+        )
+        + b"User-agent: Googlebot\nDisallow: /0"
     ),
     "10,000 agents sharing 10,000 rules": lambda: (
         numbered("User-agent: {1}\n", 10_000) + START + numbered("Disallow: /{0}/\n", 10_000)

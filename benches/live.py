@@ -1,8 +1,10 @@
 """Audits and sitemaps, against a loopback server in a process of its own."""
 
 import asyncio
+import resource
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -11,7 +13,7 @@ from xml.etree import ElementTree
 import robotsfile
 from timing import Row, in_fresh_process, race
 
-SITES = 1_000
+SITES = 10_000
 
 
 @cache
@@ -29,6 +31,9 @@ def sitemap(origin: str, name: str) -> bytes:
 
 
 async def _serve() -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
     async def answer(
         delay: float, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
@@ -60,7 +65,9 @@ def _origins() -> Iterator[list[str]]:
 
 
 def on_loopback() -> Iterator[Row]:
-    with _origins() as (quick, *slow):
+    with _origins() as (quick, *every), tempfile.NamedTemporaryFile("w") as listing:
+        slow = every[:1_000]
+        print(*every, file=listing, flush=True)
         (together,) = race(lambda: robotsfile.audit(slow, progress=False), rounds=2)
         (alone,) = race(
             lambda: [robotsfile.audit([site], progress=False) for site in slow], rounds=1
@@ -84,10 +91,9 @@ rows = len(robotsfile.{})
 print((int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024 - before) / rows)
 """
         sitemaps = [f"check_sitemap('{quick}/{name}.xml', 'Googlebot')" for name in ("index", 0)]
-        # Each login is a cache entry and a fetch of its own.
         audits = [
-            f"audit(f'http://user{{n}}@{quick[7:]}' for n in range({count}))"
-            for count in (10 * SITES, SITES)
+            f"audit(open('{listing.name}').read().split()[:{count}])"
+            for count in (SITES, SITES // 10)
         ]
         for work, calls in (("500,000 sitemap URLs", sitemaps), ("10,000 audited sites", audits)):
             large, small = (in_fresh_process(code.format(call)) for call in calls)

@@ -1,9 +1,11 @@
+import io
 import json
 import os
 import subprocess
 import sys
 
 import pytest
+import robotsfile
 from loopback import RULES, Answer
 
 HOSTILE = """User-agent: \x1b]0;x\x07[red]
@@ -223,3 +225,64 @@ def test_csv_cells_are_never_formulas(cli):
     assert (
         ",'=cmd()," in cli("show", "-", "-f", "csv", stdin="User-agent: =cmd()\nDisallow: /a").out
     )
+
+
+@pytest.mark.parametrize(
+    ("names", "code", "said"),
+    [
+        ("Googlebot,GPTBot", 1, "for GPTBot"),
+        ("ai", 1, "GPTBot"),
+        ("search, mybot", 0, "mybot"),
+        ("Googelbot", 2, "did you mean 'Googlebot'"),
+        ("serach", 2, "did you mean 'search'"),
+        ("Googelbot/1", 0, "for Googelbot"),
+        ("GPTBat", 1, "for GPTBat"),
+    ],
+)
+def test_crawlers_are_named_one_way_everywhere(cli, serve, tmp_path, names, code, said):
+    text = "User-agent: GPTBot\nUser-agent: GPTBat\nDisallow: /"
+    (tmp_path / "empty.txt").touch()
+    site = serve({"/robots.txt": text}).url
+    result = cli("check", "/", "-r", "-", "-a", names, stdin=text)
+    assert result.returncode == code and said in result.out + result.err
+    assert cli("check", site, "-a", names).returncode == code
+    assert cli("diff", "empty.txt", site, "-a", names).returncode == code
+    assert cli("audit", site, "--crawlers", names).returncode == code // 2 * 2
+
+
+def test_a_command_for_one_crawler_refuses_a_set(cli, serve):
+    assert "takes one crawler" in cli("page", serve().url, "-a", "ai").err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(
+            f"{name} - -f {form}"
+            for name in ("show", "lint -v", "diff empty.txt")
+            for form in ("text", "json", "html")
+        ),
+        "lint - -f github",
+        "show - https://me:secret@a.example/",
+        "show - --timeout me:secret@a.example",
+        "https://me:secret@a.example/",
+        "check -r - --urls list.csv",
+    ],
+)
+def test_passwords_are_never_shown(cli, tmp_path, command):
+    (tmp_path / "empty.txt").touch()
+    (tmp_path / "list.csv").write_text("URL,Source\n/a,see https://me:secret@a.example/")
+    url = f"https://me:secret{'x' * 400}@a.example/map.xml"
+    text = f"User-agent: *\nDisallow: /map\nSitemap: {url}\nSitemap {url}2\nLicense: {url}"
+    result = cli(*command.split(), stdin=text)
+    assert "a.example" in result.out + result.err or "lint" in command
+    assert "secret" not in result.out + result.err
+
+
+def test_a_table_too_wide_for_the_terminal_loses_nothing():
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    robotsfile.crawlers().write(screen := Terminal())
+    assert all(name in screen.getvalue() for name in robotsfile.crawlers()["crawler"])

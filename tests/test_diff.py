@@ -1,4 +1,6 @@
+import csv
 import itertools
+import json
 import random
 
 import pytest
@@ -134,3 +136,88 @@ def test_deleting_a_rule_that_a_real_url_depends_on_is_caught(sites):
                 ), site["site"]
                 caught += 1
     assert caught > 50
+
+
+def test_what_was_not_judged_is_counted_and_never_called_unchanged(cli, serve, tmp_path):
+    staging = serve({"/robots.txt": "User-agent: *\nDisallow: /a"}).url
+    (tmp_path / "saved.txt").write_text("")
+    command = ["diff", "saved.txt", staging, "--urls", "-"]
+    for listing in ("https://shop.example/a", "", "URL\npage.html"):
+        out = cli(*command, stdin=listing).out
+        assert "None of the given" not in out and "Only 0 of" in out
+        same = cli("diff", staging, staging, "--urls", "-", "-f", "json", stdin=listing)
+        assert (same.returncode, json.loads(same.out)["complete"]) == (2, False)
+    placed = cli(*command, "--site", "shop.example", stdin="https://shop.example/a")
+    assert "It blocks 1 of the 1 URL judged" in placed.out
+
+
+def test_weights_lead_with_the_most_valuable_urls_and_the_lists_columns_stay(cli, tmp_path):
+    (tmp_path / "old.txt").write_text("")
+    (tmp_path / "new.txt").write_text("User-agent: GPTBot\nDisallow: /a\nDisallow: /b")
+    export = "Title,URL,Clicks\nx,/a1,5\ny,/open,100\nz,/b,20\nw,/a2,10"
+    command = ["diff", "old.txt", "new.txt", "--urls", "-", "--weight", "clicks"]
+    rows = csv.DictReader(cli(*command, "-f", "csv", stdin=export).out.splitlines())
+    assert [(row["url"], row["Title"], float(row["Clicks"])) for row in rows] == [
+        ("/b", "z", 20),
+        ("/a2", "w", 10),
+        ("/a1", "x", 5),
+    ]
+    out = cli(*command, stdin=export).out
+    assert out.startswith("The most valuable URLs lost") and "35 of 135 Clicks (26%)" in out
+    assert "No other crawler is affected." in out
+
+    changes = diff(
+        "", RobotsFile.from_path(tmp_path / "new.txt"), None, ["/a", "/b", "/a2"], [1, 5, None]
+    )
+    assert [(cause.line, cause.urls, cause.weight) for cause in changes.sections[0].causes] == [
+        (3, 1, 5),
+        (2, 2, 1),
+    ]
+    with pytest.raises(ValueError, match="1 URLs but 2 weights"):
+        diff("", "", urls=["/a"], weights=[1, 2])
+
+
+def test_every_crawler_that_changes_is_named():
+    names = [f"bot{letter}{other}" for letter in "abcdefg" for other in "abcdefg"]
+    shown = repr(
+        diff("", "".join(f"User-agent: {name}\n" for name in [*names, "*"]) + "Disallow: /a")
+    )
+    assert all(name in shown for name in [*names, "GPTBot", "PetalBot"]) and "AdsBot-G" not in shown
+
+
+def test_records_that_cannot_all_be_compared_make_the_diff_incomplete():
+    agents = "".join(f"User-agent: {'b' * (1 + n % 9)}{n}\n" for n in range(3_000))
+    old, new = (
+        f"{agents}Content-Signal: ai-train={word}{' ' * 12_000}, search=no"
+        for word in ("no", "yes")
+    )
+    changes = diff(old, new)
+    assert changes.complete and len(changes.records[0].crawlers) >= 3_000
+    changes = diff(*(text + "\nContent-Signal: a" * 9_000 for text in (old, new)))
+    assert changes and not changes.complete
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind", "code"),
+    [
+        ("Sitemap: https://a.example/1", "", "sitemaps", 1),
+        ("", "Sitemap: https://a.example/1", "sitemaps", 0),
+        ("", "Sitemap: https://a.example/1", "any", 1),
+        ("Content-Signal: ai-train=no", "", "signals", 1),
+        ("Content-Signal: ai-train=no", "", "delays", 0),
+        ("Request-rate: 1/1\nRequest-rate: 1/9", "Request-rate: 1/1", "delays", 1),
+        ("License: https://a.example/1", "License: https://a.example/2", "licenses", 1),
+        (
+            "License: https://a.example/1",
+            "Allow: /\nUser-agent: b\nLicense: https://a.example/1",
+            "licenses",
+            1,
+        ),
+    ],
+)
+def test_fail_on(cli, tmp_path, old, new, kind, code):
+    (tmp_path / "old.txt").write_text(f"User-agent: *\n{old}")
+    assert (
+        cli("diff", "old.txt", "-", "--fail-on", kind, stdin=f"User-agent: *\n{new}").returncode
+        == code
+    )

@@ -95,7 +95,7 @@ def test_a_file_with_a_url_covers_one_origin():
         (lambda: RobotsFile(Path("robots.txt")), TypeError, "content must be str or bytes"),
         (lambda: RobotsFile("", dialect="bing"), ValueError, "rfc9309"),
         (lambda: RobotsFile.from_response(-1), ValueError, "status"),
-        (lambda: ROBOTS.compare("/", "al"), ValueError, "crawlers must be"),
+        (lambda: ROBOTS.compare("/", "al"), ValueError, "did you mean"),
         (lambda: robotsfile.diff("old.txt", "new.txt"), ValueError, "from_path"),
         (lambda: robotsfile.diff(TEXT, "", crawlers=[]), ValueError, "at least one"),
         (lambda: robotsfile.can_fetch("/a", "a"), ValueError, "names no site"),
@@ -146,6 +146,14 @@ def test_compare_marks_names_that_do_not_simply_crawl():
     assert "control token" in rows["Google-Extended"].note
     assert "ignore" in rows["ChatGPT-User"].note
     assert len(robotsfile.crawlers()) >= 84
+
+
+def test_verdicts_for_different_hosts_differ():
+    one, same, other = (
+        ROBOTS.check(f"https://{host}/a", "a")
+        for host in ("a.example", "A.example:443", "b.example")
+    )
+    assert one == same != other and len({one, same, other}) == 2
 
 
 def test_threads_can_share_a_file():

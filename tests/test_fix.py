@@ -1,4 +1,7 @@
+import os
+import shutil
 import stat
+import subprocess
 
 import pytest
 from hypothesis import given, settings
@@ -52,7 +55,9 @@ def test_bytes_past_the_size_limit_stay():
 
 def assert_fixes_hold(robots):
     safe, unsafe = robots.fix(), robots.fix(unsafe=True)
-    assert not diff(robots, safe)
+    for dialect in ("google", "rfc9309"):
+        changes = diff(*(RobotsFile(file.content, dialect=dialect) for file in (robots, safe)))
+        assert not changes and not changes.records
     assert (safe.fix(), unsafe.fix(unsafe=True)) == (safe, unsafe)
     return safe
 
@@ -71,6 +76,9 @@ KEYS = st.sampled_from(
         "Allow:",
         "Alow: ",
         "Crawl-delay: ",
+        "Crawl-delay= ",
+        "Content-Signal; ",
+        "Sitemap ",
         "",
     ]
 )
@@ -109,3 +117,52 @@ def test_the_command_previews_and_then_replaces_through_a_link(cli, tmp_path):
     assert "now blocked  /a" in result.err
     assert link.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640
     assert sorted(path.name for path in tmp_path.iterdir()) == ["real.txt", "robots.txt"]
+
+
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="needs extended attributes")
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_fix_keeps_attributes_and_hard_links(cli, tmp_path, is_linked):
+    (path := tmp_path / "robots.txt").write_text(f"{ALL}Dissallow: /a\n")
+    try:
+        os.setxattr(path, "user.owner", b"shop")
+    except OSError:
+        pytest.skip("the file system has no extended attributes")
+    twin = tmp_path / "twin.txt" if is_linked else path
+    if is_linked:
+        twin.hardlink_to(path)
+    assert cli("lint", path, "--fix").returncode == 0
+    assert (twin.read_text(), os.getxattr(path, "user.owner")) == (f"{ALL}Disallow: /a\n", b"shop")
+    assert set(tmp_path.iterdir()) == {path, twin}
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"User-agent: *\r\nDisalow: /a\r\n",
+        b"\xef\xbb\xbfUser-agent: *\nDisalow:\t/a # caf\xe9\n",
+        b"User-agent: *\nDisalow: /a",
+        b"User-agent: *\rDisalow: /a\r",
+        b"User-agent: *\nDisalow: /a\n" + b"# filler\n" * 9_000 + b"Disallow: /b\nDisallow: /b",
+        b"useragent: *\nDisallow: /a\n" + b"# filler\n" * 9_000,
+    ],
+    ids=range(6),
+)
+def test_a_piped_preview_is_a_patch(cli, tmp_path, content):
+    (path := tmp_path / "my robots.txt").write_bytes(content)
+    patch = cli("lint", path.name, "--diff").stdout
+    subprocess.run(["patch", "-p0", "-s", "-F0"], input=patch, cwd=tmp_path, check=True)
+    assert path.read_bytes() == RobotsFile(content).fix().content != content
+
+
+def test_the_count_of_fixes_is_what_fixing_does(cli):
+    text = ALL + "".join(f"Dissallow: /{number}/\n" for number in range(821))
+    assert cli("lint", "-", stdin=text).out.endswith("Fixable: 821 with --fix.\n")
+
+
+def test_an_unsafe_fix_shows_which_listed_urls_it_blocks(cli, tmp_path):
+    (tmp_path / "urls.txt").write_text("/drafts/1\n/open\n/drafts/2")
+    command, text = ["lint", "-", "--urls", "urls.txt"], f"{ALL}Disallow: drafts/"
+    assert "block 2 of the listed URLs" in cli(*command, stdin=text).out
+    shown = cli(*command, "--diff", "--unsafe-fixes", stdin=text).err
+    assert "/drafts/1" in shown and "/drafts/2" in shown and "/open" not in shown

@@ -1,5 +1,7 @@
 """Extreme input gets an answer or a clear refusal, within 2 GB. The benchmark times it."""
 
+import gzip
+import json
 import subprocess
 import sys
 
@@ -57,3 +59,50 @@ def pages_after(names):
 print(-pages_after(range(5_000)) + pages_after(range(5_000, 105_000)))
 """
     assert int(subprocess.check_output([sys.executable, "-c", code])) < 256
+
+
+def test_access_past_the_work_limit_is_unknown(cli, serve, tmp_path):
+    content = FILES["16,000 pairs like `/*a*b*c`"]()
+    assert RobotsFile(content).access("GPTBot") == "unknown"
+    site = serve({"/robots.txt": content}).url
+    for command in (["show", site], ["audit", site, "--crawlers", "all"]):
+        result = cli(*command, "-f", "json", preexec_fn=cap_memory)
+        assert (result.returncode, json.loads(result.out)["complete"]) == (2, False)
+
+
+def test_a_page_that_repeats_a_long_base(cli, serve):
+    html = f'<base href="/{"a" * 30_000}/">' + "".join(f"<img src={n}>" for n in range(130_000))
+    result = cli("page", serve({"/": html}).url, preexec_fn=cap_memory)
+    assert result.returncode == 2 and "limit" in result.err
+
+
+def test_many_small_sitemaps_that_unpack_to_gigabytes(cli, serve):
+    site = serve()
+    packed = gzip.compress(f"{site.url}/{'a' * 1_900}\n".encode() * 26_000, 1)
+    site.routes |= {f"/{number}.gz": packed for number in range(40)}
+    site.routes["/robots.txt"] = "".join(f"Sitemap: {site.url}/{n}.gz\n" for n in range(40))
+    result = cli("sitemap", site.url, preexec_fn=cap_memory)
+    assert result.returncode == 2 and "128 MiB of URLs" in result.err
+
+
+def test_a_diff_of_many_urls_is_streamed(tmp_path):
+    (tmp_path / "old.txt").touch()
+    (tmp_path / "new.txt").write_text("User-agent: Googlebot\nDisallow: /")
+    (tmp_path / "urls.txt").write_text("".join(f"/page/{number}\n" for number in range(100_000)))
+    command = [
+        sys.executable,
+        "-m",
+        "robotsfile",
+        "diff",
+        "old.txt",
+        "new.txt",
+        "--urls",
+        "urls.txt",
+    ]
+    with subprocess.Popen(
+        [*command, "-f", "json"],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20)),
+    ) as process:
+        assert sum(b'"user_agent"' in line for line in process.stdout) == 700_000

@@ -1,22 +1,55 @@
 """URL and site lists, as people really save them."""
 
 import csv
+import gzip
 import io
 import json
+import zipfile
 
+import pandas as pd
 import pytest
+import robotsfile
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from loopback import RULES
 from robotsfile.inputs.layout import SITES, URLS
-from robotsfile.inputs.sheet import NOT_UTF8, Sheet
+from robotsfile.inputs.sheet import Reading, open_sheet, read_whole
 
 VALUES = ["https://a.example/x,y;z", "https://a.example/é"]
 ONE, TWO = VALUES
 EXPORT = f'Status,Address,Canonical\n200,"{ONE}",https://a.example/\n404,{TWO},https://a.example/\n'
 
 
-def values(content, kind=URLS, column=None):
+def read(content, kind=URLS, **reading):
     content = content if isinstance(content, bytes) else content.encode()
-    return Sheet(io.BufferedReader(io.BytesIO(content)), "list", kind, column).values()
+    return read_whole(open_sheet(io.BytesIO(content), "list", kind, Reading(**reading)))
+
+
+def values(content, kind=URLS, **reading):
+    return read(content, kind, **reading).urls
+
+
+def zipped(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def workbook(engine, **sheets):
+    with pd.ExcelWriter(content := io.BytesIO(), engine=engine) as writer:
+        for name, rows in sheets.items():
+            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+    return content.getvalue()
+
+
+PAGES = [["Top pages", "Clicks"], [ONE, 1.234], [TWO, 2]]
+SEARCH_CONSOLE = {
+    "Suchanfragen.csv": "Häufigste Suchanfragen,Klicks\nshoes,5\na.example/x,1\nboots,1",
+    "Seiten.csv": f'Die häufigsten Seiten,Klicks\n"{ONE}",1\n{TWO},2',
+    "Darstellung in der Suche.csv": "Darstellung in der Suche,Klicks\n",
+    "Filter.csv": "Filter,Wert\nSuchtyp,Web\nDatum,Letzte 3 Monate\nSeite,https://a.example/",
+}
 
 
 @pytest.mark.parametrize(
@@ -31,13 +64,24 @@ def values(content, kind=URLS, column=None):
         EXPORT,
         EXPORT.replace("Address", " ADDRESS ").encode("utf-8-sig"),
         f'"Internal - All"\n,,\n{EXPORT},,\n',
-        f"Export of https://a.example/,,\n{EXPORT}",
-        f"https://a.example/\n{EXPORT}",
+        f"# Export of https://a.example/\n# ----\n{EXPORT}# The end, at last\n",
+        f"# old, /x\n{ONE}  # the first\n#/y\n{TWO}",
+        f'#,URL\n1,"{ONE}"\n#2,{TWO}',
+        f'=HYPERLINK("{ONE}", "a")\n=hyperlink("{TWO}";"b")',
+        f'Link,Clicks\n"=HYPERLINK(""{ONE}"",""a"")",1\n{TWO},2',
+        f'URL,Note\n"{ONE}",a,\n{TWO},b,',
+        f'URL,Note\n"{ONE}","see\nhttps://b.example/\nand more"\n{TWO},b',
+        gzip.compress(EXPORT.encode("utf-16")),
+        zipped(SEARCH_CONSOLE),
+        workbook("openpyxl", Queries=[["Top queries"], ["shoes"]], Empty=[], Pages=PAGES),
+        workbook("odf", Pages=[["My pages"], [], *PAGES]),
+        pd.DataFrame({"id": [1, None], "where": VALUES}).to_parquet(),
         f'sep=;\nKlicks;Seite\n1,5;"{ONE}"\n2;{TWO}',
         f'Klicks;Seite\n1,5;"{ONE}"\n2;{TWO}',
         f"Top pages\tClicks\r\n{ONE}\t1\r\n{TWO}\t2\r\n".encode("utf-16"),
         f'1,"{ONE}"\n2,{TWO}',
     ],
+    ids=lambda content: type(content).__name__,
 )
 def test_every_way_to_save_a_list_gives_the_same_urls(content):
     assert values(content) == VALUES
@@ -63,8 +107,15 @@ def test_site_lists(content):
         ("/a,200\n/b,404", None, "add a heading row"),
         ("Name,Age\nx,1", None, "no column holds URLs"),
         ("From,To\n/a,/b", "Target", "no column 'Target'"),
-        (b"PK\x03\x04", None, "save it as CSV"),
+        (b"PK\x03\x04", None, "damaged or cut short"),
+        (gzip.compress(b"/a\n" * 99)[:-9], None, "damaged or cut short"),
+        (workbook("openpyxl", Old=PAGES, New=PAGES), None, "'Old' and 'New' each.*--sheet"),
+        (zipped({"a.csv": "x,y", "b.csv": "1,2"}), None, "no sheet has a column of URLs"),
+        (f"Export of https://a.example/,,\n{EXPORT}", None, "holds a URL, but stands above"),
+        (f"https://a.example/\n{EXPORT}", None, "holds a URL, but stands above"),
+        (b"/caf\xe9", None, "--encoding cp1252"),
     ],
+    ids=lambda value: type(value).__name__,
 )
 def test_doubt_gets_a_message(content, column, cause):
     with pytest.raises(ValueError, match=cause):
@@ -94,7 +145,7 @@ def test_a_column_can_be_chosen():
 
 @pytest.fixture
 def check(cli, tmp_path):
-    (tmp_path / "robots.txt").write_text(RULES)
+    (tmp_path / "robots.txt").write_text(f"{RULES}Disallow: /search\nDisallow: /*.pdf$")
     return lambda content, *options: cli(
         "check", "--urls", "-", "-r", "robots.txt", *options, stdin=content
     )
@@ -110,9 +161,9 @@ def test_other_cells_stay_and_bad_rows_get_their_reason(check):
         ["x", "'=cmd()", "", "", "", "invalid-url"],
         ["y", "", "", "", "", "missing-url"],
         ["z", "/caf\udce9", "", "", "", "not-utf8"],
-        ["-1", "http://a.example/", "true", "", "", "no-matching-rule", "extra"],
+        ["-1", "http://a.example/", "", "", "", "extra-cells", "extra"],
     ]
-    assert result.returncode == 2 and result.err.endswith(f"error: {NOT_UTF8}\n")
+    assert result.returncode == 2 and "--encoding" in result.err.splitlines()[-1]
 
 
 def test_added_columns_never_hide_the_files_own(check):
@@ -133,3 +184,174 @@ def test_without_robots_each_host_is_fetched_once(cli, serve):
     )
     assert result.err == "3,000 blocked, 3,000 allowed\n"
     assert [len(site.hits) for site in sites] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "urls",
+    [
+        ["https://a.example/p?ids=1,2", "https://a.example/p?ids=3,4"],
+        ["/maps/@52.5,13.4", "/maps/@48.1,11.5"],
+        ["/story,12,a.html", "/story,13,b.html"],
+        ["/a;jsessionid=1", "/b;jsessionid=2"],
+    ],
+)
+@pytest.mark.parametrize("top", ["", "URL\n", "Top pages, by clicks\n"])
+def test_a_plain_list_whose_urls_all_hold_separators(urls, top):
+    assert values(top + "\n".join(urls)) == urls
+
+
+@pytest.mark.parametrize(
+    ("content", "code", "reasons"),
+    [
+        (
+            "Page path and screen class,Content type,Views\n"
+            "/search,page,100\n(not set),page,7\n/shoes,page,3",
+            1,
+            ["rule", "invalid-url", "no-matching-rule"],
+        ),
+        ('=HYPERLINK("https://a.example/search", "a")\n/shoes', 1, ["rule", "no-matching-rule"]),
+        ("see https://a.example/search\n/shoes", 2, ["several-urls", "no-matching-rule"]),
+        ("/shoes /search\n/shoes", 2, ["several-urls", "no-matching-rule"]),
+        ("/a\n/b\nhttp://a.example/,http://a.example/search", 2, [None, None, "several-urls"]),
+        ("//a.example/search", 1, ["rule"]),
+        ("URL,Clicks\n/a,b.pdf,5\n/shoes,1", 2, ["extra-cells", "no-matching-rule"]),
+        ("/a.pdf,Manual\n/b,Shoes", 2, ["ambiguous-url", "no-matching-rule"]),
+        ("/a.pdf The manual", 2, ["ambiguous-url"]),
+        ('URL,Title\n/a,"open\n/search,x"\n/b,y', 1, [None, "rule", None]),
+        ("URL,Clicks\n#N/A,5\n/shoes,1", 2, ["invalid-url", "no-matching-rule"]),
+        ("URL\n", 2, []),
+        ("", 2, []),
+    ],
+)
+def test_nothing_passes_without_being_checked(check, content, code, reasons):
+    result = check(content, "--expect", "allowed", "-f", "json")
+    found = [row["reason"] for row in json.loads(result.out)["rows"]]
+    assert (result.returncode, found) == (
+        code,
+        [reason or "no-matching-rule" for reason in reasons],
+    )
+
+
+def test_broken_quotes_make_no_line_be_read_again_and_again(monkeypatch):
+    lines, reader = [], csv.reader
+
+    def counting(source, **options):
+        return reader((lines.append(1) or line for line in source), **options)
+
+    monkeypatch.setattr(csv, "reader", counting)
+    assert len(values("URL,Title\n/a,b\n" + 'url","t\n' * 20_000)) == 20_001
+    assert len(lines) < 3 * 20_000
+
+
+WORDS = st.sampled_from(["page", "URL", "7", "a b", "(not set)", "", "#", "x, y", 'say "a"', "1;2"])
+ENDINGS = st.sampled_from(["", "", ",1", ";a", "?ids=1,2", "/a b", "|x", "#top"])
+
+
+@settings(max_examples=1000)
+@given(st.data())
+def test_every_url_put_into_a_list_comes_out_once_or_the_reading_fails(data):
+    before, after = (data.draw(st.integers(0, 2)) for _ in range(2))
+    start = data.draw(st.sampled_from(["/", "https://a.example/", "a.example/"]))
+    urls = [f"{start}p{n}x{data.draw(ENDINGS)}" for n in range(data.draw(st.integers(1, 5)))]
+
+    def row(cell):
+        return [
+            *(data.draw(WORDS) for _ in range(before)),
+            cell,
+            *(data.draw(WORDS) for _ in range(after)),
+        ]
+
+    rows = list(map(row, urls))
+    for cell in data.draw(st.lists(WORDS, max_size=2)):
+        rows.insert(data.draw(st.integers(0, len(rows))), row(cell))
+    rows[:0] = map(row, data.draw(st.lists(st.sampled_from(["URL", "Seite"]), max_size=1)))
+    rows[:0] = data.draw(st.lists(st.sampled_from([["My pages"], ["# note"], []]), max_size=2))
+    csv.writer(text := io.StringIO(), delimiter=data.draw(st.sampled_from(",;\t"))).writerows(rows)
+    try:
+        whole = read(text.getvalue())
+    except ValueError:
+        return
+    judged = robotsfile.RobotsFile("").check_many(whole.table, "a")
+    readings = [
+        {url, *(other for one, other in whole.other_readings if one == url)} for url in whole.urls
+    ]
+    assert not judged.complete or all(sum(url in found for found in readings) == 1 for url in urls)
+
+
+def test_legacy_encodings_and_sheets_can_be_named():
+    assert values("URL;Größe\n/café;1".encode("cp1252"), encoding="cp1252") == ["/café"]
+    assert values(workbook("openpyxl", Old=[["/a"]], New=PAGES), sheet="new") == VALUES
+    for encoding, cause in (("utf-8", "not text in that encoding"), ("klingon", "no encoding")):
+        with pytest.raises(ValueError, match=cause):
+            values(b"/caf\xe9", encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    ("content", "weights"),
+    [
+        ('URL,Clicks\n/a,"1,234"\n/b,', [1234, 0]),
+        ("URL;Clicks\n/a;1.234\n/b;5", [1234, 5]),
+        ("URL\tClicks\n/a\t1.234,5 €\n/b\t-", [1234.5, 0]),
+        ("URL,Clicks\n/a,0.125\n/b,1.234", [0.125, 1.234]),
+        (workbook("openpyxl", Pages=PAGES), [1.234, 2]),
+        ("URL\tClicks\n/a\t1,234", "'1,234' in 'clicks' is ambiguous.*--decimal"),
+        ("URL,Clicks\n/a,n/a", "'n/a' in 'clicks' is not a number"),
+        ("URL,Views\n/a,1", "no column 'clicks', only 'URL', 'Views'"),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_weights_are_read_or_refused(content, weights):
+    if isinstance(weights, list):
+        assert read(content, weight="clicks").table["Clicks"] == weights
+    else:
+        with pytest.raises(ValueError, match=weights):
+            read(content, weight="clicks")
+
+
+def test_python_reads_a_list_as_the_command_does(tmp_path):
+    (path := tmp_path / "export.zip").write_bytes(zipped(SEARCH_CONSOLE))
+    table = robotsfile.read_urls(path, weight="Klicks")
+    assert table.to_dicts() == [{"url": ONE, "Klicks": 1}, {"url": TWO, "Klicks": 2}]
+    robots = robotsfile.RobotsFile("User-agent: *\nDisallow: /é")
+    assert robots.can_fetch_many(table, "a") == [True, False]
+    assert "2 of 3 Klicks (67%) blocked" in repr(robots.check_many(table, "a", weights="Klicks"))
+    assert robots.coverage(table, "a", weights=[1, 5])["weight"] == [5]
+
+
+def test_check_totals_the_weight_by_rule_and_crawler(check):
+    export = "URL,Clicks\n/search?a,5\n/open,100\n/private,20\n/search?b,30"
+    result = check(export, "--weight", "Clicks", "-a", "GPTBot,CCBot", "-f", "json")
+    totals = [tuple(row.values()) for row in json.loads(result.out)["blocked_by_rule"]]
+    assert totals == [
+        (crawler, *rest)
+        for rest in ((3, "Disallow: /search", 2, 35), (2, "Disallow: /private", 1, 20))
+        for crawler in ("GPTBot", "CCBot")
+    ]
+    lines = check(export, "--weight", "Clicks", "-f", "text").out.splitlines()
+    assert "55 of 155 Clicks (35%) blocked" in lines[0] and lines[4].split()[:2] == [
+        "/search?b",
+        "30",
+    ]
+    assert "55 of 155 Clicks" in check(export, "--weight", "Clicks").err
+
+
+HOSTS = "https://a.example/private\nhttps://a.example/\nhttps://cdn.a.example/private\n/a"
+
+
+@pytest.mark.parametrize("command", ["check -r r.txt", "diff r.txt r.txt", "lint r.txt"])
+def test_one_file_for_several_hosts_is_ambiguous(cli, tmp_path, command):
+    (tmp_path / "r.txt").write_text(RULES)
+    result = cli(*command.split(), "--urls", "-", stdin=HOSTS)
+    assert (result.returncode, result.out) == (2, "")
+    assert "a.example (2), cdn.a.example (1)" in result.err
+
+
+@pytest.mark.parametrize(("site", "third"), [("a.example", "out-of-scope"), ("any", "rule")])
+def test_site_says_where_the_file_lives(check, site, third):
+    rows = json.loads(check(HOSTS, "--site", site, "-f", "json").out)["rows"]
+    assert [row["reason"] for row in rows] == [
+        "rule",
+        "no-matching-rule",
+        third,
+        "no-matching-rule",
+    ]

@@ -8,7 +8,7 @@ import time
 
 import pytest
 from loopback import RULES, Answer, drip, redirect
-from robotsfile import RobotsFile, audit, check_page, check_sitemap
+from robotsfile import Client, RobotsFile, audit, check_page, check_sitemap
 
 
 def urlset(*urls, root="urlset", entry="url"):
@@ -190,3 +190,30 @@ def test_the_commands_exit_as_documented(serve, cli):
             cli(command, site.url + path, "-f", form).returncode
             for form in ("text", "json", "html")
         } == {code}
+
+
+def test_an_audit_counts_a_site_once_and_shows_no_password(serve):
+    site = serve({"/robots.txt": RULES})
+    spellings = [site.url, f"{site.url.upper()}/page", site.url.replace("http://", "me:secret@")]
+    assert (audit(spellings, "GPTBot")["site"], len(site.hits)) == ([site.url[7:]], 1)
+    files = {"https://me:secret@a.example": RULES, "a.example": RULES, "before": ""}
+    assert audit(files, "GPTBot")["site"] == ["https://a.example", "before"]
+
+
+def test_a_url_past_the_limit_of_hosts_is_not_called_invalid(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr("robotsfile.live.sitemap.MAX_HOSTS", 1)
+    (path := tmp_path / "map.xml").write_text(urlset(serve().url, serve().url, "nonsense"))
+    assert check_sitemap(path, "a")["reason"] == ["not-checked", "invalid-url", "no-robots-file"]
+
+
+def test_a_list_that_changes_meanwhile_keeps_its_verdicts(serve):
+    def reverse_and_answer(handler):
+        urls.reverse()
+        handler._send(Answer(200, RULES))
+
+    site = serve({"/robots.txt": reverse_and_answer})
+    urls = [f"{site.url}/private", f"{site.url}/open"]
+    assert [row[:2] for row in Client().check_many(urls, "a")] == [
+        (urls[1], False),
+        (urls[0], True),
+    ]

@@ -49,12 +49,13 @@ __all__ = [
     "check_sitemap",
     "crawlers",
     "diff",
+    "read_urls",
     "tester",
 ]
 
 # These load on first use, which keeps the import short.
 _LAZY = {
-    "Change": ".model.diff",
+    "Change": ".model.changes",
     "Diff": ".model.diff",
     "diff": ".model.diff",
     "RequestRate": ".model.times",
@@ -64,15 +65,18 @@ _LAZY = {
     "audit": ".live.audit",
     "check_page": ".live.page",
     "check_sitemap": ".live.sitemap",
+    "read_urls": ".inputs.sheet",
     "tester": ".workbench.notebook",
 }
 
 if TYPE_CHECKING:
+    from .inputs.sheet import read_urls
     from .live.audit import audit
     from .live.client import Client
     from .live.page import Page, check_page
     from .live.sitemap import check_sitemap
-    from .model.diff import Change, Diff, diff
+    from .model.changes import Change
+    from .model.diff import Diff, diff
     from .model.times import RequestRate, VisitTime
     from .workbench.notebook import tester
 else:

@@ -8,7 +8,7 @@ from types import ModuleType
 _MOVED = {
     "_records": (".model.records", ".model.times", ".net.response"),
     "_diagnostics": (".model.diagnostics",),
-    "_diff": (".model.diff",),
+    "_diff": (".model.changes",),
     "_table": (".tables.table",),
     "net.page": (".live.page",),
 }

@@ -1,17 +1,13 @@
 //! How much of a site a crawler may fetch.
 
 use super::Search;
-use super::witness::FILLER;
+use super::witness::{FILLER, WORK_LIMIT};
 use crate::crawlers::Via;
 use crate::matcher::RuleId;
-use crate::robots::{Availability, RuleSet, Selection};
+use crate::robots::{Access, Availability, RuleSet, Selection};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    All,
-    Some,
-    None,
-}
+/// What any group set may spend, however small a part of its file it is.
+const LEAST_WORK: u64 = 200_000;
 
 /// The best of the rules that match every path.
 pub fn catch_all_rule(set: &RuleSet) -> Option<RuleId> {
@@ -19,9 +15,16 @@ pub fn catch_all_rule(set: &RuleSet) -> Option<RuleId> {
 }
 
 impl Access {
-    /// By the rules alone: that `rfc9309` always allows /robots.txt does not count.
-    pub fn of(set: &RuleSet) -> Access {
-        Access::within(set, &Search::unlimited())
+    /// By the rules alone: that `rfc9309` always allows /robots.txt does not count. It is worked
+    /// out once for each group set, and is `None` if that set's share of the work limit runs out.
+    pub fn of(set: &RuleSet) -> Option<Access> {
+        let work_out = || {
+            let share = (2.0 * WORK_LIMIT as f64 * set.share_of_file()) as u64;
+            let search = Search::with_limit(share.clamp(LEAST_WORK, WORK_LIMIT));
+            let access = Access::within(set, &search);
+            (access == Access::Some || search.is_complete()).then_some(access)
+        };
+        set.cached_access().map_or_else(work_out, |cache| *cache.get_or_init(work_out))
     }
 
     pub fn within(set: &RuleSet, search: &Search) -> Access {
@@ -35,19 +38,11 @@ impl Access {
             (false, false) => Access::None,
         }
     }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Access::All => "all",
-            Access::Some => "some",
-            Access::None => "none",
-        }
-    }
 }
 
 /// What a site has chosen for a crawler.
 pub struct CrawlerAccess {
-    /// `None` after a failed fetch, which is no choice of the site's.
+    /// `None` after a failed fetch, which is no choice of the site's, and at the work limit.
     pub access: Option<Access>,
     pub reason: &'static str,
 }
@@ -58,14 +53,15 @@ impl CrawlerAccess {
         let access = Access::of(&selection.set);
         let reason = match (availability, access, selection.alias.map(|alias| alias.via)) {
             (Availability::NoFile | Availability::Unreachable, ..) => availability.name(),
-            (_, Access::All, _) => "open",
-            (_, Access::Some, _) => "partly-restricted",
-            (_, Access::None, Some(Via::Global)) => "blocked-by-global",
-            (_, Access::None, Some(Via::Fallback)) => "blocked-by-fallback",
-            (_, Access::None, _) => "blocked-by-name",
+            (_, None, _) => "work-limit",
+            (_, Some(Access::All), _) => "open",
+            (_, Some(Access::Some), _) => "partly-restricted",
+            (_, Some(Access::None), Some(Via::Global)) => "blocked-by-global",
+            (_, Some(Access::None), Some(Via::Fallback)) => "blocked-by-fallback",
+            (_, Some(Access::None), _) => "blocked-by-name",
         };
         CrawlerAccess {
-            access: (availability != Availability::Unreachable).then_some(access),
+            access: access.filter(|_| availability != Availability::Unreachable),
             reason,
         }
     }
@@ -77,7 +73,20 @@ mod tests {
 
     use super::*;
     use crate::crawlers::Agent;
+    use crate::target::Dialect;
     use crate::testing::{dialects, global_group, rule_lines, seeded, short_paths};
+
+    #[test]
+    fn past_the_work_limit_it_is_unknown() {
+        let letter = |number: u32| char::from(b'a' + (number % 26) as u8);
+        let pair = |at| {
+            ["Disallow", "Allow"].map(|key| {
+                format!("{key}:/*{}*{}*{}\n", letter(at), letter(at / 26), letter(at / 676))
+            })
+        };
+        let file = global_group(&(0..16_000).flat_map(pair).collect::<Vec<_>>(), Dialect::Google);
+        assert_eq!(Access::of(&file.select(&Agent::unnamed()).set), None);
+    }
 
     proptest! {
         #![proptest_config(seeded(1500))]
@@ -90,7 +99,7 @@ mod tests {
                 _ if allowed == short_paths().len() => Access::All,
                 _ => Access::Some,
             };
-            prop_assert_eq!(Access::of(&file.select(&agent).set), expected);
+            prop_assert_eq!(Access::of(&file.select(&agent).set), Some(expected));
         }
     }
 }

@@ -1,9 +1,10 @@
 //! What an edit changes, for every crawler.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
-use super::record_changes::record_changes;
-use super::{Access, RecordChange, Search, flips};
+use super::{Access, RecordChange, Search, flips, record_changes};
 use crate::crawlers::{Agent, Via};
 use crate::robots::{Decision, RobotsFile, RuleSet};
 
@@ -30,7 +31,8 @@ impl Diff {
         if old.counted() == new.counted() && old.availability() == new.availability() {
             return Diff { sections: Vec::new(), records: Vec::new(), complete: true };
         }
-        let records = record_changes(old, new, &agents, &Search::limited());
+        let record_search = Search::limited();
+        let records = record_changes(old, new, &agents, &record_search);
 
         let (mut places, mut alike) = (HashMap::default(), Vec::<Vec<Agent>>::new());
         for agent in agents {
@@ -54,7 +56,7 @@ impl Diff {
         };
         let mut sections: Vec<_> = alike.into_iter().filter_map(section).collect();
         sections.sort_by_key(Section::sort_key);
-        Diff { sections, records, complete: search.is_complete() }
+        Diff { sections, records, complete: search.is_complete() && record_search.is_complete() }
     }
 
     /// The changed crawlers that neither file names, and that follow another's group.
@@ -66,9 +68,9 @@ impl Diff {
         })
     }
 
-    /// Whether it is certain that no verdict differs.
+    /// Whether it is certain that nothing differs, neither a verdict nor another record.
     pub fn is_empty(&self) -> bool {
-        self.sections.is_empty()
+        self.complete && self.sections.is_empty() && self.records.is_empty()
     }
 }
 
@@ -80,13 +82,16 @@ pub struct Flip {
 }
 
 impl Flip {
-    /// `None` if the verdict stands or if the URL is for neither file. A file with no URL of its
-    /// own is a draft for the other's site.
+    /// The path to compare, if the URL is for either file. A file with no URL of its own is a draft
+    /// for the other's site.
+    pub fn path_of<'a>(url: &'a [u8], old: &RobotsFile, new: &RobotsFile) -> Option<Cow<'a, [u8]>> {
+        let (first, second) = if old.origin().is_some() { (old, new) } else { (new, old) };
+        first.path_of(url).ok().or_else(|| second.origin().and(second.path_of(url).ok()))
+    }
+
+    /// `None` if the verdict stands or if the URL is for neither file.
     pub fn of(url: &[u8], old: &RuleSet, new: &RuleSet) -> Option<Flip> {
-        let (first, second) =
-            if old.file.origin().is_some() { (old.file, new.file) } else { (new.file, old.file) };
-        let path =
-            first.path_of(url).ok().or_else(|| second.origin().and(second.path_of(url).ok()))?;
+        let path = Flip::path_of(url, old.file, new.file)?;
         let (before, after) = (old.decide(&path), new.decide(&path));
         (before.allowed != after.allowed).then_some(Flip { before, after })
     }

@@ -9,10 +9,12 @@ mod record_changes;
 mod rule_effects;
 mod witness;
 
-pub use access::{Access, CrawlerAccess, catch_all_rule};
+pub use access::{CrawlerAccess, catch_all_rule};
 pub use diff::{Diff, Flip, Section};
 pub use distinct_agents::{distinct_agents, global_followers};
 pub use flips::flips;
-pub use record_changes::RecordChange;
+pub use record_changes::{RecordChange, record_changes};
 pub use rule_effects::{RuleEffect, rule_effects};
 pub use witness::Search;
+
+pub use crate::robots::Access;

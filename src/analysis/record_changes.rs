@@ -1,10 +1,10 @@
-//! What an edit changes beside verdicts: sitemaps, delays and content signals.
+//! What an edit changes beside verdicts: sitemaps, delays, content signals and other records.
 
 use foldhash::{HashMap, HashSet};
 
 use super::Search;
 use crate::crawlers::Agent;
-use crate::robots::{RobotsFile, Selection};
+use crate::robots::{RobotsFile, values};
 use crate::syntax::{Key, escape_for_display};
 
 #[derive(Debug, PartialEq)]
@@ -16,66 +16,108 @@ pub struct RecordChange {
     pub after: Option<String>,
 }
 
-const GROUP_KEYS: [Key; 5] =
-    [Key::CrawlDelay, Key::RequestRate, Key::VisitTime, Key::ContentSignal, Key::ContentUsage];
+const FILE_KEYS: [Key; 4] = [Key::Sitemap, Key::License, Key::Host, Key::CleanParam];
+const GROUP_KEYS: [Key; 6] = [
+    Key::CrawlDelay,
+    Key::RequestRate,
+    Key::VisitTime,
+    Key::ContentSignal,
+    Key::ContentUsage,
+    Key::License,
+];
 
+/// They are all there only if the search is complete afterwards.
 pub fn record_changes(
     old: &RobotsFile,
     new: &RobotsFile,
     agents: &[Agent],
     search: &Search,
 ) -> Vec<RecordChange> {
-    let sitemap =
-        |before, after| RecordChange { key: Key::Sitemap, agents: Vec::new(), before, after };
-    let removed = sitemaps_only_in(old, new).map(|url| sitemap(Some(url), None));
-    let added = sitemaps_only_in(new, old).map(|url| sitemap(None, Some(url)));
-    let mut changes: Vec<_> = removed.chain(added).collect();
+    let mut changes = Vec::new();
+    for key in FILE_KEYS {
+        let change = |before, after| RecordChange { key, agents: Vec::new(), before, after };
+        changes.extend(values_only_in(old, new, key).map(|value| change(Some(value), None)));
+        changes.extend(values_only_in(new, old, key).map(|value| change(None, Some(value))));
+    }
+    // A licence that came or went is already told, whichever group it is in.
+    let keys = GROUP_KEYS.into_iter().filter(|&key| {
+        old.values(key).chain(new.values(key)).next().is_some()
+            && changes.iter().all(|change| change.key != key)
+    });
+    for key in keys.collect::<Vec<_>>() {
+        changes.extend(group_changes([old, new], key, agents, search));
+    }
+    changes
+}
 
-    let mut places = HashMap::default();
-    let is_used = |key: &Key| old.values(*key).chain(new.values(*key)).next().is_some();
-    for key in GROUP_KEYS.into_iter().filter(is_used) {
-        for agent in agents.iter().take_while(|_| search.spend(1)) {
-            let setting = |file: &RobotsFile| setting(&file.select(agent), key, search);
-            let (before, after) = (setting(old), setting(new));
-            if before == after {
-                continue;
-            }
-            let place =
-                *places.entry((key, before.clone(), after.clone())).or_insert(changes.len());
-            if place == changes.len() {
-                changes.push(RecordChange { key, agents: Vec::new(), before, after });
-            }
+fn group_changes(
+    files: [&RobotsFile; 2],
+    key: Key,
+    agents: &[Agent],
+    search: &Search,
+) -> Vec<RecordChange> {
+    let (mut changes, mut places) = (Vec::<RecordChange>::new(), HashMap::default());
+    // Many agents share the same lines, which are read only once.
+    let mut place_by_lines = HashMap::default();
+    for agent in agents.iter().take_while(|_| search.spend(1)) {
+        let values = files.map(|file| {
+            let selection = file.select(agent);
+            let values: Vec<_> = selection.values(key).collect();
+            search.spend(selection.set.groups.len() + 16 * values.len());
+            values
+        });
+        let lines = values
+            .each_ref()
+            .map(|values| values.iter().map(|value| value.as_ptr()).collect::<Vec<_>>());
+        let place = *place_by_lines.entry(lines).or_insert_with(|| {
+            search.spend(values.iter().flatten().map(|value| value.len()).sum());
+            let [before, after] = values.map(|values| setting(key, &values));
+            (before != after).then(|| {
+                *places.entry((before.clone(), after.clone())).or_insert_with(|| {
+                    changes.push(RecordChange { key, agents: Vec::new(), before, after });
+                    changes.len() - 1
+                })
+            })
+        });
+        if let Some(place) = place {
             changes[place].agents.push(escape_for_display(&agent.name));
         }
     }
     changes
 }
 
-fn sitemaps_only_in<'a>(
+fn values_only_in<'a>(
     file: &'a RobotsFile,
     other: &'a RobotsFile,
+    key: Key,
 ) -> impl Iterator<Item = String> {
-    let mut seen: HashSet<_> = other.values(Key::Sitemap).collect();
-    file.values(Key::Sitemap).filter(move |url| seen.insert(url)).map(escape_for_display)
+    // Only the first `Host` counts.
+    let most = if key == Key::Host { 1 } else { usize::MAX };
+    let mut seen: HashSet<_> = other.values(key).take(most).collect();
+    file.values(key).take(most).filter(move |value| seen.insert(value)).map(escape_for_display)
 }
 
 /// The value in force, spelled so that equal settings are equal strings.
-fn setting(selection: &Selection, key: Key, search: &Search) -> Option<String> {
-    let values: Vec<_> = selection.values(key).collect();
-    search.spend(
-        selection.set.groups.len() + values.iter().map(|value| 16 + value.len()).sum::<usize>(),
-    );
-    match key {
-        Key::CrawlDelay => selection.crawl_delay().map(|seconds| seconds.to_string()),
-        Key::ContentSignal | Key::ContentUsage => {
-            let tidy = |value: &[u8]| {
-                escape_for_display(value).split(',').map(str::trim).collect::<Vec<_>>().join(", ")
-            };
-            let mut statements: Vec<_> = values.into_iter().map(tidy).collect();
-            statements.sort_unstable();
-            statements.dedup();
-            (!statements.is_empty()).then(|| statements.join("; "))
+fn setting(key: Key, written: &[&[u8]]) -> Option<String> {
+    let written = written.iter().copied().filter(|value| !value.is_empty());
+    let tidy =
+        |value| escape_for_display(value).split(',').map(str::trim).collect::<Vec<_>>().join(", ");
+    let mut parts: Vec<_> = match key {
+        Key::CrawlDelay => {
+            return written.filter_map(values::crawl_delay).next().map(|delay| delay.to_string());
         }
-        _ => values.first().map(|value| escape_for_display(value)),
+        Key::VisitTime => {
+            written.filter(|value| values::visit_time(value).is_some()).take(1).map(tidy).collect()
+        }
+        Key::RequestRate => {
+            written.filter(|value| values::request_rate(value).is_some()).map(tidy).collect()
+        }
+        _ => written.map(tidy).collect(),
+    };
+    // Of several rates the first has a meaning of its own.
+    if key != Key::RequestRate {
+        parts.sort_unstable();
     }
+    parts.dedup();
+    (!parts.is_empty()).then(|| parts.join("; "))
 }

@@ -19,7 +19,7 @@ pub enum RuleEffect {
     Redundant(Option<RuleId>),
 }
 
-/// The effect of each rule. All that are not needed can go together.
+/// The effect of each rule. Each that is not needed can go alone, and all can go together.
 pub fn rule_effects(file: &RobotsFile, search: &Search) -> Vec<RuleEffect> {
     let sets: Vec<_> = file.rule_sets().map(|set| (set, OnceCell::new())).collect();
     let mut sets_of_group = vec![Vec::new(); file.groups().len()];
@@ -29,14 +29,16 @@ pub fn rule_effects(file: &RobotsFile, search: &Search) -> Vec<RuleEffect> {
 
     let rules = file.rules();
     let mut effects = vec![RuleEffect::Needed; rules.count() as usize];
+    // Whether a `Disallow`, and an `Allow`, has been found that is not needed.
+    let mut has_dropped = [false; 2];
     // From the end, so that of two rules that stand in for each other the first one stays.
     let obeyed = file.groups().iter().zip(sets_of_group).filter(|(_, sets)| !sets.is_empty());
     for (group, sets) in obeyed.rev() {
         for id in group.rules.clone().rev() {
-            let effect_in_all = || {
+            let effect_in_all = |stays: &dyn Fn(RuleId) -> bool| {
                 let mut all = RuleEffect::Unmatchable;
                 for (set, overlaps) in &sets {
-                    match (all, effect_in(id, set, overlaps, &effects, search)) {
+                    match (all, effect_in(id, set, overlaps, stays, search)) {
                         (_, RuleEffect::Needed) => return RuleEffect::Needed,
                         (RuleEffect::Redundant(_), _) | (_, RuleEffect::Unmatchable) => {}
                         (_, effect) => all = effect,
@@ -49,7 +51,17 @@ pub fn rule_effects(file: &RobotsFile, search: &Search) -> Vec<RuleEffect> {
             if implied.is_some_and(|next| effects[next as usize] == RuleEffect::Needed) {
                 continue;
             }
-            effects[id as usize] = search.if_certain(effect_in_all).unwrap_or(RuleEffect::Needed);
+            let effect = || {
+                let effect = effect_in_all(&|rule| effects[rule as usize] == RuleEffect::Needed);
+                // It may be redundant only because a rule of the opposite effect is to go too.
+                let is_needed_alone = matches!(effect, RuleEffect::Redundant(_))
+                    && has_dropped[usize::from(!rules[id].allow)]
+                    && effect_in_all(&|rule| Some(rule) != implied) == RuleEffect::Needed;
+                if is_needed_alone { RuleEffect::Needed } else { effect }
+            };
+            let effect = search.if_certain(effect).unwrap_or(RuleEffect::Needed);
+            effects[id as usize] = effect;
+            has_dropped[usize::from(rules[id].allow)] |= effect != RuleEffect::Needed;
         }
     }
     effects
@@ -59,7 +71,7 @@ fn effect_in<'a>(
     id: RuleId,
     set: &RuleSet<'a>,
     overlaps: &OnceCell<Overlaps<'a>>,
-    effects: &[RuleEffect],
+    stays: &dyn Fn(RuleId) -> bool,
     search: &Search,
 ) -> RuleEffect {
     if !search.spend(1) {
@@ -67,7 +79,6 @@ fn effect_in<'a>(
     }
     let (rules, dialect) = (set.rules(), set.file.dialect());
     let (pattern, allow) = (rules.pattern(id), rules[id].allow);
-    let stays = |rule: RuleId| effects[rule as usize] == RuleEffect::Needed;
     let replacement =
         |path: &[u8]| search.winner_among(set, path, |rule| rule != id && stays(rule));
     let outranks = |replacement: Option<RuleId>| {
@@ -137,8 +148,27 @@ mod tests {
         assert_eq!(effects_of(text), [RuleEffect::Needed, RuleEffect::Needed]);
     }
 
+    #[test]
+    fn a_rule_that_holds_back_an_outranked_one_is_needed() {
+        let effects = effects_of("User-agent: *\nDisallow: /aa\nAllow: /*\nDisallow: /");
+        assert_eq!(effects[1..], [RuleEffect::Needed, RuleEffect::Outranked(1)]);
+    }
+
     proptest! {
         #![proptest_config(seeded(1500))]
+        #[test]
+        fn each_rule_that_is_not_needed_can_go_alone(
+            rules in rule_lines("[/*][ab/*]{0,3}\\$?", 6),
+            dialect in dialects(),
+        ) {
+            let (whole, agent) = (global_group(&rules, dialect), Agent::unnamed());
+            for (at, effect) in rule_effects(&whole, &Search::limited()).into_iter().enumerate() {
+                let lean = global_group(&[&rules[..at], &rules[at + 1..]].concat(), dialect);
+                let agrees = |path: &Vec<u8>| whole.decide(&agent, path).allowed == lean.decide(&agent, path).allowed;
+                prop_assert!(effect == RuleEffect::Needed || short_paths().iter().all(agrees));
+            }
+        }
+
         #[test]
         fn rules_that_are_not_needed_can_all_go(
             rules in rule_lines("[/*][ab/*]{0,3}\\$?", 7),

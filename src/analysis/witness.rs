@@ -19,7 +19,7 @@ pub(super) const FILLER: u8 = 0xFF;
 const FILLER_CHARACTERS: &[u8] = b"xyzqwkjvXYZQWKJV_~-!,;@ghilmnoprstuGHILMNOPRSTU()'+=*";
 
 /// About a third of a second.
-const WORK_LIMIT: u64 = 40_000_000;
+pub(super) const WORK_LIMIT: u64 = 40_000_000;
 
 /// Two rules, and a third pattern that asks for a query.
 const MAX_PATTERNS: usize = 3;
@@ -34,11 +34,11 @@ pub struct Search {
 
 impl Search {
     pub fn limited() -> Search {
-        Search { work_left: Cell::new(WORK_LIMIT), undecided: Cell::new(0) }
+        Search::with_limit(WORK_LIMIT)
     }
 
-    pub fn unlimited() -> Search {
-        Search { work_left: Cell::new(u64::MAX), undecided: Cell::new(0) }
+    pub fn with_limit(work: u64) -> Search {
+        Search { work_left: Cell::new(work), undecided: Cell::new(0) }
     }
 
     /// Whether every "there is none" so far is certain.

@@ -13,7 +13,7 @@ use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
 
 use crate::crawlers::Agent;
 use crate::syntax::excerpt;
-use crate::target::{Dialect, redact};
+use crate::target::Dialect;
 
 /// The bytes of a `str` or of a bytes-like object, or `None` for anything else.
 #[inline(always)]
@@ -83,10 +83,16 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
-/// The text with controls, invisible characters and stray bytes spelled out.
+/// The text with controls, invisible characters and stray bytes spelled out, and no passwords.
 #[pyfunction]
 pub fn escape_for_display(text: &Bound<'_, PyAny>) -> PyResult<String> {
     Ok(crate::syntax::escape_for_display(&argument("text", text)?))
+}
+
+/// Any text, less the user name and password of each URL in it.
+#[pyfunction]
+pub fn without_credentials<'py>(text: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    exact_text(text.py(), &crate::syntax::without_credentials(&argument("text", text)?))
 }
 
 pub fn dialect_named(name: &str) -> PyResult<Dialect> {
@@ -114,12 +120,8 @@ pub fn agent_of(user_agent: &Bound<'_, PyAny>) -> PyResult<Rc<Agent>> {
 
 #[cold]
 fn new_agent(header: &[u8]) -> PyResult<Rc<Agent>> {
-    let agent = Rc::new(Agent::parse(header).map_err(|_| {
-        PyValueError::new_err(format!(
-            "'{}' is a URL, not a crawler: the arguments look swapped, and the URL comes first",
-            excerpt(&redact(header))
-        ))
-    })?);
+    let agent = Agent::parse(header).map_err(|error| PyValueError::new_err(error.describe(header)));
+    let agent = Rc::new(agent?);
     if header.len() <= LONGEST_CACHED {
         AGENTS.with_borrow_mut(|agents| {
             if agents.len() >= MAX_CACHED {

@@ -46,7 +46,7 @@ pub fn chunks(object: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Chunk>>> {
 }
 
 impl Chunk {
-    fn new(array: ArrayRef) -> PyResult<Chunk> {
+    pub fn new(array: ArrayRef) -> PyResult<Chunk> {
         use DataType::{Binary, BinaryView, LargeBinary, LargeUtf8, Null, Utf8, Utf8View};
         let dictionary = array.as_any_dictionary_opt();
         let kind = dictionary.map_or(&array, |dictionary| dictionary.values()).data_type();

@@ -1,5 +1,6 @@
 //! Verdicts for many URLs, as lists and columns.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
@@ -9,17 +10,18 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use super::arguments::{agent_of, text};
-use super::arrays::{byte_categories, categories, flags, integers, texts};
+use super::arrays::{byte_categories, categories, flags, floats, integers, texts};
 use super::columns::Columns;
 use super::file::File;
 use super::urls::Urls;
 use crate::robots::{Decision, RobotsFile, RuleSet};
-use crate::target::{Dialect, Target, as_text, redact};
+use crate::target::{Dialect, Origin, Target, as_text, redact};
 
 /// A file's decision, or why there is none.
 type Outcome<'a> = Result<(&'a RobotsFile, Decision), &'static str>;
 
 const MISSING: &str = "missing-url";
+const INVALID: &str = "invalid-url";
 
 #[inline(always)]
 fn judge<'a>(set: &RuleSet<'a>, url: Option<&[u8]>) -> Outcome<'a> {
@@ -54,8 +56,35 @@ pub fn check_column(
     user_agent: &Bound<'_, PyAny>,
 ) -> PyResult<Columns> {
     let agent = agent_of(user_agent)?;
-    let set = file.inner.select(&agent).set;
+    let (set, urls) = (file.inner.select(&agent).set, urls.frozen()?);
     verdict_table(url_column(&urls)?, &urls.map(|url| judge(&set, url))?)
+}
+
+/// The URLs in a form that reads the same every time. Only the functions here can read it.
+#[pyfunction]
+pub fn snapshot(urls: Urls<'_>) -> PyResult<Columns> {
+    Columns::of([("url", urls.copy()?)])
+}
+
+/// How many of the URLs each host has. Bare paths and invalid URLs have none.
+#[pyfunction]
+pub fn host_counts(urls: Urls<'_>) -> PyResult<BTreeMap<String, usize>> {
+    let mut by_site = HashMap::<Vec<u8>, usize>::default();
+    urls.for_each(|url| {
+        if let Some(Ok(target)) = url.map(|url| Target::parse(url, Dialect::Google)) {
+            match by_site.get_mut(target.site) {
+                Some(count) => *count += 1,
+                None => drop(by_site.insert(target.site.to_vec(), 1)),
+            }
+        }
+    })?;
+    let mut by_host = BTreeMap::new();
+    for (site, count) in by_site {
+        if let Some(origin) = Origin::parse(&site, "https") {
+            *by_host.entry(origin.host().to_owned()).or_default() += count;
+        }
+    }
+    Ok(by_host)
 }
 
 /// What stands before the path in each URL, as written, once each.
@@ -73,21 +102,24 @@ pub fn sites<'py>(py: Python<'py>, urls: Urls<'py>) -> PyResult<Vec<Bound<'py, P
     Ok(sites)
 }
 
-/// Judges each URL by the file of its site, in the spelling of [`sites`].
+/// Judges each URL by the file of its site, in the spelling of [`sites`]. A site whose file is
+/// None can have none, and one that is not there was not asked.
 #[pyfunction]
 pub fn check_across(
-    files: std::collections::HashMap<Vec<u8>, Bound<'_, File>>,
+    files: std::collections::HashMap<Vec<u8>, Option<Bound<'_, File>>>,
     urls: Urls<'_>,
     user_agent: &Bound<'_, PyAny>,
 ) -> PyResult<Columns> {
     let agent = agent_of(user_agent)?;
+    let files =
+        files.iter().map(|(site, file)| (&site[..], file.as_ref().map(|file| &file.get().inner)));
     let sets: HashMap<_, _> =
-        files.iter().map(|(site, file)| (&site[..], file.get().inner.select(&agent).set)).collect();
-    let dialect = files.values().next().map_or(Dialect::Google, |file| file.get().inner.dialect());
+        files.map(|(site, file)| (site, file.map(|file| file.select(&agent).set))).collect();
+    let dialect = sets.values().flatten().next().map_or(Dialect::Google, |set| set.file.dialect());
     let outcomes = urls.map(|url| {
-        let target = Target::parse(url.ok_or(MISSING)?, dialect).ok();
-        let found = target.and_then(|target| Some((sets.get(target.site)?, target.path)));
-        found.map(|(set, path)| (set.file, set.decide(&path))).ok_or("invalid-url")
+        let target = Target::parse(url.ok_or(MISSING)?, dialect).map_err(|_| INVALID)?;
+        let set = sets.get(target.site).ok_or("not-checked")?.ok_or(INVALID)?;
+        Ok((set.file, set.decide(&target.path)))
     })?;
     verdict_table(url_column(&urls)?, &outcomes)
 }
@@ -103,25 +135,41 @@ pub struct Coverage {
 }
 
 #[pyfunction]
-pub fn coverage(file: &File, urls: Urls<'_>, user_agent: &Bound<'_, PyAny>) -> PyResult<Coverage> {
+pub fn coverage(
+    file: &File,
+    urls: Urls<'_>,
+    user_agent: &Bound<'_, PyAny>,
+    weights: Option<Vec<f64>>,
+) -> PyResult<Coverage> {
     let agent = agent_of(user_agent)?;
     let (set, rules) = (file.inner.select(&agent).set, file.inner.rules());
-    let (mut counts, mut undecided, mut skipped) = (vec![0; rules.count() as usize], 0, 0);
-    for outcome in urls.map(|url| judge(&set, url).ok().map(|(_, decision)| decision.rule))? {
+    let (mut totals, mut undecided, mut skipped) = (vec![(0, 0.0); rules.count() as usize], 0, 0);
+    let outcomes = urls.map(|url| judge(&set, url).ok().map(|(_, decision)| decision.rule))?;
+    for (row, outcome) in outcomes.into_iter().enumerate() {
         match outcome {
-            // An implied rule follows the written one of its line.
-            Some(Some(id)) => counts[id as usize - usize::from(rules[id].implied)] += 1,
+            Some(Some(id)) => {
+                // An implied rule follows the written one of its line.
+                let (count, weight) = &mut totals[id as usize - usize::from(rules[id].implied)];
+                *count += 1;
+                *weight += weights.as_ref().and_then(|weights| weights.get(row)).unwrap_or(&0.0);
+            }
             Some(None) => undecided += 1,
             None => skipped += 1,
         }
     }
     let written = || set.members().filter(|&id| !rules[id].implied);
-    let columns = Columns::of([
-        ("line", integers(written().map(|id| Some(rules[id].line.into())))),
-        ("rule", texts(written().map(|id| Some(text(rules.text(id)))))),
-        ("allowed", flags(written().map(|id| Some(rules[id].allow)))),
-        ("urls", integers(written().map(|id| Some(counts[id as usize])))),
-    ])?;
+    let weight =
+        weights.map(|_| ("weight", floats(written().map(|id| Some(totals[id as usize].1)))));
+    let columns = Columns::of(
+        [
+            ("line", integers(written().map(|id| Some(rules[id].line.into())))),
+            ("rule", texts(written().map(|id| Some(text(rules.text(id)))))),
+            ("allowed", flags(written().map(|id| Some(rules[id].allow)))),
+            ("urls", integers(written().map(|id| Some(totals[id as usize].0)))),
+        ]
+        .into_iter()
+        .chain(weight),
+    )?;
     Ok(Coverage { columns, undecided, skipped })
 }
 

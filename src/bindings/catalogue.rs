@@ -1,11 +1,13 @@
 //! The known crawlers.
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::arguments::{agent_of, argument, exact_text, text};
 use super::arrays::{categories, flags, texts};
 use super::columns::Columns;
-use crate::crawlers::{self, Crawler};
+use super::file::File;
+use crate::crawlers::{self, Agent, Crawler, SETS, Via};
 
 #[pyfunction]
 pub fn catalogue() -> PyResult<Columns> {
@@ -18,7 +20,7 @@ pub fn catalogue() -> PyResult<Columns> {
         ("crawler", text(|row| row.name.into())),
         ("operator", category(|row| row.operator)),
         ("purpose", category(|row| row.purpose)),
-        ("sets", categories(rows().map(|row| Some(&row.sets)), |sets| sets.join(", "))),
+        ("sets", categories(rows().map(|row| Some(SETS.map(|set| row.is_in(set)))), set_names)),
         ("fallbacks", text(|row| row.fallbacks.join(", "))),
         ("ignores_global", flags(rows().map(|row| row.ignores_global))),
         ("honours_crawl_delay", flags(rows().map(|row| row.honours_crawl_delay))),
@@ -27,6 +29,11 @@ pub fn catalogue() -> PyResult<Columns> {
         ("source", text(|row| row.source.into())),
         ("note", text(|row| row.note.into())),
     ])
+}
+
+fn set_names(is_in: [bool; SETS.len()]) -> String {
+    let sets = SETS.into_iter().zip(is_in).filter(|&(set, is_in)| is_in && set != "all");
+    sets.map(|(set, _)| set).collect::<Vec<_>>().join(", ")
 }
 
 /// Who a name or header is. `purpose` and `caveat` come from the catalogue.
@@ -47,14 +54,21 @@ pub fn identify(user_agent: &Bound<'_, PyAny>) -> PyResult<Identity> {
     })
 }
 
-/// The crawlers that names, headers and sets stand for.
+/// The crawlers that names, headers and sets stand for. A name that one of the files has is no slip.
 #[pyfunction]
-pub fn expand_crawlers<'py>(
+pub fn named_crawlers<'py>(
     py: Python<'py>,
     names: Vec<Bound<'py, PyAny>>,
+    files: Vec<PyRef<'py, File>>,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let names = names.iter().map(|name| agent_of(name).and(argument("a crawler", name)));
-    let names = names.collect::<PyResult<Vec<_>>>()?;
-    let crawlers = crawlers::expand_sets(&names.iter().map(AsRef::as_ref).collect::<Vec<_>>());
+    let names =
+        names.iter().map(|name| argument("a crawler", name)).collect::<PyResult<Vec<_>>>()?;
+    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+    let is_in_file = |agent: &Agent| {
+        let mut aliases = files.iter().filter_map(|file| file.inner.select(agent).alias);
+        aliases.any(|alias| alias.via == Via::Own)
+    };
+    let crawlers = crawlers::named_crawlers(&names, is_in_file)
+        .map_err(|error| PyValueError::new_err(error.to_string()))?;
     crawlers.iter().map(|name| exact_text(py, name)).collect()
 }

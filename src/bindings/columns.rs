@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
+use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, BooleanArray, RecordBatch, RecordBatchIterator, UInt64Array};
 use arrow_schema::{ArrowError, Schema, SchemaRef};
+use arrow_select::concat::concat_batches;
 use arrow_select::filter::filter_record_batch;
 use arrow_select::take::take_record_batch;
 use pyo3::exceptions::{PyIndexError, PyKeyError, PyTypeError, PyValueError};
@@ -110,6 +112,19 @@ impl Columns {
         }))
     }
 
+    /// In one batch, which suits a `take` in no order. Categories would be repeated, so with those it
+    /// stays as it is.
+    fn compacted(&self) -> PyResult<Columns> {
+        let has_categories =
+            self.schema.fields().iter().any(|field| kind_of(field.data_type()) == "category");
+        if has_categories {
+            return Ok(self.clone());
+        }
+        self.with_batches(
+            [concat_batches(&self.schema, &self.batches).map_err(value_error)].into_iter(),
+        )
+    }
+
     /// The rows with these numbers, in this order.
     fn take(&self, rows: Vec<usize>) -> PyResult<Columns> {
         let (batches, length): (Vec<_>, _) = (self.numbered().collect(), self.__len__());
@@ -139,6 +154,23 @@ impl Columns {
             Some(false) => self.flags(name)?.into_iter().map(BooleanArray::false_count).sum(),
             None => self.arrays(name)?.map(Array::null_count).sum(),
         })
+    }
+
+    /// The columns that are keys of `names`, each under its value.
+    fn select(&self, names: &Bound<'_, PyDict>) -> PyResult<Columns> {
+        let names: Vec<(String, String)> = names.items().extract()?;
+        let positions =
+            names.iter().map(|(name, _)| self.position(name)).collect::<PyResult<Vec<_>>>()?;
+        let fields = positions
+            .iter()
+            .zip(names)
+            .map(|(&at, (_, name))| self.schema.field(at).clone().with_name(name));
+        let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+        let select = |batch: &RecordBatch| {
+            let arrays = positions.iter().map(|&at| batch.column(at).clone()).collect();
+            RecordBatch::try_new(schema.clone(), arrays).map_err(value_error)
+        };
+        Ok(Columns { batches: self.batches.iter().map(select).collect::<PyResult<_>>()?, schema })
     }
 
     /// With a first column that has one label in every row.
@@ -189,6 +221,15 @@ impl Columns {
 }
 
 impl Columns {
+    /// A column of floats, with 0 for each that is missing.
+    pub fn floats(&self, name: &str) -> PyResult<Vec<f64>> {
+        let arrays = self.arrays(name)?.map(AsArray::as_primitive_opt::<Float64Type>);
+        let arrays: Option<Vec<_>> = arrays.collect();
+        let arrays =
+            arrays.ok_or_else(|| PyTypeError::new_err(format!("{name} holds no floats")))?;
+        Ok(arrays.into_iter().flatten().map(Option::unwrap_or_default).collect())
+    }
+
     /// A column of flags, batch by batch.
     fn flags(&self, name: &str) -> PyResult<Vec<&BooleanArray>> {
         let flags = self.arrays(name)?.map(AsArray::as_boolean_opt);

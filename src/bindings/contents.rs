@@ -5,12 +5,12 @@ use pyo3::prelude::*;
 use super::arguments::{agent_of, text};
 use super::arrays::{categories, flags, integers, texts};
 use super::columns::Columns;
-use super::file::File;
+use super::file::{File, access_of};
 use crate::analysis::{self, Access};
 use crate::matcher::RuleId;
 use crate::robots::values::Clock;
 use crate::robots::{Group, RobotsFile};
-use crate::syntax::{Key, Line, Lines, escape_for_display};
+use crate::syntax::{Key, Line, Lines, escape_for_display, without_credentials};
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
 #[derive(Clone)]
@@ -108,7 +108,7 @@ pub struct SourceLine {
 pub fn source_lines(file: &File, mut numbers: Vec<u32>) -> Vec<SourceLine> {
     const LONGEST: usize = 300;
     let (file, content) = (&file.inner, file.inner.content());
-    let cut = |bytes: &[u8]| match bytes.get(..=LONGEST) {
+    let cut = |bytes: &[u8]| match without_credentials(bytes).get(..=LONGEST) {
         Some(head) => escape_for_display(head) + "...",
         None => escape_for_display(bytes),
     };
@@ -186,6 +186,9 @@ pub fn access_by_crawler(
     let row = |user_agent: &Bound<'_, PyAny>| {
         let agent = agent_of(user_agent)?;
         let selection = file.inner.select(&agent);
+        // This fills the cache without holding up other threads, or Ctrl-C for long.
+        access_of(user_agent.py(), &selection.set);
+        user_agent.py().check_signals()?;
         let analysis::CrawlerAccess { access, reason } = analysis::CrawlerAccess::of(&selection);
         let signals = selection.content_signals(b"/").into_iter();
         let signals: Vec<_> =

@@ -94,12 +94,13 @@ pub fn unnamed_crawlers(old: &File, new: &File) -> Vec<&'static str> {
     global_followers(&[&old.inner, &new.inner]).map(|crawler| crawler.name).collect()
 }
 
-/// How many URLs a rule flips, by being added or removed, and the row of the first.
+/// How many URLs a rule flips, by being added or removed, their weight, and the first's row.
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
 #[derive(Clone)]
 pub struct FlipCause {
     urls: usize,
     added: bool,
+    weight: f64,
     first_row: usize,
 }
 
@@ -109,29 +110,48 @@ pub struct Flips {
     rows: Vec<usize>,
     /// Its verdict, line and rule, before and after.
     columns: Columns,
-    /// The busiest first.
+    /// The weightiest first, and then the busiest.
     causes: Vec<FlipCause>,
 }
 
+/// How many of the URLs are missing, invalid, or for neither file.
+#[pyfunction]
+pub fn count_uncovered(old: &File, new: &File, urls: Urls<'_>) -> PyResult<usize> {
+    let is_covered = |url: &[u8]| Flip::path_of(url, &old.inner, &new.inner).is_some();
+    Ok(urls.map(|url| url.is_some_and(is_covered))?.into_iter().filter(|covered| !covered).count())
+}
+
+/// `weights` names a column of the list.
 #[pyfunction]
 pub fn flipped(
     old: &File,
     new: &File,
-    urls: Urls<'_>,
+    list: &Bound<'_, Columns>,
     user_agent: &Bound<'_, PyAny>,
+    weights: Option<&str>,
 ) -> PyResult<Flips> {
     let (old, new, agent) = (&old.inner, &new.inner, agent_of(user_agent)?);
     let (before, after) = (old.select(&agent).set, new.select(&agent).set);
+    let (urls, weights): (Urls, _) =
+        (list.extract()?, weights.map(|name| list.get().floats(name)).transpose()?);
     let flips = urls.map(|url| Flip::of(url?, &before, &after))?.into_iter().enumerate();
     let flips: Vec<_> = flips.filter_map(|(row, flip)| Some((row, flip?))).collect();
 
     let mut causes = HashMap::default();
     for &(first_row, flip) in &flips {
         let (added, line) = flip.cause(old, new);
-        causes.entry((added, line)).or_insert(FlipCause { urls: 0, added, first_row }).urls += 1;
+        let cause = causes.entry((added, line)).or_insert(FlipCause {
+            urls: 0,
+            added,
+            weight: 0.0,
+            first_row,
+        });
+        cause.urls += 1;
+        cause.weight += weights.as_ref().map_or(0.0, |weights| weights[first_row]);
     }
     let mut causes: Vec<_> = causes.into_values().collect();
     causes.sort_by_key(|cause| (Reverse(cause.urls), cause.first_row));
+    causes.sort_by(|a, b| b.weight.total_cmp(&a.weight));
 
     let before = decision_arrays(|| flips.iter().map(|(_, flip)| Some((old, flip.before))));
     let after = decision_arrays(|| flips.iter().map(|(_, flip)| Some((new, flip.after))));

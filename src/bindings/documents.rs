@@ -1,8 +1,9 @@
-//! Sitemaps and pages.
+//! Sitemaps, pages and the cells of lists.
 
 use pyo3::prelude::*;
 
 use super::arguments::{agent_of, argument, text};
+use crate::documents::url_cell::{self, UrlCell};
 use crate::documents::{page, sitemap};
 
 /// `problem` says why `urls` may be incomplete. Those of an index are further sitemaps.
@@ -11,13 +12,15 @@ pub struct Sitemap {
     is_index: bool,
     urls: Vec<String>,
     problem: Option<String>,
+    /// Of all the URLs together, in bytes.
+    size: usize,
 }
 
 #[pyfunction]
 pub fn read_sitemap(py: Python<'_>, content: &[u8]) -> Sitemap {
     let sitemap::Sitemap { is_index, urls, problem } =
         py.detach(|| sitemap::Sitemap::read(content));
-    Sitemap { is_index, urls, problem }
+    Sitemap { size: urls.iter().map(String::len).sum(), is_index, urls, problem }
 }
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
@@ -48,4 +51,39 @@ pub fn read_page(
     let resources =
         resources.into_iter().map(|page::Resource { url, kind }| Resource { url, kind }).collect();
     Ok(PageTags { noindex_sources, resources, has_more_resources })
+}
+
+/// A cell that is not simply one URL. `url` is None if `fault` says why it has none.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct OddCell {
+    row: usize,
+    url: Option<String>,
+    other_readings: Vec<String>,
+    fault: Option<&'static str>,
+}
+
+#[pyfunction]
+pub fn odd_cells(
+    cells: Vec<Bound<'_, PyAny>>,
+    is_line: bool,
+    possible_separators: &str,
+) -> PyResult<Vec<OddCell>> {
+    let (context, mut odd) = (url_cell::Context { is_line, possible_separators }, Vec::new());
+    for (row, cell) in cells.iter().enumerate() {
+        let cell = argument("a cell", cell)?;
+        let (url, other_readings, fault) = match url_cell::read(&cell, context) {
+            Ok(UrlCell { url: "", .. }) => (None, Vec::new(), Some("missing-url")),
+            Ok(UrlCell { url, other_readings })
+                if url.len() == cell.len() && other_readings.is_empty() =>
+            {
+                continue;
+            }
+            Ok(UrlCell { url, other_readings }) => {
+                (Some(url.into()), other_readings.into_iter().map(String::from).collect(), None)
+            }
+            Err(fault) => (None, Vec::new(), Some(fault)),
+        };
+        odd.push(OddCell { row, url, other_readings, fault });
+    }
+    Ok(odd)
 }

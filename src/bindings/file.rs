@@ -13,7 +13,7 @@ use super::net::answer_of;
 use super::verdict::Verdict;
 use crate::analysis::Access;
 use crate::robots::values::Signal;
-use crate::robots::{Decision, Refusal, RobotsFile};
+use crate::robots::{Decision, Refusal, RobotsFile, RuleSet};
 use crate::syntax::Key;
 
 /// Parsing less than this takes less time than letting other threads run would.
@@ -76,6 +76,15 @@ impl File {
     }
 }
 
+/// Other threads run while it is worked out.
+pub fn access_of(py: Python<'_>, set: &RuleSet) -> Option<Access> {
+    match set.cached_access().map(|cache| cache.get()) {
+        Some(Some(&access)) => access,
+        Some(None) if set.file.content().len() > SHORT_FILE / 8 => py.detach(|| Access::of(set)),
+        _ => Access::of(set),
+    }
+}
+
 #[pymethods]
 impl File {
     #[new]
@@ -127,8 +136,12 @@ impl File {
     }
 
     /// Whether the crawler may fetch "all", "some" or "none" of the site's URLs.
+    ///
+    /// It is "unknown" for a file with so many overlapping wildcards that the work limit is reached.
     fn access(&self, user_agent: &Bound<'_, PyAny>) -> PyResult<&'static str> {
-        Ok(Access::of(&self.inner.select(&*agent_of(user_agent)?).set).name())
+        let agent = agent_of(user_agent)?;
+        Ok(access_of(user_agent.py(), &self.inner.select(&agent).set)
+            .map_or("unknown", Access::name))
     }
 
     /// The crawler's `Crawl-delay` in seconds, or None.

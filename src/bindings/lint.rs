@@ -1,6 +1,7 @@
 //! The validator and its fixes.
 
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
 use super::file::File;
 use super::urls::Urls;
@@ -112,10 +113,18 @@ pub fn file_problem(file: &File) -> Option<Problem> {
     Some(Problem { code: check.code, message: note.message, advice: note.help })
 }
 
-/// The fixed content, or None if there is nothing to fix.
+/// `count` is how many findings were fixed.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Fixed {
+    content: Py<PyBytes>,
+    count: usize,
+}
+
+/// None if there is nothing to fix.
 #[pyfunction]
-pub fn fix(py: Python<'_>, file: &File, unsafe_too: bool, ignored: Vec<String>) -> Option<Vec<u8>> {
-    py.detach(|| lint::fix(&file.inner, unsafe_too, &ignored)).map(|fixed| fixed.content().to_vec())
+pub fn fix(py: Python<'_>, file: &File, unsafe_too: bool, ignored: Vec<String>) -> Option<Fixed> {
+    let lint::Fixed { file, count } = py.detach(|| lint::fix(&file.inner, unsafe_too, &ignored))?;
+    Some(Fixed { content: PyBytes::new(py, file.content()).unbind(), count })
 }
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
@@ -139,8 +148,8 @@ pub fn checks() -> Vec<Check> {
     lint::checks().map(check).collect()
 }
 
-/// The hunks of a unified diff, safe to show.
+/// The hunks of a unified diff.
 #[pyfunction]
-pub fn unified_diff(old: &[u8], new: &[u8]) -> String {
+pub fn unified_diff(old: &[u8], new: &[u8]) -> Vec<u8> {
     lint::unified_diff(old, new)
 }

@@ -36,26 +36,26 @@ mod _core {
     #[pymodule_export]
     use super::{
         OutOfScopeError,
-        arguments::escape_for_display,
+        arguments::{escape_for_display, without_credentials},
         batch::{
-            Coverage, allowed_column, allowed_list, check_across, check_column, coverage, sites,
-            url_columns,
+            Coverage, allowed_column, allowed_list, check_across, check_column, coverage,
+            host_counts, sites, snapshot, url_columns,
         },
-        catalogue::{Identity, catalogue, expand_crawlers, identify},
+        catalogue::{Identity, catalogue, identify, named_crawlers},
         columns::Columns,
         contents::{
             CrawlerAccess, GroupLines, Hours, Rate, RuleLine, Size, SourceLine, access_by_crawler,
             groups, request_rate, rule_columns, size, source_lines, visit_time,
         },
         diff::{
-            AccessChange, Changes, FlipCause, Flips, GroupChange, SettingChange, diff, flipped,
-            unnamed_crawlers,
+            AccessChange, Changes, FlipCause, Flips, GroupChange, SettingChange, count_uncovered,
+            diff, flipped, unnamed_crawlers,
         },
-        documents::{PageTags, Resource, Sitemap, read_page, read_sitemap},
+        documents::{OddCell, PageTags, Resource, Sitemap, odd_cells, read_page, read_sitemap},
         fast_call::{has_fast_call, install_fast_call},
         file::File,
         lint::{
-            Check, Finding, Findings, Omitted, Problem, checks, diagnose, file_problem, fix,
+            Check, Finding, Findings, Fixed, Omitted, Problem, checks, diagnose, file_problem, fix,
             unified_diff,
         },
         net::{Freshness, Site, join, outcome, redact, site, size_limit},

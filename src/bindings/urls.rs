@@ -1,7 +1,10 @@
 //! A batch of URLs from Python, and ways to go through it that Ctrl-C can stop.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use arrow_array::ArrayRef;
+use arrow_array::builder::LargeBinaryBuilder;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -36,6 +39,20 @@ impl<'py> FromPyObject<'_, 'py> for Urls<'py> {
 }
 
 impl Urls<'_> {
+    pub fn copy(&self) -> PyResult<ArrayRef> {
+        let mut column = LargeBinaryBuilder::with_capacity(self.len(), 64 * self.len());
+        self.for_each(|url| column.append_option(url))?;
+        Ok(Arc::new(column.finish()))
+    }
+
+    /// For reading more than once: another thread may change a list at any time.
+    pub fn frozen(self) -> PyResult<Self> {
+        match &self {
+            Urls::Objects(list) => Ok(Urls::Arrow(list.py(), vec![Chunk::new(self.copy()?)?])),
+            Urls::Arrow(..) => Ok(self),
+        }
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Urls::Objects(list) => list.len(),

@@ -12,7 +12,7 @@ use super::contents::RuleLine;
 use super::file::File;
 use crate::crawlers::Agent;
 use crate::robots::{Decision, RobotsFile};
-use crate::target::{Target, redact};
+use crate::target::{Origin, Target, redact};
 
 #[pyclass(frozen, subclass, module = "robotsfile")]
 pub struct Verdict {
@@ -52,8 +52,17 @@ impl Verdict {
         compared(self.file(), self.url.bind(py))
     }
 
+    /// That of the URL or, for a bare path, of the file.
+    fn origin(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        let (url, own) = (argument("url", self.url.bind(py))?, self.file().origin());
+        let site = Target::parse(&url, self.file().dialect()).map_or(&[][..], |target| target.site);
+        let named = Origin::parse(site, own.map_or("https", Origin::scheme));
+        Ok(named.as_ref().or(own).map(|origin| origin.as_str().to_owned()))
+    }
+
     fn summary<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        (self.allowed(), self.line(), self.rule(), self.reason(), self.group(py)?, self.path(py)?)
+        let place = (self.origin(py)?, self.path(py)?);
+        (self.allowed(), self.line(), self.rule(), self.reason(), self.group(py)?, place)
             .into_pyobject(py)
     }
 }

@@ -2,8 +2,8 @@
 
 mod agent;
 mod catalogue;
-mod sets;
+mod naming;
 
 pub use agent::{Agent, Alias, Via};
 pub use catalogue::{Crawler, catalogue, find};
-pub use sets::{SETS, expand_sets};
+pub use naming::{NamingError, SETS, named_crawlers};

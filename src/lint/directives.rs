@@ -138,7 +138,7 @@ fn missing_colon(report: &mut Report, line: &Line, name: &str, value: Span) -> b
         let separator = if value.is_empty() { ":" } else { ": " };
         note(format!("there is no colon after '{name}': {effect}"), format!("Write '{name}:'."))
             .fix("add the colon", Span { start: key_span.end, end: value.start }, separator)
-            .safe_if(tolerated || !key.is_standard() || key == Key::Sitemap)
+            .safe_if(tolerated)
     });
     tolerated
 }

@@ -40,7 +40,7 @@ pub struct Edit {
 
 #[derive(Clone, Debug)]
 pub struct Fix {
-    /// It changes no verdict.
+    /// It changes nothing that a crawler reads, in either dialect.
     pub safe: bool,
     pub description: String,
     pub edit: Edit,

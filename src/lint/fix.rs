@@ -3,15 +3,22 @@
 use super::{Finding, Options, lint};
 use crate::analysis::{Diff, distinct_agents};
 use crate::robots::RobotsFile;
-use crate::syntax::Lines;
+use crate::syntax::{Lines, counted_length};
+use crate::target::Dialect;
 
 /// One fix can uncover another, as when splitting a line shows that a rule lacks its slash.
 const MAX_ROUNDS: usize = 32;
 
-/// The file with every safe fix, and with the others too if `unsafe_too`.
-pub fn fix(file: &RobotsFile, unsafe_too: bool, ignored: &[String]) -> Option<RobotsFile> {
+pub struct Fixed {
+    pub file: RobotsFile,
+    /// How many findings were fixed.
+    pub count: usize,
+}
+
+/// The file with every safe fix, and with the others too if `unsafe_too`. `None` if there is none.
+pub fn fix(file: &RobotsFile, unsafe_too: bool, ignored: &[String]) -> Option<Fixed> {
     let options = Options { urls: None, ignored, for_fixing: true };
-    let mut fixed = None;
+    let (mut fixed, mut count) = (None, 0);
     for _ in 0..MAX_ROUNDS {
         let current = fixed.as_ref().unwrap_or(file);
         let mut findings = lint(current, &options).shown;
@@ -23,12 +30,12 @@ pub fn fix(file: &RobotsFile, unsafe_too: bool, ignored: &[String]) -> Option<Ro
         });
         let mut batches =
             findings.chunk_by(|a, b| a.check.code == b.check.code && is_safe(a) == is_safe(b));
-        match batches.find_map(|batch| applied(current, batch)) {
-            Some(next) => fixed = Some(next),
+        match batches.find_map(|batch| Some((applied(current, batch)?, batch.len()))) {
+            Some((next, findings)) => (fixed, count) = (Some(next), count + findings),
             None => break,
         }
     }
-    fixed
+    fixed.map(|file| Fixed { file, count })
 }
 
 fn is_safe(finding: &Finding) -> bool {
@@ -56,13 +63,28 @@ fn applied(file: &RobotsFile, batch: &[Finding]) -> Option<RobotsFile> {
     }
     new.extend_from_slice(&old[done..]);
 
-    let edited = file.edited(&new);
-    let keeps_verdicts = || Diff::new(file, &edited, distinct_agents(&[file, &edited])).is_empty();
-    // What was read before and now lies past the size limit.
-    let read_before = new.len() - (old.len() - file.counted().len()).min(new.len());
-    let pushed_out = new.get(edited.counted().len()..read_before).unwrap_or_default();
-    let loses_records = Lines::new(pushed_out).any(|line| line.record.is_some());
-    (new != old && !loses_records && (!is_safe(&batch[0]) || keeps_verdicts())).then_some(edited)
+    let is_sound = |dialect| {
+        !pushes_record_past_limit(old, &new, dialect)
+            && (!is_safe(&batch[0]) || reads_the_same(old, &new, dialect))
+    };
+    (new != old && Dialect::BOTH.into_iter().all(is_sound)).then(|| file.edited(&new))
+}
+
+fn pushes_record_past_limit(old: &[u8], new: &[u8], dialect: Dialect) -> bool {
+    let [old_end, new_end] =
+        [old, new].map(|content| counted_length(content, dialect.size_limit()));
+    // An edit past the limit moves nothing across it.
+    let read_before = new.len().saturating_sub(old.len() - old_end);
+    old[..old_end] != new[..new_end]
+        && Lines::new(new.get(new_end..read_before).unwrap_or_default())
+            .any(|line| line.record.is_some())
+}
+
+fn reads_the_same(old: &[u8], new: &[u8], dialect: Dialect) -> bool {
+    let [old, new] = [old, new].map(|content| {
+        RobotsFile::parse(&content[..counted_length(content, dialect.size_limit())], dialect)
+    });
+    Diff::new(&old, &new, distinct_agents(&[&old, &new])).is_empty()
 }
 
 #[cfg(test)]
@@ -73,7 +95,8 @@ mod tests {
     fn fixed(text: &str, unsafe_too: bool) -> String {
         let file = file(text);
         let fixed = fix(&file, unsafe_too, &[]);
-        String::from_utf8(fixed.as_ref().unwrap_or(&file).content().to_vec()).unwrap()
+        String::from_utf8(fixed.as_ref().map_or(&file, |fixed| &fixed.file).content().to_vec())
+            .unwrap()
     }
 
     #[test]
@@ -83,9 +106,20 @@ mod tests {
     }
 
     #[test]
+    fn a_fix_that_brings_a_record_to_life_is_not_safe() {
+        for line in
+            ["Crawl-delay= 600", "Content-Signal; ai-train=yes", "Sitemap https://a.example/s"]
+        {
+            let text = format!("User-agent: *\n{line}\nCrawl-delay: 1");
+            assert_eq!(fixed(&text, false), text);
+            assert_ne!(fixed(&text, true), text);
+        }
+    }
+
+    #[test]
     fn a_faulty_global_rule_is_not_copied_for_ever() {
         let text = "User-agent: *\nDisallow: /a b\0c\nUser-agent: a\nDisallow:";
-        let file = RobotsFile::parse(text.as_bytes(), crate::target::Dialect::Rfc9309);
+        let file = RobotsFile::parse(text.as_bytes(), Dialect::Rfc9309);
         assert!(fix(&file, true, &[]).is_none());
     }
 
@@ -118,7 +152,9 @@ mod tests {
             let (head, tail) = (format!("User-agent: *\n{fault}\n"), "Disallow: /b");
             let text =
                 format!("{head}{}{tail}", "\n".repeat(512_000 + over - head.len() - tail.len()));
-            assert_eq!(fixed(&text, false), text);
+            for dialect in Dialect::BOTH {
+                assert!(fix(&RobotsFile::parse(text.as_bytes(), dialect), false, &[]).is_none());
+            }
         }
     }
 }

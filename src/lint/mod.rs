@@ -20,7 +20,7 @@ mod preview;
 mod snippet;
 
 pub use finding::{Check, Edit, Finding, Fix, Severity};
-pub use fix::fix;
+pub use fix::{Fixed, fix};
 pub use preview::unified_diff;
 pub use report::{Findings, Options};
 pub use snippet::snippet;

@@ -33,8 +33,8 @@ const NEVER_WINS: Check = Check {
 const REDUNDANT: Check = Check {
     code: "redundant-rule",
     severity: Severity::Info,
-    explanation: "No verdict changes without the rule. All the rules that are reported can go \
-        together. The fix removes only exact repeats, since the others may be there as a record or \
+    explanation: "No verdict changes without the rule. Each rule that is reported can go alone, \
+        and all can go together. The fix removes only exact repeats, since the others may be there as a record or \
         for crawlers that know no wildcards.",
     example: "User-agent: *\nDisallow: /cart/\nDisallow: /cart/items\n",
     mended: "User-agent: *\nDisallow: /cart/\n",
@@ -63,7 +63,7 @@ pub fn check(report: &mut Report) {
                         };
                         let message =
                             format!("this rule never decides a URL: {} {why}", cite(file, winner));
-                        note(message, "Make this rule longer, or remove one of the two.")
+                        note(message, "If this rule is meant to apply, make it the longer one.")
                     });
                 }
                 RuleEffect::Unmatchable => {

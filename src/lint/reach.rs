@@ -80,7 +80,7 @@ pub fn check(report: &mut Report) {
                 _ => labels.concat(),
             };
             let extent = if exceptions == 0 { "the whole site" } else { "all but a few files" };
-            let help = "If the site is to be found in search, remove this rule or narrow it.";
+            let help = "If the site is to be found in search, narrow this rule or empty its value.";
             note(format!("this rule blocks {who} from {extent}"), help)
         });
     }

@@ -132,9 +132,7 @@ fn relative_sitemap(value: &[u8], span: Span, origin: Option<&Origin>) -> Note {
         );
     };
     let url = [start.as_bytes(), value].concat();
-    note(message, format!("Write '{}'.", excerpt(&url)))
-        .fix("write the full URL", span, url)
-        .safe_if(site.is_some())
+    note(message, format!("Write '{}'.", excerpt(&url))).fix("write the full URL", span, url)
 }
 
 fn check_delay(report: &mut Report, line: &Line, record: Record) {

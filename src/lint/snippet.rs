@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Finding, Severity};
-use crate::syntax::escape_for_display;
+use crate::syntax::{escape_for_display, without_credentials};
 
 /// How much of a long line is shown before the carets, and under and after them.
 const CONTEXT: usize = 60;
@@ -20,11 +20,14 @@ pub fn snippet(finding: &Finding, content: &[u8], path: &str, coloured: bool) ->
     group = match finding.place {
         None => group.element(Origin::path(path)),
         Some(place) => {
-            let before = escape_for_display(&content[place.whole_line.start..place.span.start]);
-            let (marked, after) = (
-                &content[place.span.start..place.span.end],
-                &content[place.span.end..place.whole_line.end],
-            );
+            // Credentials go before the line is cut in three, since a cut could fall among them.
+            let line = without_credentials(place.whole_line.of(content));
+            let [start, end] = [place.span.start, place.span.end].map(|at| {
+                without_credentials(&content[place.whole_line.start..at]).len().min(line.len())
+            });
+            let start = start.min(end);
+            let (before, marked, after) =
+                (escape_for_display(&line[..start]), &line[start..end], &line[end..]);
             let (before, marked) = (ending(&before), beginning(marked, 2 * CONTEXT));
             let carets = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
             let source = Snippet::source(format!("{before}{marked}{}", beginning(after, CONTEXT)));

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 
-use super::RobotsFile;
+use super::{Access, RobotsFile};
 use crate::crawlers::{Alias, Via};
 use crate::matcher::Index;
 use crate::syntax::AgentValue;
@@ -26,6 +26,7 @@ pub fn answers_to<'a>(value: AgentValue<'a>, alias: &Alias) -> Option<&'a [u8]> 
 pub struct GroupSet {
     pub groups: Box<[u32]>,
     index: OnceLock<Option<Box<Index>>>,
+    pub access: OnceLock<Option<Access>>,
 }
 
 pub struct GroupIndex {
@@ -33,6 +34,8 @@ pub struct GroupIndex {
     named: HashMap<Box<[u8]>, [Option<u32>; 2]>,
     global: Option<u32>,
     pub group_sets: Vec<GroupSet>,
+    /// The rules of all group sets, each counted once for every set that has it.
+    pub rule_total: usize,
     /// How many more rules may be indexed. Without a bound, a file whose agents each add one group
     /// to a huge shared one would take memory for agents times rules.
     rules_left: AtomicUsize,
@@ -70,11 +73,17 @@ impl GroupIndex {
         let named = named.into_iter().map(|(name, lists)| (name, lists.map(&mut number))).collect();
         let mut lists: Vec<_> = distinct.into_iter().collect();
         lists.sort_unstable_by_key(|&(_, number)| number);
-        let choice =
-            |(groups, _): (Vec<_>, _)| GroupSet { groups: groups.into(), index: OnceLock::new() };
+        let sizes = lists.iter().flat_map(|(groups, _)| groups);
+        let rule_total = sizes.map(|&group| file.groups[group as usize].rules.len()).sum();
+        let choice = |(groups, _): (Vec<_>, _)| GroupSet {
+            groups: groups.into(),
+            index: OnceLock::new(),
+            access: OnceLock::new(),
+        };
         let rules_left = AtomicUsize::new(8 * file.rules.count() as usize);
         GroupIndex {
             named,
+            rule_total,
             global,
             group_sets: lists.into_iter().map(choice).collect(),
             rules_left,

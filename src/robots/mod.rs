@@ -12,5 +12,5 @@ mod verdict;
 pub use cache_policy::{Freshness, Serve};
 pub use file::{AgentLine, Group, RobotsFile};
 pub use http::{Answer, Availability, MAX_REDIRECTS};
-pub use selection::{GroupSetId, RuleSet, Selection};
+pub use selection::{Access, GroupSetId, RuleSet, Selection};
 pub use verdict::{Decision, Reason, Refusal};

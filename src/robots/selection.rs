@@ -1,5 +1,6 @@
 //! Which rules a crawler obeys.
 
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
 use super::group_index::{GroupIndex, GroupSet, answers_to};
@@ -10,12 +11,31 @@ use crate::matcher::{BestMatch, Index, RuleId, Rules, pattern};
 /// A crawler asks most hosts little, so a file is indexed only after this many checks.
 const CHECKS_BEFORE_INDEXING: u8 = 8;
 
+/// How much of a site a crawler may fetch. `analysis` works it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    All,
+    Some,
+    None,
+}
+
+impl Access {
+    pub fn name(self) -> &'static str {
+        match self {
+            Access::All => "all",
+            Access::Some => "some",
+            Access::None => "none",
+        }
+    }
+}
+
 /// The merged rules of some groups.
 #[derive(Clone, Copy)]
 pub struct RuleSet<'a> {
     pub file: &'a RobotsFile,
     pub groups: &'a [u32],
     index: Option<&'a Index>,
+    access: Option<&'a OnceLock<Option<Access>>>,
 }
 
 /// A crawler's rules, and the alias that led to them.
@@ -66,7 +86,7 @@ impl RobotsFile {
     /// Any groups, with no index.
     #[inline]
     pub fn rule_set<'a>(&'a self, groups: &'a [u32]) -> RuleSet<'a> {
-        RuleSet { file: self, groups, index: None }
+        RuleSet { file: self, groups, index: None, access: None }
     }
 
     /// Decides for a comparable path, without building anything for the first few questions.
@@ -111,6 +131,7 @@ impl RobotsFile {
             file: self,
             groups: &choice.groups,
             index: self.group_index().index(self, choice),
+            access: Some(&choice.access),
         }
     }
 }
@@ -134,6 +155,16 @@ impl<'a> RuleSet<'a> {
     /// Equal for two selections from one file if they chose the same groups.
     pub fn identity(&self) -> (*const u32, usize) {
         (self.groups.as_ptr(), self.groups.len())
+    }
+
+    pub fn cached_access(&self) -> Option<&'a OnceLock<Option<Access>>> {
+        self.access
+    }
+
+    /// Its part, from 0 to 1, of the rules that the file's group sets have among them.
+    pub fn share_of_file(&self) -> f64 {
+        let sizes = self.groups.iter().map(|&group| self.file.groups[group as usize].rules.len());
+        sizes.sum::<usize>() as f64 / self.file.group_index().rule_total.max(1) as f64
     }
 
     /// In line order.

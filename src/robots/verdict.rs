@@ -92,6 +92,11 @@ impl RobotsFile {
                 format!("line {} says '{}'", self.rules[id].line, excerpt(self.rules.text(id)))
             }
             (_, Reason::NoMatchingGroup) => "no group applies to it".to_owned(),
+            (_, Reason::NoRobotsFile)
+                if matches!(self.answer().and_then(|answer| answer.status), Some(401 | 403)) =>
+            {
+                format!("a robots.txt that is refused counts as none ({})", cause())
+            }
             (_, Reason::NoRobotsFile) => format!("the site has no robots.txt ({})", cause()),
             (_, Reason::Unreachable) => format!("robots.txt is unreachable ({})", cause()),
             (_, Reason::RobotsFileItself) => "robots.txt itself is always allowed".to_owned(),

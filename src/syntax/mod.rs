@@ -4,6 +4,7 @@ mod agent_line;
 mod defect;
 mod key;
 mod scanner;
+mod secrets;
 mod text;
 pub mod vector;
 
@@ -11,6 +12,7 @@ pub use agent_line::AgentValue;
 pub use defect::{Defect, decode_utf16};
 pub use key::Key;
 pub use scanner::{LINE_LIMIT, Line, Lines, Record, Span, counted_length};
+pub use secrets::{credentials_length, without_credentials};
 pub use text::{
     contains, ends_with_ignore_case, escape_for_display, excerpt, is_invisible, is_space,
     starts_with_ignore_case, trim,

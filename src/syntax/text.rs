@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use super::without_credentials;
+
 /// ASCII white space as C has it, with the vertical tab that Rust's own test leaves out.
 #[inline]
 pub fn is_space(byte: u8) -> bool {
@@ -35,8 +37,10 @@ pub fn is_invisible(character: char) -> bool {
     )
 }
 
-/// The text with controls, invisible characters and stray bytes spelled out as escapes.
+/// The text with controls, invisible characters and stray bytes spelled out as escapes, and with no
+/// URL's credentials.
 pub fn escape_for_display(bytes: &[u8]) -> String {
+    let bytes = without_credentials(bytes);
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
@@ -59,6 +63,7 @@ pub fn escape_for_display(bytes: &[u8]) -> String {
 /// As [`escape_for_display`], cut to a length that fits in a message.
 pub fn excerpt(bytes: &[u8]) -> String {
     const MOST: usize = 100;
+    let bytes = &*without_credentials(bytes);
     if bytes.len() <= MOST {
         return escape_for_display(bytes);
     }

@@ -20,8 +20,10 @@ const RFC_RULE: &AsciiSet = &{
 const RFC_URL: &AsciiSet = &RFC_RULE.add(b'*');
 
 impl Dialect {
+    pub const BOTH: [Dialect; 2] = [Dialect::Google, Dialect::Rfc9309];
+
     pub fn from_name(name: &str) -> Option<Dialect> {
-        [Dialect::Google, Dialect::Rfc9309].into_iter().find(|dialect| dialect.name() == name)
+        Dialect::BOTH.into_iter().find(|dialect| dialect.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -145,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_kept_rule_is_one_that_escaping_leaves_alone() {
-        for dialect in [Dialect::Google, Dialect::Rfc9309] {
+        for dialect in Dialect::BOTH {
             for text in (0..=255).map(|byte| [byte, b'a', b'a']) {
                 let mut out = Vec::new();
                 dialect.escape_rule(&text, &mut out);

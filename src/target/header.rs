@@ -1,11 +1,20 @@
 //! Finds the crawler's name in a bare name or a whole `User-Agent` header.
 
 use super::url::scheme_length;
-use crate::syntax::{is_space, starts_with_ignore_case, trim};
+use crate::syntax::{excerpt, is_space, starts_with_ignore_case, trim};
 
 /// The agent looks like a URL.
 #[derive(Debug, PartialEq, Eq)]
 pub struct SwappedArguments;
+
+impl SwappedArguments {
+    pub fn describe(&self, header: &[u8]) -> String {
+        format!(
+            "'{}' is a URL, not a crawler: the arguments look swapped, and the URL comes first",
+            excerpt(header)
+        )
+    }
+}
 
 /// Products that browsers put in their own headers.
 const BROWSER_PRODUCTS: &str = "mozilla applewebkit khtml like gecko chrome chromium \

@@ -27,6 +27,15 @@ impl Origin {
         &self.0
     }
 
+    pub fn scheme(&self) -> &str {
+        self.0.split_once("://").unwrap_or_default().0
+    }
+
+    /// With its port, if that is not the default.
+    pub fn host(&self) -> &str {
+        self.0.split_once("://").unwrap_or_default().1
+    }
+
     pub fn robots_url(&self) -> String {
         format!("{}/robots.txt", self.0)
     }
@@ -37,8 +46,7 @@ impl Origin {
         if site.is_empty() || site == self.0.as_bytes() {
             return Ok(None);
         }
-        let scheme = self.0.split(':').next().unwrap_or_default();
-        let origin = Origin::parse(site, scheme).ok_or(UrlError::BadHost)?;
+        let origin = Origin::parse(site, self.scheme()).ok_or(UrlError::BadHost)?;
         Ok((origin != *self).then_some(origin))
     }
 }

@@ -6,7 +6,7 @@ use memchr::{memchr, memchr3, memrchr};
 
 use super::{Dialect, Origin};
 use crate::syntax::vector::{Bytes, is, position, within};
-use crate::syntax::{excerpt, trim};
+use crate::syntax::{credentials_length, excerpt, trim};
 
 pub const URL_LIMIT: usize = 32_768;
 
@@ -183,16 +183,15 @@ pub fn redact(url: &[u8]) -> Cow<'_, [u8]> {
     }
     let (site, _) = split_site(trim(url));
     let host = scheme_length(site).unwrap_or(0);
-    // A raw `/`, `?` or `#` in a password ends the site early, and leaves a port that is no number.
-    let port = memrchr(b':', &site[host..]).map_or(&[][..], |at| &site[host + at + 1..]);
-    let is_port =
-        port.iter().all(u8::is_ascii_digit) || port.iter().any(|byte| b"@]".contains(byte));
-    let broken = host > 0 && !is_port;
-    let searched = if broken { trim(url) } else { site };
-    let is_address = host == 0 && (memchr(b':', site).is_none() || site.starts_with(b"mailto:"));
-    match memrchr(b'@', searched) {
-        Some(at) if !is_address => Cow::Owned([&site[..host], &trim(url)[at + 1..]].concat()),
-        _ => Cow::Borrowed(url),
+    let length = match host {
+        // An e-mail address, or no URL at all.
+        0 if memchr(b':', site).is_none() || site.starts_with(b"mailto:") => 0,
+        0 => memrchr(b'@', site).map_or(0, |at| at + 1),
+        _ => credentials_length(&trim(url)[host..]),
+    };
+    match length {
+        0 => Cow::Borrowed(url),
+        _ => Cow::Owned([&site[..host], &trim(url)[host + length..]].concat()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from importlib import import_module
 
@@ -36,7 +37,13 @@ class _Commands(click.Group):
             # Python flushes once more as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(141)
-        except (OSError, ValueError, MemoryError) as error:
+        except click.UsageError as error:
+            # It may quote an argument that is a URL with a password.
+            message = re.sub(
+                r"[^\s'\"(/]+:[^\s@/]*@", "", escape_for_display(error.format_message())
+            )
+            raise click.UsageError(message, error.ctx) from None
+        except (OSError, ValueError, ImportError, MemoryError) as error:
             click.echo(f"error: {escape_for_display(_cause(error))}", err=True)
             ctx.exit(2)
 

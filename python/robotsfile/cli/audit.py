@@ -2,43 +2,36 @@
 
 import click
 
-from ..inputs.layout import SITES
 from ..tables.result import Format
 from . import options
+from .listing import Listing
 from .output import leave, write
 from .sources import Sources, label
 
 
 @click.command()
 @click.argument("sites", metavar="SITE...", nargs=-1)
-@click.option("--sites", "listing", metavar="FILE", help="Audit a list, CSV or TSV of sites.")
-@options.column
-@click.option(
-    "--crawlers",
-    "choice",
-    default="ai",
-    show_default=True,
-    help="ai, search, common, all, or names with commas between.",
-)
+@options.crawlers("ai")
+@options.with_list("--sites", "Audit the sites of this list.")
 @options.output_format()
-@options.with_sources
 def audit(
     sites: tuple[str, ...],
-    listing: str | None,
-    column: str | None,
-    choice: str,
+    agents: tuple[str, ...],
+    listing: Listing,
     form: Format,
     sources: Sources,
 ) -> None:
     """Report which crawlers each site blocks."""
     from ..live.audit import Auditor
 
-    if not (names := [*sites, *(sources.listed(listing, column, SITES) or ())]):
+    whole = listing.read([], of_sites=True)
+    if not (names := [*sites, *filter(None, whole.urls if whole else ())]):
         usage = "Give at least one SITE, or --sites FILE."
-        raise click.UsageError(f"{label(listing)} lists no site." if listing else usage)
-    auditor = Auditor([name.strip() for name in choice.split(",") if name.strip()], sources.client)
-    if listing:
-        auditor.subject["List"] = label(listing)
+        raise click.UsageError(f"{label(listing.name)} lists no site." if listing.name else usage)
+    auditor = Auditor(sources.crawlers(agents, names[:10]), sources.client)
+    if whole:
+        auditor.subject |= whole.table.subject
+        auditor.notes += whole.table.notes
     try:
         auditor.fetch(names, progress=True)
     finally:

@@ -2,22 +2,27 @@
 
 import sys
 from collections.abc import Mapping
+from itertools import chain
 from typing import NoReturn
 
 import click
 
-from ..inputs.sheet import NOT_UTF8
-from ..model.catalogue import crawler_list
+from .._core import escape_for_display
+from ..model.catalogue import crawler_list, crawler_names
 from ..model.file import RobotsFile
 from ..model.provenance import describe, file_notes
 from ..model.verdict import IF_BLOCKED, Verdict, verdict_blocks
 from ..model.verdict_table import GRAVEST_FIRST, tally
-from ..render.blocks import Blocks
+from ..render.blocks import Blocks, Heading, Notice, Source, Tone
+from ..render.words import counted
 from ..tables.result import Format, Note, Result, note_blocks
 from ..tables.table import Table, row_blocks
 from . import options
+from .listing import Listing
 from .output import finish, leave, write
 from .sources import Sources
+
+_MOST_EXPLAINED = 6
 
 
 class _Checks(Result):
@@ -54,26 +59,41 @@ class _Checks(Result):
         return {"verdicts": verdicts, "crawlers": self._others and self._others.to_dicts()}
 
     def blocks(self, limit: int) -> Blocks:
-        for verdict in sorted(self._verdicts, key=lambda verdict: verdict.allowed == self._wanted):
-            yield from verdict_blocks(verdict)
-        if any(verdict.line and not verdict for verdict in self._verdicts):
+        verdicts = sorted(self._verdicts, key=lambda verdict: verdict.allowed == self._wanted)
+        if verdicts[1:] or not self._wanted:
+            count = sum(verdict.allowed != self._wanted for verdict in verdicts)
+            word = "blocked" if self._wanted else "allowed, where all are to be blocked"
+            tone: Tone = "bad" if count else "good" if self.complete else "mixed"
+            yield Notice(
+                f"{count:,} of {counted(len(verdicts), 'verdict')}: {word}.", tone, role="summary"
+            )
+        if len(verdicts) > _MOST_EXPLAINED:
+            yield Heading("Verdicts")
+            yield from row_blocks(
+                Table.concat(one.to_table() for one in verdicts), 20 * limit, ("via", "group")
+            )
+        else:
+            seen = []
+            for block in chain.from_iterable(map(verdict_blocks, verdicts)):
+                if not (isinstance(block, Source) and block in seen):
+                    seen.append(block)
+                    yield block
+        if self._wanted and any(verdict.line and not verdict for verdict in verdicts):
             yield IF_BLOCKED
-        if self._others and self._files[0].availability == "parsed":
+        if (
+            self._others
+            and len(verdicts) <= _MOST_EXPLAINED
+            and self._files[0].availability == "parsed"
+        ):
             counts = {key: self._others["allowed"].count(key) for key in GRAVEST_FIRST}
-            yield tally(self._others.title, counts, True)._replace(tone=None)
+            yield tally(self._others.title, counts, ())._replace(tone=None)
             yield from row_blocks(self._others, limit, hidden=("rule", "reason"))
         yield from note_blocks(self.notes, limit)
 
 
 @click.command()
 @click.argument("urls", metavar="URL...", nargs=-1)
-@click.option(
-    "-a",
-    "--agent",
-    "agents",
-    multiple=True,
-    help=f"A crawler's name or header. May be repeated.  [default: {options.DEFAULT_AGENT}]",
-)
+@options.crawlers("Googlebot")
 @click.option(
     "-r",
     "--robots",
@@ -81,7 +101,7 @@ class _Checks(Result):
     metavar="SOURCE",
     help="Use this robots.txt instead of fetching each host's.",
 )
-@options.url_list("Check a list, CSV or TSV of URLs, and write it back as CSV.")
+@options.with_list("--urls", "Check the URLs of this list, and write it back as CSV.")
 @click.option(
     "--expect",
     type=click.Choice(["allowed", "blocked"]),
@@ -89,54 +109,60 @@ class _Checks(Result):
     help="Exit with 1 unless every verdict is this.  [default: allowed]",
 )
 @options.output_format(default=None)
-@options.with_sources
 def check(
     urls: tuple[str, ...],
     agents: tuple[str, ...],
     source: str | None,
-    listing: str | None,
-    column: str | None,
+    listing: Listing,
     expect: str,
     form: Format | None,
     sources: Sources,
 ) -> None:
     """Say whether a crawler may fetch each URL, and why."""
-    if bool(urls) == bool(listing):
+    if bool(urls) == bool(listing.name):
         raise click.UsageError("Give either URLs or --urls FILE.")
-    crawlers, wanted = list(agents or [options.DEFAULT_AGENT]), expect == "allowed"
-    robots = None if source is None else sources.read(source)
-    if listing:
-        _check_list(listing, column, robots, crawlers, wanted, form or "csv", sources)
+    if listing.site and source is None:
+        raise click.UsageError("--site says where the file of --robots lives, so it needs one.")
+    robots = None if source is None else listing.placed(sources.read(source))
+    crawlers = crawler_names(agents, [robots]) if robots else sources.crawlers(agents, urls)
+    wanted = expect == "allowed"
+    if listing.name:
+        _check_list(listing, robots, crawlers, wanted, form or "csv")
     verdicts = [(robots or sources.client).check(url, agent) for url in urls for agent in crawlers]
     finish(_Checks(verdicts, wanted), form or "text")
 
 
 def _check_list(
-    name: str,
-    column: str | None,
-    robots: RobotsFile | None,
-    crawlers: list[str],
-    wanted: bool,
-    form: Format,
-    sources: Sources,
+    listing: Listing, robots: RobotsFile | None, crawlers: list[str], wanted: bool, form: Format
 ) -> NoReturn:
+    from ..inputs.sheet import NOT_UTF8, Batch
     from ..live.url_list import CheckedList
     from ..render.progress import progress_bar
 
     # Rows that scroll by on the terminal are progress enough.
     with (
-        sources.sheet(name, column) as sheet,
+        listing.open() as sheet,
         progress_bar("Checking URLs", None, not sys.stdout.isatty()) as advance,
     ):
+
+        def advancing(batch: Batch) -> Batch:
+            advance(len(batch.rows))
+            return batch
+
+        batches = map(advancing, listing.batches(sheet, [robots] if robots else []))
         result = CheckedList(
-            sheet, (robots or sources.client).check_many, crawlers, wanted, advance
+            sheet, batches, (robots or listing.sources.client).check_many, crawlers, wanted
         )
         write(result, form)
     if form != "text":
-        click.echo(tally("", result.counts, result.complete).detail, err=True)
+        click.echo(escape_for_display(result.summary().detail), err=True)
+    if result.losses and form == "csv":
+        from ..render.terminal import write_text
+
+        write_text(result.losses.blocks(50), sys.stderr, "JSON has them all.")
     if any(note.code == "not-utf8" for note in result.notes):
-        raise ValueError(NOT_UTF8)
-    if not robots and not result.counts[True] + result.counts[False]:
+        raise ValueError(f"{sheet.name}: {NOT_UTF8}")
+    if not robots and result.counts[None] == result.counts.total() > 0:
         raise ValueError(
             f"{sheet.name} has no URL that could be checked: a bare path needs --robots"
         )

@@ -2,34 +2,52 @@
 
 import click
 
-from ..model.diff import diff as compare
+from ..model.changes import RecordChange
 from ..tables.result import Format
 from . import options
-from .output import finish
-from .sources import Sources, label
+from .listing import Listing
+from .output import leave, write
+from .sources import Sources
+
+_DIRECTIVES = {
+    "verdicts": (),
+    "sitemaps": ("Sitemap",),
+    "signals": ("Content-Signal", "Content-Usage"),
+    "delays": ("Crawl-delay", "Request-rate", "Visit-time"),
+    "licenses": ("License",),
+}
+
+
+def _fails(change: RecordChange, kinds: tuple[str, ...]) -> bool:
+    is_new_sitemap = change.directive == "Sitemap" and change.before is None
+    is_named = any(change.directive in _DIRECTIVES.get(kind, ()) for kind in kinds)
+    return "any" in kinds or (is_named and not is_new_sitemap)
 
 
 @click.command()
 @click.argument("old")
 @click.argument("new")
+@options.crawlers(None)
+@options.with_list("--urls", "Say which URLs of this list flip.")
 @click.option(
-    "-a", "--agent", "agents", multiple=True, help="Compare for this crawler only. May be repeated."
+    "--fail-on",
+    type=click.Choice([*_DIRECTIVES, "any"]),
+    multiple=True,
+    help="Beside changed verdicts, exit with 1 for a sitemap that is gone, a changed content "
+    "signal, delay or licence, or any changed record. May be repeated.",
 )
-@options.url_list("Count the URLs of this list, CSV or TSV that flip.")
 @options.output_format()
-@options.with_sources
 def diff(
     old: str,
     new: str,
     agents: tuple[str, ...],
-    listing: str | None,
-    column: str | None,
+    listing: Listing,
+    fail_on: tuple[str, ...],
     form: Format,
     sources: Sources,
 ) -> None:
     """Show exactly which verdicts differ between two SOURCEs."""
-    before, after = sources.read_reachable(old), sources.read_reachable(new)
-    changes = compare(before, after, agents or None, sources.listed(listing, column))
-    if listing:
-        changes.subject["List"] = label(listing)
-    finish(changes, form)
+    before, after = (listing.placed(sources.read_reachable(source)) for source in (old, new))
+    changes = listing.compare(listing.read([before, after]), before, after, agents or None)
+    write(changes, form)
+    leave(changes, any(_fails(change, fail_on) for change in changes.records))

@@ -10,13 +10,13 @@ import click
 from .. import _core
 from ..inputs.places import is_site
 from ..model.diagnostics import SEVERITIES, known_codes
-from ..model.diff import Diff
 from ..model.file import RobotsFile
 from ..model.lint_report import LintReport
 from ..tables.result import Format
 from . import annotations, options
+from .listing import Listing
 from .output import leave, warn, write
-from .rewrite import replace_file
+from .rewrite import replace_file, write_patch
 from .sources import Sources, label
 
 
@@ -26,7 +26,9 @@ def _codes(_context: click.Context, _option: click.Parameter, values: tuple[str,
 
 @click.command()
 @click.argument("names", metavar="SOURCE...", nargs=-1)
-@click.option("--fix", is_flag=True, help="Rewrite files with the fixes that change no verdict.")
+@click.option(
+    "--fix", is_flag=True, help="Rewrite files with the fixes that change nothing for crawlers."
+)
 @click.option(
     "--unsafe-fixes",
     is_flag=True,
@@ -48,9 +50,8 @@ def _codes(_context: click.Context, _option: click.Parameter, values: tuple[str,
 )
 @click.option("-v", "--info", "show_info", is_flag=True, help="Show findings of severity info too.")
 @click.option("--explain", metavar="CODE", help="Explain one check.")
-@options.url_list("The site's URLs, to find rules that miss by letter case.")
+@options.with_list("--urls", "The site's URLs, to find rules that miss and show what fixes block.")
 @options.output_format("github", "sarif")
-@options.with_sources
 def lint(
     names: tuple[str, ...],
     fix: bool,
@@ -61,8 +62,7 @@ def lint(
     fail_on: str,
     show_info: bool,
     explain: str | None,
-    listing: str | None,
-    column: str | None,
+    listing: Listing,
     form: str,
     sources: Sources,
 ) -> None:
@@ -72,25 +72,35 @@ def lint(
         return
     if not names:
         raise click.UsageError("Give at least one SOURCE.")
+    if is_preview and form != "text":
+        raise click.UsageError("--diff writes a patch, so it takes no --format.")
     if unsafe_fixes and not (fix or is_preview):
         warn("--unsafe-fixes changes nothing without --fix or --diff")
     if fix and not is_preview and any(name == "-" or is_site(name) for name in names):
         raise click.UsageError("--fix rewrites files. For a site or standard input, use --diff.")
     ignore += [check.code for check in _core.checks() if select and check.code not in select]
-    files = list(map(sources.read_reachable if is_preview else sources.read, names))
+    files = list(
+        map(listing.placed, map(sources.read_reachable if is_preview else sources.read, names))
+    )
+    whole = listing.read(files)
     if fix or is_preview:
         fixed = [robots.fix(unsafe_fixes, ignore=ignore) for robots in files]
+        for name, before, after in zip(names, files, fixed, strict=True):
+            effect = listing.compare(whole, before, after)
+            if (_preview if is_preview else _rewrite)(name, before, after):
+                sys.stdout.flush()
+                effect.write(sys.stderr)
         if is_preview:
-            sys.exit(max(map(_preview, map(label, names), files, fixed)))
-        files = list(map(_rewrite, names, files, fixed))
+            sys.exit(
+                any(one.content != other.content for one, other in zip(files, fixed, strict=True))
+            )
+        files = fixed
 
     failing = SEVERITIES[: (*SEVERITIES, "never").index(fail_on) + 1] * (fail_on != "never")
     shown = (
         SEVERITIES if show_info or select or fail_on == "info" or form == "html" else SEVERITIES[:2]
     )
-    report = LintReport(files, sources.listed(listing, column), ignore, failing, shown)
-    if listing:
-        report.subject["List"] = label(listing)
+    report = LintReport(files, whole and whole.table, ignore, failing, shown)
     _write(report, form)
     leave(report)
 
@@ -103,30 +113,19 @@ def _explain(code: str) -> None:
         click.echo(f"\n{heading}:\n\n{textwrap.indent(text, '    ')}", nl=False)
 
 
-def _flips(robots: RobotsFile, fixed: RobotsFile) -> str:
-    changes = Diff(robots, fixed)
-    return repr(changes) if changes else "No verdict changes."
-
-
 def _preview(name: str, robots: RobotsFile, fixed: RobotsFile) -> bool:
-    from ..render.terminal import wants_colour
-
     if fixed.content == robots.content:
-        click.echo(f"{name}: nothing to fix", err=True)
+        click.echo(f"{label(name)}: nothing to fix", err=True)
         return False
-    colour = wants_colour(sys.stdout)
-    lines = _core.unified_diff(robots.content, fixed.content).splitlines()
-    for line in [f"--- {name}", f"+++ {name} (fixed)", *lines]:
-        click.secho(line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[0]), color=colour)
-    click.echo(f"\n{_flips(robots, fixed)}", err=True)
+    write_patch(label(name), robots.content, fixed.content)
     return True
 
 
-def _rewrite(name: str, robots: RobotsFile, fixed: RobotsFile) -> RobotsFile:
+def _rewrite(name: str, robots: RobotsFile, fixed: RobotsFile) -> bool:
     if fixed.content != robots.content:
         replace_file(name, fixed.content)
-        click.echo(f"Fixed {label(name)}.\n{_flips(robots, fixed)}\n", err=True)
-    return fixed
+        click.echo(f"Fixed {label(name)}.", err=True)
+    return fixed.content != robots.content
 
 
 def _write(report: LintReport, form: str) -> None:

@@ -6,11 +6,26 @@ from typing import Any
 
 import click
 
+from .listing import Listing
 from .sources import Sources
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
-DEFAULT_AGENT = "Googlebot"
+_READING = {
+    "column": click.option("--column", metavar="NAME|N", help="Which column of the list to read."),
+    "sheet": click.option("--sheet", metavar="NAME", help="Which sheet of a workbook or zip."),
+    "encoding": click.option("--encoding", metavar="NAME", help="The list's, such as cp1252."),
+}
+_WEIGHING = {
+    "weight": click.option("--weight", metavar="COLUMN", help="Total this column, such as Clicks."),
+    "decimal": click.option("--decimal", type=click.Choice(".,"), help="Its decimal mark."),
+}
+_SITE = click.option(
+    "--site",
+    metavar="URL|any",
+    help="Where the file lives, or will live. 'any' applies it to every host.",
+)
 
 
 def output_format(*others: str, default: str | None = "text") -> Decorator:
@@ -20,18 +35,54 @@ def output_format(*others: str, default: str | None = "text") -> Decorator:
     )
 
 
-agent = click.option(
-    "-a", "--agent", default=DEFAULT_AGENT, show_default=True, help="A crawler's name or header."
+def crawlers(default: str | None) -> Decorator:
+    return click.option(
+        "-a",
+        "--agent",
+        "--crawlers",
+        "agents",
+        metavar="CRAWLERS",
+        multiple=True,
+        default=[default] if default else [],
+        help="Names, headers and sets, repeated or with commas between. The sets are common, "
+        f"search, ai, ai-training, ai-search, user-fetch and all.  "
+        f"[default: {default or 'every one'}]",
+    )
+
+
+one_crawler = click.option(
+    "-a",
+    "--agent",
+    "agents",
+    metavar="CRAWLER",
+    multiple=True,
+    default=["Googlebot"],
+    help="A crawler's name or header.  [default: Googlebot]",
 )
-column = click.option("--column", metavar="NAME|N", help="Which column of the list to read.")
 
 
-def url_list(purpose: str) -> Decorator:
-    urls = click.option("--urls", "listing", metavar="FILE", help=purpose)
-    return lambda command: urls(column(command))
+def with_list(flag: str, purpose: str) -> Decorator:
+    """As `with_sources`, and adds the options of a list, which it passes on as `listing`."""
+    reading = _READING | _WEIGHING if flag == "--urls" else _READING
+
+    def decorate(command: Command) -> Command:
+        @with_sources
+        @wraps(command)
+        def wrapper(list_name: str | None, site: str | None = None, **options: Any) -> Any:
+            given = {name: options.pop(name) for name in reading}
+            if list_name is None and (idle := [name for name in given if given[name]]):
+                raise click.UsageError(f"--{idle[0]} needs {flag} FILE.")
+            return command(listing=Listing(options["sources"], list_name, site, given), **options)
+
+        named = click.option(flag, "list_name", metavar="FILE", help=purpose)
+        for option in reversed([named, *[_SITE] * (flag == "--urls"), *reading.values()]):
+            wrapper = option(wrapper)
+        return wrapper
+
+    return decorate
 
 
-def with_sources(command: Callable[..., Any]) -> Callable[..., Any]:
+def with_sources(command: Command) -> Command:
     """Adds the options on how files are fetched and read, and passes them on as `sources`."""
 
     @click.option(

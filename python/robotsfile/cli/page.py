@@ -10,11 +10,11 @@ from .sources import Sources
 
 @click.command()
 @click.argument("url")
-@options.agent
+@options.one_crawler
 @options.output_format()
 @options.with_sources
-def page(url: str, agent: str, form: Format, sources: Sources) -> None:
+def page(url: str, agents: tuple[str, ...], form: Format, sources: Sources) -> None:
     """Check a page's verdict, its noindex and the files it needs."""
     from ..live.page import check_page
 
-    finish(check_page(url, agent, client=sources.client), form)
+    finish(check_page(url, sources.one_crawler(agents, url), client=sources.client), form)

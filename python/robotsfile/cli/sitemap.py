@@ -10,14 +10,14 @@ from .sources import Sources
 
 @click.command()
 @click.argument("url")
-@options.agent
+@options.one_crawler
 @options.output_format()
 @options.with_sources
-def sitemap(url: str, agent: str, form: Format, sources: Sources) -> None:
+def sitemap(url: str, agents: tuple[str, ...], form: Format, sources: Sources) -> None:
     """Find the blocked URLs in sitemaps.
 
     URL is a site, a sitemap or a local file.
     """
     from ..live.sitemap import check_sitemap
 
-    finish(check_sitemap(url, agent, client=sources.client), form)
+    finish(check_sitemap(url, sources.one_crawler(agents, url), client=sources.client), form)

@@ -1,8 +1,7 @@
 """From a SOURCE argument to a file."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from io import BufferedReader
 from pathlib import Path
@@ -10,9 +9,8 @@ from typing import TYPE_CHECKING, cast
 
 from .. import _core
 from .._types import Dialect
-from ..inputs.layout import URLS, Kind
 from ..inputs.places import is_site
-from ..inputs.sheet import Sheet
+from ..model.catalogue import crawler_names
 from ..model.file import RobotsFile, from_download
 
 if TYPE_CHECKING:
@@ -73,13 +71,15 @@ class Sources:
             raise ValueError(f"{robots.url} could not be read ({download.response.outcome})")
         return robots
 
-    @contextmanager
-    def sheet(self, name: str, column: str | None, kind: Kind = URLS) -> Iterator[Sheet]:
-        with self.open(name) as file:
-            yield Sheet(file, label(name), kind, column)
+    def crawlers(self, names: Sequence[str], urls: Sequence[str]) -> list[str]:
+        """The sites' files are fetched only if a name needs one of them to vouch for it."""
+        try:
+            return crawler_names(names)
+        except ValueError:
+            return crawler_names(names, [self.client.robots(url) for url in urls if is_site(url)])
 
-    def listed(self, name: str | None, column: str | None, kind: Kind = URLS) -> list[str] | None:
-        if name is None:
-            return None
-        with self.sheet(name, column, kind) as sheet:
-            return sheet.values()
+    def one_crawler(self, names: Sequence[str], url: str) -> str:
+        crawler, *others = self.crawlers(names, [url])
+        if others:
+            raise ValueError(f"this command takes one crawler, but {len(others) + 1} are named")
+        return crawler

@@ -1,159 +1,213 @@
-"""Works out, from the first lines of a list, how it is laid out and which column is wanted."""
+"""Works out, from the first rows of a list, how it is laid out and which column is wanted.
 
-import csv
+One rule stands above the others: a row that holds a URL is never a title or a heading.
+"""
+
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-Row = list[str]
+from .containers import Row
+from .rows import data_rows, split_lines
 
 _URL_HEADINGS = (
     *("address", "url", "urls", "uri", "full url", "page url", "page", "pages", "top pages"),
-    *("landing page", "loc", "link", "links", "path"),
+    *("landing page", "page path", "loc", "link", "links", "path"),
 )
 _SITE_HEADINGS = ("site", "sites", "domain", "domains", "host", "hostname", "website", "origin")
-_NAME = r"localhost|\[[\da-f:]+\]|[\w-]+(\.[\w-]+)*(\.[^\W\d][\w-]+|(\.\d+){3}|:\d+)"
-_HOST = rf"([^\s:@/]+:[^\s@/]*@)?({_NAME})(:\d+)?"
+_NAME = r"localhost|\[[\da-f:]+\]|[\w-]{1,63}(\.[\w-]{1,63}){0,20}(\.[^\W\d][\w-]+|(\.\d+){3}|:\d+)"
+_HOST = rf"([^\s:@/]{{1,99}}:[^\s@/]*@)?({_NAME})(:\d+)?"
+_LINK = r'=HYPERLINK\(\s*"'
+
+_holds_url = re.compile(rf"://|(?<![^\s\"'(<,;])(/[^\s/]|{_HOST}/)", re.I).search
+_is_link_line = re.compile(rf"\s*{_LINK}[^()]*\)\s*", re.I).fullmatch
+_is_number = re.compile(r"-?\d+(\.\d+)?%?").fullmatch
 
 
 class Kind(NamedTuple):
+    """What a list is a list of."""
+
     noun: str
     headings: tuple[str, ...]
-    looks_right: Callable[[str], object]
+    is_value: Callable[[str], object]
 
 
-URLS = Kind("URL", _URL_HEADINGS, re.compile(rf"\s*(https?://|/|{_HOST}/)", re.I).match)
+URLS = Kind("URL", _URL_HEADINGS, re.compile(rf"\s*(https?://|/|{_LINK}|{_HOST}/)", re.I).match)
 SITES = Kind(
     "site",
     _SITE_HEADINGS + _URL_HEADINGS,
-    re.compile(rf"\s*(https?://|{_HOST}(/|\s*$))", re.I).match,
+    re.compile(rf"\s*(https?://|{_LINK}|{_HOST}(/|\s*$))", re.I).match,
 )
 
 
-def filled_rows(lines: Iterable[str], separator: str | None) -> Iterator[Row]:
-    """With no separator, each line is one value, since a URL may hold commas and semicolons."""
-    rows = _csv_rows(iter(lines), separator) if separator else map(_single_cell, lines)
-    return (row for row in rows if row and (row[0].strip() or "".join(row).strip()))
+class NoColumnError(ValueError):
+    """The rows are no list of the wanted kind, so another sheet may be."""
 
 
-def _csv_rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
-    """A line with broken quotes is split as it stands, so that it cannot swallow those below."""
-    taken: list[str] = []
-    returned: list[str] = []
+class Separator(NamedTuple):
+    """`certain` parts the columns. If none does, those `possible` are in too many lines to rule out."""
 
-    def feed() -> Iterator[str]:
-        while line := returned.pop() if returned else next(lines, ""):
-            taken.append(line)
-            yield line
-
-    while True:
-        try:
-            for row in csv.reader(feed(), delimiter=separator, strict=True):
-                taken.clear()
-                yield row
-            return
-        except csv.Error:
-            returned += taken[:0:-1]
-            yield taken[0].rstrip("\r\n").split(separator)
-            taken.clear()
+    certain: str | None = None
+    possible: str = ""
 
 
-def _single_cell(line: str) -> Row:
-    line = line.strip()
-    return next(csv.reader([line]))[:1] if line.startswith('"') else [line] * bool(line.strip(",;"))
+def _is_heading(cell: str, kind: Kind, column: str | None) -> bool:
+    return cell.strip().casefold() in (*kind.headings, (column or "url").casefold())
+
+
+def _most(flags: Sequence[object]) -> bool:
+    return 2 * sum(map(bool, flags)) > len(flags)
+
+
+def find_separator(sample: list[str], kind: Kind, column: str | None) -> Separator:
+    lines = [line for line in sample if not (_is_link_line(line) or line.startswith("# "))]
+    ranks, possible = {}, ""
+    for separator in "\t;,|":
+        rows = list(data_rows(split_lines(lines, separator), kind.is_value))
+        data = [row for row in rows if any(map(kind.is_value, row))]
+        others = [row for row in rows[:20] if row not in data]
+        if any(len(row) == 1 and _is_heading(row[0], kind, column) for row in others[-1:]):
+            continue
+        is_split = _most([len(row) > 1 for row in data or rows])
+        heading = max((_heading_rank(row, data, kind, column) for row in others), default=0)
+        marks = (f'"{separator}', f'{separator}"')
+        is_quoted = any(
+            mark in line for line in lines for mark in marks if kind.is_value(line.lstrip('"'))
+        )
+        is_stated = separator == "\t" or column or kind is SITES or is_quoted
+        if is_split and (
+            heading or is_stated or not data or _most([_has_columns(row, kind) for row in data])
+        ):
+            ranks[separator] = (bool(data), heading, separator == "\t", len(data))
+        elif is_split or heading > 1:
+            possible += separator
+            if is_split and all(map(_has_number_columns, data)):
+                raise ValueError(
+                    f"every line ends in '{separator}' and a number, which may be a column or "
+                    "belong to the URL: add a heading row, or pass --column 1 if there are columns"
+                )
+    best = [separator for separator in ranks if ranks[separator] == max(ranks.values())]
+    if best[1:] and ranks[best[0]][0]:
+        raise ValueError(
+            f"either '{best[0]}' or '{best[1]}' could part the columns: add a first line that "
+            f"says which, such as sep={best[0]}"
+        )
+    return Separator(best[0]) if best else Separator(None, possible)
+
+
+def _heading_rank(row: Row, data: list[Row], kind: Kind, column: str | None) -> int:
+    """2 if the row names a column that we know, and 1 if it is only as wide as the data."""
+    # A space after each separator makes it a sentence, unless the data has those too.
+    if all(cell.startswith(" ") for cell in row[1:]) and not (
+        row[1:] and _most([_is_spaced(one) for one in data])
+    ):
+        return 0
+    if any(_is_heading(cell, kind, column) for cell in row):
+        return 2
+    return any(len(one) == len(row) for one in data) and not any(map(_holds_url, row))
+
+
+def _is_spaced(row: Row) -> bool:
+    return len(row) > 1 and row[1].startswith(" ")
+
+
+def _has_columns(row: Row, kind: Kind) -> bool:
+    """Whether the line cannot well be one whole URL."""
+    rest = row[1:]
+    has_more = rest and (not row[-1] or " " in "".join(rest) or any(map(kind.is_value, rest)))
+    return bool(has_more) or not kind.is_value(row[0])
+
+
+def _has_number_columns(row: Row) -> bool:
+    """Unlike `?ids=1,2` or `/52.5,13.4`."""
+    is_mid_value = "?" in row[0] or row[0][-1:].isdecimal()
+    return len(row) > 1 and all(map(_is_number, row[1:])) and not is_mid_value
 
 
 class Layout:
-    """The sample as it reads with one separator. `heading` is None if it has no such row."""
+    """`rows_above` are the titles and the heading. `heading` is None if there is no such row."""
 
-    def __init__(
-        self, sample: list[str], separator: str | None, kind: Kind, column: str | None
-    ) -> None:
-        self.separator, self._kind, self._column = separator, kind, column
-        rows = list(filled_rows(sample, separator))
-        self.rows_above = self._count_rows_above(rows)
+    def __init__(self, rows: list[Row], kind: Kind, column: str | None, has_heading: bool) -> None:
+        self._kind, self._choice = kind, column
+        above = list(takewhile(lambda row: not any(map(kind.is_value, row)), rows))
+        self._data = [row for row in rows[has_heading:] if any(map(kind.is_value, row))]
+        self.rows_above = 1 if has_heading else self._count_rows_above(above)
         self.heading = rows[self.rows_above - 1] if self.rows_above else None
         self._body = rows[self.rows_above :]
-        self._data_widths = {len(row) for row in self._body if any(map(kind.looks_right, row))}
-        self.width = len(self.heading) if self.heading else max(self._data_widths, default=1)
+        if not has_heading:
+            self._refuse_urls_in_titles(rows)
+        usual = Counter(map(len, self._data)).most_common(1)[0][0] if self._data else 1
+        self.width = len(self.heading) if self.heading else usual
+        # Some exports end each row with a separator, but not the heading.
+        has_spare_cell = all(len(row) == self.width + 1 and not row[-1] for row in self._data)
+        self.widest = self.width + has_spare_cell
 
-    @classmethod
-    def find(cls, sample: list[str], kind: Kind, column: str | None) -> "Layout":
-        layouts = [cls(sample, separator, kind, column) for separator in "\t;,|"]
-        tables = [layout for layout in layouts if layout.is_table()]
-        return max(tables, key=lambda table: table.width, default=cls(sample, None, kind, column))
+    def _names_column(self, row: Row) -> bool:
+        """In a column of URLs, since "page" may well be a value in another."""
+        return any(
+            _is_heading(cell, self._kind, self._choice)
+            and (not self._data or self._holds_values(index, self._data))
+            for index, cell in enumerate(row)
+        )
 
-    def _names_a_column(self, row: Row) -> bool:
-        is_named = self._column and not self._column.isdecimal()
-        wanted = (str(self._column).casefold(),) if is_named else self._kind.headings
-        return any(cell.strip().casefold() in wanted for cell in row)
-
-    def _count_rows_above(self, rows: list[Row]) -> int:
-        """Down to the last row that names a column we know or, failing that, to the fullest."""
-        has_data = [any(map(self._kind.looks_right, row)) for row in rows]
-        above = rows[: has_data.index(True)] if any(has_data) else rows
-        if named := [count for count, row in enumerate(above, 1) if self._names_a_column(row)]:
-            return named[-1]
-        # A title row may itself be a URL.
-        for index, row in enumerate(rows[:20]):
-            if len(row) > 1 and not has_data[index] and self._names_a_column(row):
-                return index + 1
-        if not any(has_data):
+    def _count_rows_above(self, above: list[Row]) -> int:
+        """All below the heading is kept, so that a bad row is reported and not skipped."""
+        filled = [
+            sum(bool(cell.strip()) for cell in row[: 1 if _is_spaced(row) else None])
+            for row in above
+        ]
+        named = [index for index, row in enumerate(above) if self._names_column(row)]
+        if named or max(filled, default=0) > 1:
+            return 1 + max(named or range(len(above)), key=filled.__getitem__)
+        if not self._data:
             return 0
-        # All below the heading is kept, so that a bad row is reported and not taken for a title.
-        filled = [sum(bool(cell.strip()) for cell in row) for row in above]
-        if max(filled, default=0) > 1:
-            return filled.index(max(filled)) + 1
-        return len(list(takewhile(lambda row: " " in row[0].strip() or len(row) > 1, above)))
+        return len(
+            list(takewhile(lambda row: " " in row[0].strip() and not _holds_url(row[0]), above))
+        )
 
-    def is_table(self) -> bool:
-        if self.heading and self._names_a_column(self.heading):
-            return self.width > 1
-        if min(self._data_widths, default=1) == 1:
-            return False
-        if (
-            self.separator == "\t"
-            or self._column
-            or self._kind is SITES
-            or len(self.heading or ()) > 1
-        ):
-            return True
-        # Only lines that could each be one whole URL leave room for doubt.
-        for row in self._body:
-            if len(row) > 1 and (
-                not self._kind.looks_right(row[0]) or not row[-1] or " " in "".join(row)
-            ):
-                return True
-        if len(self._data_widths) == 1:
+    def _refuse_urls_in_titles(self, rows: list[Row]) -> None:
+        end = self.rows_above
+        if not self.heading:
+            others = (index for index, row in enumerate(rows[:20]) if row not in self._data)
+            end = next((at for at in others if rows[at][1:] and self._names_column(rows[at])), 0)
+        if held := [cell for row in rows[:end] for cell in row if _holds_url(cell)]:
             raise ValueError(
-                f"every line has a '{self.separator}', which may part columns or belong to the "
-                "URL: add a heading row, or pass --column 1 if there are columns"
+                f"{held[0][:100]!r} holds a URL, but stands above the list: move it below the "
+                "heading if it is to be checked, or start its line with '#'"
             )
-        return False
 
-    def column(self) -> int:
+    def _holds_values(self, index: int, rows: list[Row]) -> bool:
+        cells = [row[index] for row in rows if index < len(row) and row[index].strip()]
+        return 2 * sum(bool(self._kind.is_value(cell)) for cell in cells) >= max(len(cells), 1)
+
+    def position(self, choice: str) -> int:
+        """Of the column that the user names or numbers."""
         heading = self.heading or [""] * self.width
         names = [name.strip().casefold() for name in heading]
-        if self._column and self._column.casefold() in names:
-            return names.index(self._column.casefold())
-        if self._column:
-            if self._column.isdecimal() and 1 <= int(self._column) <= self.width:
-                return int(self._column) - 1
-            present = ", ".join(repr(name) for name in heading[:20] if name) or f"1 to {self.width}"
-            raise ValueError(f"there is no column {self._column!r}, only {present}")
+        if choice.casefold() in names:
+            return names.index(choice.casefold())
+        if choice.isdecimal() and 1 <= int(choice) <= self.width:
+            return int(choice) - 1
+        present = ", ".join(repr(name) for name in heading[:20] if name) or f"1 to {self.width}"
+        raise NoColumnError(f"there is no column {choice!r}, only {present}")
 
-        by_name = [index for index, name in enumerate(names) if name in self._kind.headings]
-        by_value = list(filter(self._holds_values, range(self.width)))
-        found = [index for index in by_name if index in by_value] or by_value or by_name
-        if len(found) == 1 or (self.width == 1 and (self._data_widths or not self._body)):
-            return found[0] if found else 0
-        trouble = f"no column holds {self._kind.noun}s"
-        if found:
-            rivals = " and ".join(repr(heading[index] or index + 1) for index in found[:5])
-            trouble = f"the {self._kind.noun} column is ambiguous, as it could be {rivals}"
-        raise ValueError(f"{trouble}: pick one with --column")
-
-    def _holds_values(self, index: int) -> bool:
-        cells = [row[index] for row in self._body if index < len(row) and row[index].strip()]
-        return 2 * sum(bool(self._kind.looks_right(cell)) for cell in cells) >= max(len(cells), 1)
+    def column(self, is_only_sheet: bool) -> int:
+        if self._choice:
+            return self.position(self._choice)
+        heading = self.heading or [""] * self.width
+        by_name = [at for at, name in enumerate(heading) if _is_heading(name, self._kind, None)]
+        by_value = [at for at in range(self.width) if self._holds_values(at, self._body)]
+        found = [index for index in by_name if index in by_value] or by_value
+        if not found and is_only_sheet:
+            found = by_name or [0] * (self.width == 1 and bool(self._data or not self._body))
+        if not found:
+            raise NoColumnError(f"no column holds {self._kind.noun}s: pick one with --column")
+        if found[1:]:
+            names = " and ".join(repr(heading[index] or index + 1) for index in found[:5])
+            raise ValueError(
+                f"the {self._kind.noun} column is ambiguous, as it could be {names}: "
+                "pick one with --column"
+            )
+        return found[0]

@@ -1,72 +1,234 @@
 """Reads a list of URLs or sites: plain, or as a spreadsheet or an SEO tool exports it."""
 
 import csv
-import json
+import os
 import re
 from collections.abc import Iterator
-from functools import partial
-from io import BufferedReader, TextIOWrapper
+from contextlib import contextmanager
 from itertools import chain, islice
+from typing import IO, Literal, NamedTuple
 
-from .layout import Kind, Layout, Row, filled_rows
+from .. import _core
+from ..render.words import counted, listed
+from ..tables.cells import in_words
+from ..tables.numbers import NumberReader
+from ..tables.result import gap
+from ..tables.table import Table
+from .containers import LONGEST_LINE, Part, Row, parts_of
+from .layout import URLS, Kind, Layout, NoColumnError, Separator, find_separator
+from .rows import data_rows, split_lines
 
-_SAMPLE_LINES = 200
-_LONGEST_LINE = 16 << 20
+_SAMPLE = 200
 _ROWS_AT_A_TIME = 2048
 
-NOT_UTF8 = "some URLs are not UTF-8, so they cannot be checked: save the list as CSV UTF-8"
-has_stray_bytes = re.compile("[\udc80-\udcff]").search
+NOT_UTF8 = (
+    "some URLs are not UTF-8, so they cannot be checked: name the list's encoding, as in "
+    "--encoding cp1252, or save it as CSV UTF-8"
+)
+
+
+class Reading(NamedTuple):
+    """What the user says of a list. The rest is worked out."""
+
+    column: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    weight: str | None = None
+    decimal: str | None = None
+
+
+class Batch(NamedTuple):
+    """Each row is at least as wide as the heading. The numbers are places in the batch."""
+
+    rows: list[Row]
+    urls: list[str | None]
+    faults: dict[int, str]
+    other_readings: list[tuple[int, str]]
+    weights: list[float]
 
 
 class Sheet:
-    """The rows below the heading, read as needed. Title rows and empty rows are skipped."""
+    """The rows below the heading, read as needed."""
 
-    def __init__(self, file: BufferedReader, name: str, kind: Kind, column: str | None) -> None:
-        self.name = name
-        csv.field_size_limit(_LONGEST_LINE)
-        try:
-            lines = _lines(file)
-            sample = list(islice(lines, _SAMPLE_LINES))
-            # Excel's way of stating the separator.
-            if stated := re.fullmatch(r'"?sep=(.)"?\s*', "".join(sample[:1]), re.I):
-                layout = Layout(sample := sample[1:], stated[1], kind, column)
-            else:
-                layout = Layout.find(sample, kind, column)
-            self.column = layout.column()
-        except (ValueError, csv.Error) as error:
-            raise ValueError(f"{name}: {error}") from None
+    def __init__(self, part: Part, name: str, kind: Kind, reading: Reading, is_only: bool) -> None:
+        self.name, self._separator = name + f" ({part.name})" * bool(part.name), Separator()
+        self._is_plain = False
+        if part.lines:
+            sample, rest = self._split(part.lines(), kind, reading.column)
+        else:
+            rest = data_rows(part.rows() if part.rows else (), kind.is_value)
+            sample = [*filter(None, [part.heading]), *islice(rest, _SAMPLE)]
+            rest = chain(sample, rest)
+        layout = Layout(sample, kind, reading.column, bool(part.heading))
+        self._widest, self.column = layout.widest, layout.column(is_only)
+        self._rows = islice(rest, layout.rows_above, None)
         self.heading = layout.heading or [f"column {index + 1}" for index in range(layout.width)]
         if not layout.heading:
             self.heading[self.column] = kind.noun.lower()
-        self._rows = islice(
-            filled_rows(chain(sample, lines), layout.separator), layout.rows_above, None
-        )
+        self._weight_choice, self._layout = reading.weight, layout
+        # A workbook's numbers are numbers already.
+        self._decimal = reading.decimal or (None if part.lines else ".")
 
-    def batches(self) -> Iterator[list[Row]]:
-        """Each row is at least as wide as the heading."""
-        width = len(self.heading)
-        try:
-            while batch := list(islice(self._rows, _ROWS_AT_A_TIME)):
-                if min(map(len, batch)) < width:
-                    batch = [row + [""] * (width - len(row)) for row in batch]
+    def _split(
+        self, lines: Iterator[str], kind: Kind, column: str | None
+    ) -> tuple[list[Row], Iterator[Row]]:
+        """The first rows, and all the rows."""
+        sample = list(islice(lines, _SAMPLE))
+        # Excel's way of stating the separator.
+        if stated := re.fullmatch(r'"?sep=(.)"?\s*', "".join(sample[:1]), re.I):
+            sample, self._separator = sample[1:], Separator(stated[1])
+        else:
+            self._separator = find_separator(sample, kind, column)
+        separator = self._separator.certain
+        self._is_plain = not separator
+
+        def is_row(cells: Row) -> object:
+            is_wide = len(cells) >= max(len(self.heading), 2)
+            closes_quote = "".join(cells[: self.column]).count('"') % 2
+            return is_wide and not closes_quote and kind.is_value(cells[self.column].strip('"'))
+
+        first = list(data_rows(split_lines(sample, separator), kind.is_value))
+        return first, data_rows(split_lines(chain(sample, lines), separator, is_row), kind.is_value)
+
+    @property
+    def weight_column(self) -> int | None:
+        with _named(self.name):
+            return self._layout.position(self._weight_choice) if self._weight_choice else None
+
+    def names(self) -> list[str]:
+        """A name of its own for each column."""
+        names: dict[str, None] = {}
+        for index, name in enumerate(self.heading, 1):
+            names[name if name.strip() and name not in names else f"column {index}"] = None
+        return list(names)
+
+    def batches(self) -> Iterator[Batch]:
+        weight = self.weight_column
+        numbers = NumberReader(self._weight_choice or "", self._decimal, self._separator.certain)
+        with _named(self.name):
+            while rows := list(islice(self._rows, _ROWS_AT_A_TIME)):
+                batch = self._batch(rows)
+                if weight is not None:
+                    # In a row with too many cells, the one in this place may be anything.
+                    cells = [row[weight] * (len(row) <= self._widest) for row in rows]
+                    batch.weights.extend(numbers.read(cells))
                 yield batch
-        except (ValueError, csv.Error) as error:
-            raise ValueError(f"{self.name}: {error}") from None
 
-    def values(self) -> list[str]:
-        cells = [row[self.column].strip() for batch in self.batches() for row in batch]
-        if has_stray_bytes("".join(cells)):
-            raise ValueError(f"{self.name}: {NOT_UTF8}")
-        return list(filter(None, cells))
+    def _batch(self, rows: list[Row]) -> Batch:
+        width, column, widths = len(self.heading), self.column, set(map(len, rows))
+        if min(widths) < width:
+            for row in rows:
+                row += [""] * (width - len(row))
+        cells = [row[column] for row in rows]
+        batch = Batch(rows, list(cells), {}, [], [])
+        for odd in _core.odd_cells(cells, self._is_plain, self._separator.possible):
+            batch.urls[odd.row] = odd.url
+            rows[odd.row][column] = odd.url or cells[odd.row]
+            if odd.fault:
+                batch.faults[odd.row] = odd.fault
+            batch.other_readings.extend((odd.row, other) for other in odd.other_readings)
+        if max(widths) > self._widest:
+            for index in (at for at, row in enumerate(rows) if len(row) > self._widest):
+                batch.urls[index], batch.faults[index] = None, "extra-cells"
+        for row in rows if "@" in "".join(chain.from_iterable(rows)) else ():
+            if "@" in "".join(row):
+                row[:] = map(_core.without_credentials, row)
+                row[column] = _core.redact(row[column])
+        return batch
 
 
-def _lines(file: BufferedReader) -> Iterator[str]:
-    start = file.peek(4)[:4]
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise ValueError("this is a workbook or an archive: save it as CSV")
-    # The json module knows the byte order marks. Other stray bytes pass through unchanged.
-    text = TextIOWrapper(file, json.detect_encoding(start), "surrogateescape", newline="")
-    for line in iter(partial(text.readline, _LONGEST_LINE), ""):
-        if len(line) == _LONGEST_LINE:
-            raise ValueError(f"a line is over the limit of {_LONGEST_LINE >> 20} MiB")
-        yield line
+@contextmanager
+def _named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, csv.Error) as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def open_sheet(file: IO[bytes], name: str, kind: Kind, reading: Reading) -> Sheet:
+    """Of several sheets, the one that the user names, or else the only one with such a list."""
+    csv.field_size_limit(LONGEST_LINE)
+    with _named(name):
+        parts = every = parts_of(file, reading.encoding)
+        names = listed([repr(part.name) for part in every if part.name], 20) or "none"
+        if wanted := reading.sheet:
+            spellings = (wanted.casefold(), f"{wanted.casefold()}.csv")
+            if not (parts := [part for part in every if part.name.casefold() in spellings]):
+                raise ValueError(f"there is no sheet {wanted!r}; it has {names}")
+        found = {}
+        for part in parts:
+            try:
+                found[part.name] = Sheet(part, name, kind, reading, len(parts) == 1)
+            except NoColumnError:
+                if len(parts) == 1:
+                    raise
+        if not found:
+            what = f"a column {reading.column!r}" if reading.column else f"a column of {kind.noun}s"
+            raise ValueError(f"no sheet has {what}; it has {names}")
+        if len(found) > 1:
+            rivals = listed(list(map(repr, found)), 20)
+            raise ValueError(f"{rivals} each list {kind.noun}s: pick one with --sheet")
+    return found.popitem()[1]
+
+
+class WholeList(NamedTuple):
+    """`urls` keep their credentials, which `table` does not."""
+
+    table: Table
+    urls: list[str | None]
+    other_readings: list[tuple[str, str]]
+    weight: str | None
+
+
+def read_whole(sheet: Sheet) -> WholeList:
+    names, weight = sheet.names(), sheet.weight_column
+    names = [f"{name} (2)" if name == "url" else name for name in names]
+    kinds = {"url": "text"} | {name: "text" for name in names if name != names[sheet.column]}
+    if weight is not None:
+        kinds[names[weight]] = "float"
+    parts, urls, faults = [_core.Columns(kinds, [()] * len(kinds))], [], []
+    others: list[tuple[str, str]] = []
+    for batch in sheet.batches():
+        if "not-utf8" in batch.faults.values():
+            raise ValueError(f"{sheet.name}: {NOT_UTF8}")
+        own = [
+            batch.weights if index == weight else [row[index] for row in batch.rows]
+            for index in range(len(names))
+            if index != sheet.column
+        ]
+        parts.append(
+            _core.Columns(kinds, [[url and _core.redact(url) for url in batch.urls], *own])
+        )
+        urls += batch.urls
+        others += [
+            (url, other) for index, other in batch.other_readings if (url := batch.urls[index])
+        ]
+        faults += [(fault, batch.rows[index]) for index, fault in batch.faults.items()]
+    notes = []
+    if faults:
+        fault, row = faults[0]
+        example = f"{in_words(fault)}: {', '.join(row)[:100]}"
+        text = f"{counted(len(faults), 'row')} of {sheet.name} could not be read ({example})."
+        notes.append(gap(text, "unreadable-row"))
+    table = Table(_core.Columns.concat(parts), "URLs", notes, {"List": sheet.name})
+    return WholeList(table, urls, others, None if weight is None else names[weight])
+
+
+def read_urls(
+    path: str | os.PathLike[str],
+    column: str | int | None = None,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    weight: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+) -> Table:
+    """Reads a list as `--urls` does: text, CSV, gzip, a workbook, a zip of CSV files, or Parquet.
+
+    The table has the column `url`, and then the list's own as text, but for `weight` as numbers.
+    It can be given wherever URLs are taken. A row whose URL cannot be told has None, and the table
+    is then not `complete`. If the list as a whole is ambiguous, ValueError says why.
+    """
+    reading = Reading(None if column is None else str(column), sheet, encoding, weight, decimal)
+    with open(path, "rb") as file:  # noqa: PTH123
+        return read_whole(open_sheet(file, os.fsdecode(path), URLS, reading)).table

@@ -12,7 +12,10 @@ from ..render.words import moment
 
 
 def check_across_sites(
-    urls: Iterable[object], user_agent: Text, find: Callable[[bytes], RobotsFile]
+    urls: Iterable[object],
+    user_agent: Text,
+    find: Callable[[bytes], RobotsFile],
+    max_sites: int | None = None,
 ) -> VerdictTable:
     """`find` gives the file of a site, and raises ValueError if the site can have none."""
     title = f"Verdicts for {_core.identify(user_agent).name}"
@@ -23,10 +26,12 @@ def check_across_sites(
         except ValueError:
             return None
 
-    sites = _core.sites(urls)
-    files = {sites[index]: file for index, file in sorted(concurrently(file_of, sites)) if file}
+    # They are read again after the fetches, by when a list may have changed.
+    column = _core.snapshot(urls)
+    sites = _core.sites(column)[:max_sites]
+    files = {sites[index]: file for index, file in sorted(concurrently(file_of, sites))}
     notes = dict.fromkeys(
-        note for file in files.values() for note in file_notes(file, f"{file.url}: ")
+        note for file in files.values() if file for note in file_notes(file, f"{file.url}: ")
     )
     subject = {"Judged by": f"each site's live robots.txt, {moment()}"}
-    return VerdictTable.of(_core.check_across(files, urls, user_agent), title, notes, subject)
+    return VerdictTable(_core.check_across(files, column, user_agent), title, notes, subject)

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from .. import _core
 from .._types import Text
 from ..model.catalogue import crawler_list, crawler_names
 from ..model.file import RobotsFile, as_file
-from ..model.provenance import file_notes
+from ..model.provenance import file_notes, work_limit_notes
 from ..net.pool import concurrently
 from ..render.blocks import Blocks, Cell, Column, Heading, Notice, Rows, Tone, more
 from ..render.progress import progress_bar
@@ -30,7 +30,8 @@ _SYMBOLS: dict[str, tuple[Tone, str]] = {
     "open": ("good", "✓"),
     "no-robots-file": ("good", "○"),
     "unreachable": ("mixed", "?"),
-    "invalid-site": ("mixed", "?"),
+    "invalid-site": ("mixed", "∅"),
+    "work-limit": ("mixed", "…"),
 }
 _CELLS = {
     reason: Cell(in_words(reason), tone, symbol=symbol)
@@ -42,27 +43,37 @@ _OPEN_BY_FAULT = Cell("open, but only as robots.txt is broken", "mixed", symbol=
 class Audit(Table):
     """A row for each site and crawler."""
 
+    def _with(self, columns: _core.Columns) -> Self:
+        """A slice keeps the notes on its own sites."""
+        sites = {None, *columns.values("site")}
+        return type(self)(
+            columns, self.title, [note for note in self.notes if note.site in sites], self.subject
+        )
+
     def blocks(self, limit: int) -> Blocks:
-        sites = dict.fromkeys(self["site"])
-        blocking = {
-            site
-            for site, access in zip(self["site"], self["access"], strict=True)
-            if access == "none"
-        }
+        sites, access = dict.fromkeys(self["site"]), self["access"]
         faulty = {note.site for note in self.notes if note.site in sites}
-        detail = f"{len(blocking):,} of {counted(len(sites), 'site')} shut a crawler out"
+        blocked = [row for row, amount in enumerate(access) if amount == "none"]
+        blocks = self._with(self.storage.take(blocked))
+        detail = f"{len(set(blocks['site'])):,} of {counted(len(sites), 'site')} shut a crawler out"
         if len(sites) == 1:
-            blocked = f"{self['access'].count('none'):,} of {counted(len(self), 'crawler')}"
-            detail = f"{self[0].site} shuts out {blocked}"
-        detail += f"; {counted(len(faulty), 'site')} had no sound robots.txt" * bool(faulty)
+            whom = crawler_list(blocks["crawler"], 8) or "none of these crawlers"
+            detail = f"the site {self[0].site} shuts out {whom}"
+        if not any(access):
+            detail = "nothing could be checked"
+        elif faulty:
+            detail += f"; {counted(len(faulty), 'site')} had no sound robots.txt"
         yield Heading(self.title, detail, "mixed" if faulty or not self.complete else "plain")
         yield from note_blocks(self.notes, limit)
         if len(sites) > 1:
             yield from self._grid(list(islice(sites, limit)), faulty)
             yield from more(limit, len(sites), "site")
             yield from self._chart()
-        elif not faulty or blocking:
-            yield from row_blocks(self, 5 * limit, hidden=("site", "status"))
+        elif sites and (not faulty or blocked):
+            order = sorted(range(len(self)), key=lambda row: access[row] != "none")
+            yield from row_blocks(
+                Table(self.storage.take(order)), 5 * limit, ("site", "status", "group")
+            )
 
     def _grid(self, sites: list[str], faulty: set[str | None]) -> Blocks:
         crawlers = list(dict.fromkeys(self["crawler"]))
@@ -111,26 +122,31 @@ class _SiteRows(NamedTuple):
 class Auditor:
     """An audit under way, whose finished rows outlive an interruption."""
 
-    def __init__(self, crawlers: str | Iterable[str], client: Client | None) -> None:
-        self._crawlers = crawler_names(crawlers)
+    def __init__(self, crawlers: list[str], client: Client | None) -> None:
+        self._crawlers = crawlers
         # Each site is asked once, so a large cache would only hold memory.
         self._client = client or Client(max_sites=256)
         self._done: dict[int, _SiteRows] = {}
         self._total = 0
-        self.subject = {"Crawlers": crawler_list(self._crawlers)}
+        self.notes: list[Note] = []
+        self.subject = {"Crawlers": crawler_list([_core.identify(name).name for name in crawlers])}
 
     def fetch(self, sites: Iterable[object], progress: bool) -> None:
-        sites = list(sites)
+        sites = _distinct(sites)
         self._total, self.subject["Fetched"] = len(sites), moment()
         with progress_bar("Auditing sites", len(sites), progress) as advance:
             for index, rows in concurrently(self._fetch_one, sites):
                 self._done[index] = rows
                 advance(1)
 
-    def add_files(self, files: Mapping[str, RobotsFile | Text]) -> None:
-        self._total, self.subject["Files"] = len(files), "given, not fetched for this audit"
+    def add_files(self, files: Mapping[str, RobotsFile]) -> None:
+        self.subject["Files"] = "given, not fetched for this audit"
+        distinct = {(_origin(name), file): name for name, file in reversed(list(files.items()))}
+        kept = set(distinct.values())
+        self._total = len(kept)
         for index, (name, file) in enumerate(files.items()):
-            self._done[index] = self._judge(str(name), as_file(file))
+            if name in kept:
+                self._done[index] = self._judge(_core.redact(str(name)), file)
 
     def _fetch_one(self, site: object) -> _SiteRows:
         given = site if isinstance(site, str | bytes) else str(site)
@@ -149,22 +165,40 @@ class Auditor:
     def _judge(self, site: str, robots: RobotsFile) -> _SiteRows:
         status = robots.response and robots.response.status
         trouble = robots.warning or (robots.response and robots.response.error)
+        found = _core.access_by_crawler(robots, self._crawlers)
         access, about = attrgetter(*_NAMES.split()[1:5]), attrgetter("purpose", "content_signals")
-        rows = [
-            (site, *access(one), status, *about(one), trouble or one.note)
-            for one in _core.access_by_crawler(robots, self._crawlers)
-        ]
-        return _SiteRows(rows, file_notes(robots, f"{site}: ", site))
+        rows = [(site, *access(one), status, *about(one), trouble or one.note) for one in found]
+        return _SiteRows(
+            rows, file_notes(robots, f"{site}: ", site) + work_limit_notes(found, site)
+        )
 
     def result(self) -> Audit:
         done = [self._done[index] for index in sorted(self._done)]
-        notes = [note for site in done for note in site.notes]
+        notes = self.notes + [note for site in done for note in site.notes]
         if len(done) < self._total:
             text = f"Interrupted after {len(done):,} of {self._total:,} sites."
             notes.insert(0, gap(text, "interrupted"))
         columns = columns_from_rows(_KINDS, chain.from_iterable(site.rows for site in done))
         sites = {"Sites": listed([site.rows[0][0] for site in done], 3)}
         return Audit(columns, "Crawler access by site", notes, sites | self.subject)
+
+
+def _origin(site: object) -> object:
+    """One value for all the spellings of a site."""
+    try:
+        return _core.site(site if isinstance(site, bytes) else str(site)).origin
+    except ValueError:
+        return str(site)
+
+
+def _distinct(sites: Iterable[object]) -> list[object]:
+    """Each site in its first spelling, or in the first with a password."""
+    first: dict[object, object] = {}
+    for site in sites:
+        known = first.setdefault(origin := _origin(site), site)
+        if "@" in str(site) and "@" not in str(known):
+            first[origin] = site
+    return list(first.values())
 
 
 def audit(
@@ -177,17 +211,20 @@ def audit(
     """A row for each site and crawler, saying how much the crawler may fetch, and why.
 
     `sites` are domains or URLs, which are fetched concurrently, or a mapping from a name to a file
-    in hand. `crawlers` is "ai", "search", "common", "all" or a list.
+    in hand. A site counts once, however it is spelled. `crawlers` are names, headers and sets.
 
     `reason` is "blocked-by-name", "blocked-by-fallback", "blocked-by-global", "partly-restricted",
-    "open", "no-robots-file", "unreachable" or "invalid-site". For the last two `access` is None,
-    because a failure is no choice of the site's.
+    "open", "no-robots-file", "unreachable", "invalid-site" or "work-limit". For the last three
+    `access` is None, because it is not known what the site has chosen.
     """
     if hasattr(sites, "columns"):
         raise TypeError("sites must be one column, not a whole table: pick it, as in frame['site']")
-    auditor = Auditor(crawlers, client)
+    files = (
+        {name: as_file(file) for name, file in sites.items()} if isinstance(sites, Mapping) else {}
+    )
+    auditor = Auditor(crawler_names(crawlers, list(files.values())), client)
     if isinstance(sites, Mapping):
-        auditor.add_files(sites)
+        auditor.add_files(files)
     else:
         auditor.fetch([sites] if isinstance(sites, str) else sites, progress)
     return auditor.result()

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from weakref import WeakSet
 
 from .. import _core
@@ -70,9 +70,11 @@ class Client:
         """Whether the crawler may fetch the URL."""
         return self.check(url, user_agent).allowed
 
-    def check_many(self, urls: Iterable[object], user_agent: Text) -> Table:
+    def check_many(
+        self, urls: Iterable[object], user_agent: Text, weights: str | Iterable[Any] | None = None
+    ) -> Table:
         """As `RobotsFile.check_many`, for any mix of hosts, which are fetched concurrently."""
-        return check_across_sites(readable(urls), user_agent, self.robots)
+        return check_across_sites(readable(urls), user_agent, self.robots).for_list(urls, weights)
 
     async def arobots(self, url: Text) -> RobotsFile:
         """As `robots`, without blocking the event loop."""

@@ -9,14 +9,14 @@ from .. import _core
 from .._types import Text
 from ..model.provenance import describe, file_notes
 from ..model.verdict import IF_BLOCKED, Verdict, verdict_blocks
-from ..model.verdict_table import VerdictTable, blocked_first
+from ..model.verdict_table import VerdictTable, blocked_first, verdict_rows
 from ..net.fetch import Download
 from ..net.redirects import absolute
 from ..net.response import Response
-from ..render.blocks import Blocks, Facts, Notice, Tone
+from ..render.blocks import Blocks, Facts, Heading, Notice, Tone
 from ..render.words import counted
 from ..tables.result import Note, Result, gap, note_blocks
-from ..tables.table import Table, dict_rows
+from ..tables.table import Table, columns_from_rows, dict_rows
 from .across_sites import check_across_sites
 from .client import Client
 from .visit import Visit
@@ -80,8 +80,11 @@ class Page(Result):
         return not self.verdict or bool(self.blocked_resources)
 
     def to_table(self) -> Table:
-        """A row for each file that the page needs."""
-        return self.resources
+        """A row for the page, and one for each file that it needs."""
+        verdict, kinds = self.verdict, self.resources.storage.kinds
+        row = (verdict.url, "page", verdict.allowed, verdict.line, verdict.rule, verdict.reason)
+        columns = _core.Columns.concat([columns_from_rows(kinds, [row]), self.resources.storage])
+        return VerdictTable(columns, "The page and its files", self.notes, self.subject)
 
     def blocks(self, limit: int) -> Blocks:
         yield from self._summary()
@@ -90,7 +93,11 @@ class Page(Result):
         )
         heading, *explanation = verdict_blocks(self.verdict)
         yield from (heading, *explanation)
-        moved = f" at {self.response.redirects[-1]}" if self.response.redirects else ""
+        moved = (
+            f", after a redirect to {self.response.redirects[-1]}"
+            if self.response.redirects
+            else ""
+        )
         noindex = (
             {"Noindex": "; ".join(self.noindex_sources[:5]) or "none"} if self.was_read else {}
         )
@@ -98,7 +105,11 @@ class Page(Result):
         if self.verdict.line and not self.verdict:
             yield IF_BLOCKED
         if self.resources:
-            yield from VerdictTable(self.resources.storage, self.resources.title).blocks(limit)
+            yield Heading(
+                self.resources.title,
+                f"{len(self.blocked_resources):,} of {len(self.resources):,} blocked",
+            )
+            yield from verdict_rows(self.resources, limit)
 
     def _summary(self) -> list[Notice]:
         crawler, files = self.verdict.crawler, len(self.blocked_resources)
@@ -119,13 +130,14 @@ class Page(Result):
                 not self.verdict and not self.conflict,
                 "bad",
                 f"{crawler} may not fetch the page.",
-                "If it is to be found in search, change robots.txt.",
+                "If it is to be found in search, change robots.txt." * bool(self.verdict.line),
             ),
             (
                 files,
                 "bad",
                 f"{crawler} may not fetch {counted(files, 'file')} that the page needs.",
-                "It sees the page without them. Allow them in robots.txt.",
+                "It sees the page without them."
+                + " Allow them in robots.txt." * any(self.blocked_resources["line"]),
             ),
             (
                 self.noindex and not self.conflict,

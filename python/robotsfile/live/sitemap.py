@@ -13,6 +13,7 @@ from ..model.verdict_table import VerdictTable, blocked_first
 from ..net.compression import GZIP_ERRORS, gunzip
 from ..net.pool import concurrently
 from ..net.redirects import absolute
+from ..render.words import listed
 from ..tables.result import Note, gap
 from ..tables.table import Table
 from .across_sites import check_across_sites
@@ -22,6 +23,7 @@ from .visit import Visit
 MAX_SITEMAPS = 1_000
 MAX_URLS = 1_000_000
 MAX_HOSTS = 1_000
+MAX_URL_BYTES = 128 << 20
 # Each may be 50 MiB, and they mostly come from one server.
 _AT_A_TIME = 4
 
@@ -31,6 +33,7 @@ class _Listing(NamedTuple):
     urls: list[str]
     problem: str | None
     is_public: bool
+    size: int = 0
 
 
 def check_sitemap(
@@ -55,7 +58,11 @@ def check_sitemap(
         walk.start_at(str(url))
     walk.follow()
     table = walk.judge(user_agent)
-    subject = {"Sitemaps of": _core.redact(os.fspath(url)), **table.subject}
+    subject = {
+        "Sitemaps of": _core.redact(os.fspath(url)),
+        "Read": listed(walk.read, 4, 200) or "none",
+        **table.subject,
+    }
     notes = [*walk.notes, *table.notes]
     return VerdictTable(blocked_first(table.storage), f"Sitemap URLs for {name}", notes, subject)
 
@@ -64,6 +71,8 @@ class _Walk:
     def __init__(self, visit: Visit, max_urls: int) -> None:
         self._visit, self._max_urls = visit, max_urls
         self._urls: list[str] = []
+        self._bytes_left = MAX_URL_BYTES
+        self.read: list[str] = []
         self._queue: list[tuple[str, bool]] = []
         self._seen: set[str] = set()
         self._trusted_sites: set[bytes] = set()
@@ -81,8 +90,14 @@ class _Walk:
         robots = entry.robots(client.clock())
         if not robots.sitemaps:
             outcome = robots.response.outcome if robots.response else ""
-            text = f"{robots.url} ({outcome}) names no sitemap, so /sitemap.xml was tried."
-            self.notes[Note(text, "no-sitemap-line")] = None
+            fault = (
+                "could not be read" if robots.availability == "unreachable" else "names no sitemap"
+            )
+            text = f"{robots.url} ({outcome}) {fault}, so /sitemap.xml was tried."
+            is_gap = robots.availability == "unreachable"
+            self.notes[
+                gap(text, "robots-unreachable") if is_gap else Note(text, "no-sitemap-line")
+            ] = None
         for sitemap in robots.sitemaps or [f"{site.origin}/sitemap.xml"]:
             self._enqueue(sitemap, entry.is_public)
         return None
@@ -120,6 +135,12 @@ class _Walk:
             self.notes[
                 gap(text, "unreadable-sitemap", "Mend that sitemap, or stop listing it.")
             ] = None
+        self._bytes_left -= listing.size
+        if self._bytes_left < 0:
+            self._stop(f"{MAX_URL_BYTES >> 20} MiB of URLs")
+            self._queue.clear()
+            return
+        self.read += [_core.redact(source)] * bool(listing.urls or not listing.problem)
         if listing.is_index:
             for url in listing.urls:
                 self._enqueue(url, listing.is_public)
@@ -136,14 +157,11 @@ class _Walk:
         sites = _core.sites(self._urls)
         if len(sites) > MAX_HOSTS:
             self._stop(f"{MAX_HOSTS:,} hosts: URLs of others have no verdict")
-        wanted = set(sites[:MAX_HOSTS])
 
         def find(site: bytes) -> RobotsFile:
-            if site not in wanted:
-                raise ValueError(site)
             return self._visit.robots(site, public_only=site not in self._trusted_sites)
 
-        return check_across_sites(self._urls, user_agent, find)
+        return check_across_sites(self._urls, user_agent, find, MAX_HOSTS)
 
 
 def _read(content: bytes, is_public: bool) -> _Listing:
@@ -153,4 +171,4 @@ def _read(content: bytes, is_public: bool) -> _Listing:
         except GZIP_ERRORS:
             return _Listing(False, [], "it cannot be decompressed", is_public)
     sitemap = _core.read_sitemap(content)
-    return _Listing(sitemap.is_index, sitemap.urls, sitemap.problem, is_public)
+    return _Listing(sitemap.is_index, sitemap.urls, sitemap.problem, is_public, sitemap.size)

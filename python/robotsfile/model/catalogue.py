@@ -23,13 +23,12 @@ def crawlers() -> Table:
     return Catalogue(_core.catalogue(), "Known crawlers")
 
 
-def crawler_names(choice: str | Iterable[str]) -> list[str]:
-    """The names that are given, with the sets spelled out."""
-    names = _core.expand_crawlers([choice] if isinstance(choice, str) else list(choice))
-    if not names:
+def crawler_names(choice: str | Iterable[str], files: Sequence[_core.RobotsFile] = ()) -> list[str]:
+    """With the sets spelled out. A near miss of a known name raises, unless a file has it too."""
+    if not (
+        names := _core.named_crawlers([choice] if isinstance(choice, str) else list(choice), files)
+    ):
         raise ValueError("crawlers must name at least one crawler")
-    if names == [choice] != ["*"] and not _core.identify(names[0]).purpose:
-        raise ValueError(f"crawlers must be a set such as 'ai', or a list of names, not {choice!r}")
     return names
 
 

@@ -8,7 +8,7 @@ from .._types import Severity
 from ..render.blocks import Blocks, Notice, Tone, more
 from ..render.words import counted
 from ..tables.frames import readable
-from ..tables.result import Note, Result, gap
+from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows
 from .provenance import describe, file_notes
 from .source import source_lines
@@ -33,7 +33,8 @@ _WORK_LIMIT = gap("The work limit was reached, so some rules were not compared."
 
 
 class Fix(NamedTuple):
-    """What `RobotsFile.fix` would do about a finding. A safe fix changes no verdict."""
+    """What `RobotsFile.fix` would do about a finding. A safe fix changes nothing that a
+    crawler reads."""
 
     description: str
     safe: bool
@@ -110,6 +111,7 @@ class Diagnostics(Result, list[Diagnostic]):
         yield from quoted_notices(self.robots, shown)
         yield from more(len(shown), len(self), "finding")
         yield from omitted_blocks(self)
+        yield from note_blocks(unreported(self), limit)
 
     def json_fields(self) -> Mapping[str, object]:
         omitted = [
@@ -151,9 +153,19 @@ def summary(lists: Sequence[Diagnostics]) -> Notice:
         for level, count in counts.items()
         if count
     }
-    clean: Tone = "good" if all(found.complete for found in lists) else "mixed"
-    text = ", ".join(parts.values()) or "No findings"
+    is_complete = all(found.complete for found in lists)
+    clean: Tone = "good" if is_complete else "mixed"
+    text = ", ".join(parts.values()) or (
+        "No findings" if is_complete else "Not everything was checked"
+    )
     return Notice(f"{text}.", next(iter(parts), clean), role="summary")
+
+
+def where_to_start(findings: Diagnostics) -> str:
+    placed = [found for found in findings if found.line and found.severity == "error"]
+    if blocking := [found for found in placed if found.code == "site-blocked"]:
+        return f"Start with line {blocking[0].line}, which shuts crawlers out of the site."
+    return f"Start with line {placed[0].line}." if placed else ""
 
 
 def notice_of(finding: Diagnostic) -> Notice:
@@ -165,6 +177,11 @@ def quoted_notices(robots: _core.RobotsFile | None, findings: list[Diagnostic]) 
     lines = source_lines(robots, (found.line or 0 for found in findings)) if robots else {}
     quotes = {number: (number, line.text) for number, line in lines.items()}
     return [notice_of(found)._replace(quote=quotes.get(found.line or 0)) for found in findings]
+
+
+def unreported(findings: Diagnostics) -> list[Note]:
+    """The notes that no finding already says."""
+    return [note for note in findings.notes if all(found.code != note.code for found in findings)]
 
 
 def omitted_blocks(findings: Diagnostics, severities: Sequence[Severity] = SEVERITIES) -> Blocks:

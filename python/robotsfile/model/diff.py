@@ -7,60 +7,25 @@ from typing import Any, NamedTuple
 
 from .. import _core
 from .._types import Access, Dialect, Text
-from ..render.blocks import Blocks, Cell, Column, Heading, Notice, Rows, more
+from ..render.blocks import Blocks, Heading, Notice, Tone, more
 from ..render.words import counted
 from ..tables.frames import readable
 from ..tables.result import Note, Result, gap, note_blocks
-from ..tables.table import Table, dict_rows
+from ..tables.table import Table, dict_rows, row_blocks
+from ..tables.weights import WeightsArgument, weights_of
 from .catalogue import crawler_list, crawler_names
+from .changes import Cause, Change, RecordChange, Section, section_blocks, section_fields
 from .file import RobotsFile, as_file
+from .losses import share_of
 from .provenance import describe, file_notes, source_fields
-from .verdict import Verdict, decision_fields
+from .verdict import Verdict
+from .verdict_table import unjudged_notes
 
 _WORK_LIMIT = gap(
     "Warning: the work limit was reached, so there may be more changes than these.", "work-limit"
 )
 _NO_URLS = Table(_core.url_columns([]))
-
-
-class Change(NamedTuple):
-    """A URL whose verdict for a crawler flips."""
-
-    user_agent: str
-    url: str
-    before: Verdict
-    after: Verdict
-
-
-class Cause(NamedTuple):
-    """How many of the given URLs a rule flips, by being added to the file or removed from it."""
-
-    urls: int
-    added: bool
-    line: int | None
-    rule: str | None
-    example: Change
-
-
-class Section(NamedTuple):
-    """Crawlers with the same change. The lines in `examples` and `causes` are the first one's.
-
-    `access` is before and after, or None if the work limit was reached first.
-    """
-
-    crawlers: list[str]
-    access: tuple[Access, Access] | None
-    examples: list[Change]
-    causes: list[Cause]
-
-
-class RecordChange(NamedTuple):
-    """A changed sitemap, delay or content signal. `crawlers` is empty for a sitemap."""
-
-    directive: str
-    crawlers: list[str]
-    before: str | None
-    after: str | None
+_OWN_COLUMNS = ("user_agent", "allowed_", "line_", "rule_")
 
 
 class _Group(NamedTuple):
@@ -74,12 +39,17 @@ class _Group(NamedTuple):
 class Diff(Result):
     """The result of `diff`. It is falsy when no verdict can differ, and iterates over `Change`s.
 
-    `complete` is False if the work limit was reached, and then it is never falsy. `sections` has
-    the changes by crawler, and `records` the changed sitemaps, delays and content signals.
+    `sections` has the changes by crawler, and `records` the changed sitemaps, delays and so on.
+    `complete` is False if some of the given URLs could not be judged, as `unjudged` counts, or if
+    the work limit was reached or a file was unreachable. In those two cases it is never falsy.
     """
 
     __module__ = "robotsfile"
     title = "What the edit to robots.txt changes"
+    unjudged = 0
+    _urls = _NO_URLS
+    _weight = ""
+    _asked = "those that were named"
 
     def __init__(
         self,
@@ -87,11 +57,17 @@ class Diff(Result):
         new: RobotsFile,
         crawlers: list[str] | None = None,
         urls: Iterable[object] | None = None,
+        weights: WeightsArgument = None,
     ) -> None:
         self.old, self.new = old, new
         self.has_crawlers, self.has_urls = crawlers is not None, urls is not None
         found = _core.diff(old, new, crawlers)
         self._is_certain, self._by_fallback = found.complete, set(found.by_fallback)
+        self._asked = (
+            crawler_list([_core.identify(name).name for name in crawlers], 20)
+            if crawlers
+            else "all"
+        )
         self.records = [
             RecordChange(one.directive, one.crawlers, one.before, one.after)
             for one in found.settings
@@ -100,7 +76,11 @@ class Diff(Result):
             _Group(one.crawlers, one.access and (one.access.before, one.access.after), one.examples)
             for one in found.groups
         ]
-        self._urls = _NO_URLS if urls is None else Table(_core.url_columns(urls))
+        if urls is not None:
+            self._urls, self._weight = _as_list(urls, weights)
+            self.unjudged = _core.count_uncovered(old, new, self._urls.storage)
+        elif weights is not None:
+            raise ValueError("weights are those of URLs, so they need urls")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Format 1 kept the groups as tuples, and of the URLs only those that flip.
@@ -108,23 +88,21 @@ class Diff(Result):
             urls = dict.fromkeys(flip[0] for flips in state.pop("_flips") for flip in flips)
             state["_urls"] = Table(_core.url_columns(list(urls)))
             state["_groups"] = list(map(_Group._make, state.pop("_rows")))
-            state |= {"_is_certain": state.pop("complete"), "_by_fallback": ()}
+            state |= {"_is_certain": state.pop("complete"), "_by_fallback": (), "_list_notes": ()}
         vars(self).update(state)
 
     def _change(self, crawler: str, url: str) -> Change:
-        return Change(
-            crawler, url, Verdict(self.old, url, crawler), Verdict(self.new, url, crawler)
-        )
+        before, after = (Verdict(robots, url, crawler) for robots in (self.old, self.new))
+        return Change(crawler, url, before, after)
+
+    def _flips(self, group: _Group, urls: _core.Columns) -> _core.Flips:
+        return _core.flipped(self.old, self.new, urls, group.crawlers[0], self._weight or None)
 
     def _tables(self) -> Iterator[Table]:
         """The changes of each crawler in turn. Those of one group share their memory."""
         for group in self._groups or [_Group(["*"], None, [])]:
-            urls = (
-                self._urls.storage
-                if self.has_urls and self._groups
-                else _core.url_columns(group.examples)
-            )
-            flips = _core.flipped(self.old, self.new, urls, group.crawlers[0])
+            urls = self._urls.storage if self.has_urls else _core.url_columns(group.examples)
+            flips = self._flips(group, urls if self._groups else urls.slice(0, 0))
             columns = urls.take(flips.rows).insert(1, flips.columns)
             for name in group.crawlers:
                 yield Table(columns.labelled("user_agent", name))
@@ -137,7 +115,8 @@ class Diff(Result):
         return sum(map(len, self._tables()))
 
     def __bool__(self) -> bool:
-        return bool(self._groups) or not self._is_certain
+        is_unreachable = "unreachable" in (self.old.availability, self.new.availability)
+        return bool(self._groups) or not self._is_certain or is_unreachable
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -149,7 +128,7 @@ class Diff(Result):
             key = (
                 group.access,
                 tuple((change.url, change.before.rule, change.after.rule) for change in examples),
-                tuple((cause.urls, cause.added, cause.rule) for cause in causes),
+                tuple((cause.urls, cause.added, cause.rule, cause.weight) for cause in causes),
             )
             if examples or causes:
                 section = sections.setdefault(key, Section([], group.access, examples, causes))
@@ -158,32 +137,58 @@ class Diff(Result):
 
     def _causes(self, group: _Group) -> list[Cause]:
         causes = []
-        for found in _core.flipped(
-            self.old, self.new, self._urls.storage, group.crawlers[0]
-        ).causes:
-            example = self._change(group.crawlers[0], self._urls[found.first_row].url)
+        for found in self._flips(group, self._urls.storage).causes:
+            (url,) = self._urls[found.first_row : found.first_row + 1]["url"]
+            example = self._change(group.crawlers[0], url)
             decider = example.after if found.added else example.before
-            causes.append(Cause(found.urls, found.added, decider.line, decider.rule, example))
+            weight = found.weight if self._weight else None
+            causes.append(
+                Cause(found.urls, found.added, decider.line, decider.rule, example, weight)
+            )
         return causes
 
+    @cached_property
+    def lost(self) -> Table:
+        """The given URLs that some crawler may no longer fetch, the most valuable first."""
+        groups: dict[int, tuple[int, ...]] = {}
+        for index, group in enumerate(self._groups if self.has_urls else ()):
+            flips = self._flips(group, self._urls.storage)
+            for row, allowed in zip(flips.rows, flips.columns.values("allowed_after"), strict=True):
+                if not allowed:
+                    groups[row] = (*groups.get(row, ()), index)
+        names = {
+            key: crawler_list([name for index in key for name in self._groups[index].crawlers], 2)
+            for key in set(groups.values())
+        }
+        rows = sorted(groups)
+        whom = _core.Columns({"user_agent": "category"}, [[names[groups[row]] for row in rows]])
+        return Table(self._urls.storage.take(rows).insert(1, whom), "URLs that are now blocked")
+
     def to_table(self) -> Table:
-        """A row for each change."""
-        columns = Table.concat(self._tables()).storage
+        """A row for each change, with the list's own columns if `urls` was a table."""
+        columns = _core.Columns.concat([table.storage for table in self._tables()])
         return Table(columns, "Changed verdicts", self.notes, self.subject)
 
-    @cached_property
-    def subject(self) -> dict[str, str]:
+    @property
+    def subject(self) -> Mapping[str, str]:
         """What was compared, by label."""
-        whom = "those that were named" if self.has_crawlers else "all"
-        return {"Before": describe(self.old), "After": describe(self.new), "Crawlers": whom}
+        files = {"Before": describe(self.old), "After": describe(self.new)}
+        return {**files, "Crawlers": self._asked, **self._urls.subject}
+
+    @cached_property
+    def _list_notes(self) -> tuple[Note, ...]:
+        if not self.has_urls:
+            return ()
+        return (*self._urls.notes, *unjudged_notes(self.unjudged, len(self._urls)))
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """Whether the work limit was reached, and what is wrong with either file as a whole."""
+        """What was not compared, and what is wrong with either file as a whole."""
         return (
             *[_WORK_LIMIT] * (not self._is_certain),
             *file_notes(self.old, "in the old version, "),
             *file_notes(self.new, "in the new version, "),
+            *self._list_notes,
         )
 
     @property
@@ -191,117 +196,120 @@ class Diff(Result):
         """Whether some verdict is known to change."""
         return any(group.examples for group in self._groups) or bool(self.sections)
 
+    @cached_property
+    def _unnamed(self) -> list[str]:
+        """The known crawlers that change because `*` does."""
+        changes = not self.has_crawlers and any("*" in one.crawlers for one in self.sections)
+        return _core.unnamed_crawlers(self.old, self.new) if changes else []
+
     def json_fields(self) -> Mapping[str, object]:
+        rows = chain.from_iterable(map(dict_rows, self._tables()))
         return {
             "changed": bool(self),
             "old": source_fields(self.old),
             "new": source_fields(self.new),
-            "changes": list(map(_section_fields, self.sections)),
+            "changes": list(map(section_fields, self.sections)),
+            "unnamed_crawlers": self._unnamed,
             "records": self.records,
-            "flipped_urls": chain.from_iterable(map(dict_rows, self._tables()))
-            if self.has_urls
-            else None,
+            "unjudged_urls": self.unjudged,
+            "flipped_urls": rows if self.has_urls else None,
         }
 
     def blocks(self, limit: int) -> Blocks:
         yield self._summary()
         yield from note_blocks(self.notes, limit)
-        most = min(limit, 100)
+        most, lost = min(limit, 100), self._lost_blocks(limit)
+        yield from lost if self._weight else ()
         for section in self.sections[:most]:
-            yield from self._section_blocks(section, max(10, most // 2))
+            named = [name for name in section.crawlers if name not in self._by_fallback]
+            if "*" in named:
+                named[:0] = [name for name in ("Googlebot", "bingbot") if name in self._unnamed]
+            names = [*named, *(name for name in section.crawlers if name in self._by_fallback)]
+            leading, changes = min(len(named) or 4, 4), max(10, most // 2)
+            yield from section_blocks(section, names, leading, changes, self.has_urls, self._weight)
         yield from more(most, len(self.sections), "crawler set")
+        yield from lost
         if self.records:
             yield Heading("Other changes")
-            yield from (Notice(_record_text(record), "plain") for record in self.records[:most])
+            yield from (Notice(str(record), "plain") for record in self.records[:most])
             yield from more(most, len(self.records), "change", "They are all in JSON.")
+        if self._unnamed:
+            yield Heading("Known crawlers among the unnamed (*)")
+            yield Notice(f"{crawler_list(self._unnamed, 500)}.")
+
+    def _lost_blocks(self, limit: int) -> Blocks:
+        if self.lost:
+            yield Heading("The most valuable URLs lost" if self._weight else self.lost.title)
+            shown = ["url", *filter(None, [self._weight]), "user_agent"]
+            columns = self.lost.storage.select(dict(zip(shown, shown, strict=True)))
+            headings = {"user_agent": "Blocked for"}
+            yield from row_blocks(Table(columns), max(10, limit // 2), headings=headings)
 
     def _summary(self) -> Notice:
-        if not self:
-            whom = "of these crawlers" if self.has_crawlers else "crawler"
-            return Notice(f"No verdict changes, for any URL or any {whom}.", "good", role="summary")
-        shut_out = [
-            name
-            for section in self.sections
-            if section.access and section.access[1] == "none"
-            for name in section.crawlers
-        ]
+        whom = "of these crawlers" if self.has_crawlers else "crawler"
+        if not self and self.complete:
+            tone: Tone = "mixed" if self.records else "good"
+            advice = "Other records do change." * bool(self.records)
+            return Notice(
+                f"No verdict changes, for any URL or any {whom}.", tone, advice, role="summary"
+            )
+        if not self.has_findings:
+            text = "It is not known whether this edit changes a verdict."
+            if not self:
+                text = "The two files decide alike, but the list was not checked in full."
+            return Notice(text, "mixed", role="summary")
+        shut_out = [name for one in self.sections if one.shuts_out for name in one.crawlers]
+        text, advice = (
+            "This edit changes what crawlers may fetch.",
+            "Check that each change is meant.",
+        )
         if shut_out:
             text = f"This edit shuts {crawler_list(shut_out, 3)} out of the whole site."
             advice = "Unless that is meant, do not publish it."
-            return Notice(text, "bad", advice, role="summary")
-        text = "This edit changes what crawlers may fetch."
-        if not self.has_findings:
-            text = "It is not known whether this edit changes a verdict."
-        elif self.has_urls and not any(section.causes for section in self.sections):
-            text = "None of the given URLs changes, but others can."
-        return Notice(text, "mixed", "Check that each change is meant.", role="summary")
+        advice += f" No other {whom} is affected." * self._is_certain
+        tone = "bad" if shut_out or self.lost else "mixed"
+        return Notice(f"{text} {self._cost()}".strip(), tone, advice, role="summary")
 
-    def _section_blocks(self, section: Section, most: int) -> Blocks:
-        named = [name for name in section.crawlers if name not in self._by_fallback]
-        followers = [name for name in section.crawlers if name in self._by_fallback]
-        if "*" in named and not self.has_crawlers:
-            unnamed = _core.unnamed_crawlers(self.old, self.new)
-            named[:0] = [name for name in ("Googlebot", "bingbot") if name in unnamed]
-        leading = (named or followers)[:4]
-        is_grave = section.access and section.access[1] == "none"
-        effect = _effect(section) + " (none of the given URLs changes)" * (
-            self.has_urls and not section.causes
+    def _cost(self) -> str:
+        if not self.has_urls:
+            return ""
+        judged = len(self._urls) - self.unjudged
+        if self.lost:
+            text = f"It blocks {len(self.lost):,} of the {counted(judged, 'URL')} judged"
+            if self._weight:
+                worth = (sum(table[self._weight]) for table in (self.lost, self._urls))
+                text += f", and {share_of(next(worth), next(worth), self._weight)}"
+            return f"{text}."
+        if any(section.causes for section in self.sections):
+            return f"It blocks none of the {counted(judged, 'URL')} judged, and opens some."
+        if self._list_notes:
+            return (
+                f"Only {judged:,} of the {counted(len(self._urls), 'URL')} given could be judged."
+            )
+        return "None of the given URLs changes, but others can."
+
+
+def _as_list(urls: Iterable[object], weights: WeightsArgument) -> tuple[Table, str]:
+    """The URLs with their own columns, the most valuable first, and the name of their weight."""
+    columns, source = (
+        _core.url_columns(readable(urls)),
+        urls if isinstance(urls, Table) else _NO_URLS,
+    )
+    found = None if weights is None else weights_of(urls, weights, len(columns))
+    taken = ("url", found and found.name)
+    if own := {name: _unclashing(name) for name in source.columns if name not in taken}:
+        columns = columns.insert(1, source.storage.select(own))
+    name = _unclashing(found.name) if found else ""
+    if found:
+        columns = columns.insert(1, _core.Columns({name: "float"}, [found.values]))
+        columns = columns.compacted().take(
+            sorted(range(len(columns)), key=found.values.__getitem__, reverse=True)
         )
-        yield Heading(crawler_list(leading), effect, "bad" if is_grave else None)
-        columns = [Column("Change"), Column("Such as", "code"), Column("Was"), Column("Now")]
-        rows = [_change_cells(cause.example, cause.urls) for cause in section.causes[:most]]
-        yield Rows(columns, rows or list(map(_change_cells, section.examples[:most])), "stacked")
-        yield from more(most, len(section.causes or section.examples), "change")
-        if others := [*named, *followers][len(leading) :]:
-            yield Notice(f"The same for {crawler_list(others, 30)}.")
+    return Table(columns, "", source.notes, source.subject), name
 
 
-def _effect(section: Section) -> str:
-    before, after = section.access or (None, None)
-    directions = {change.after.allowed for change in section.examples}
-    if after == "none":
-        return "now blocked from the whole site"
-    if before == "none":
-        return f"no longer blocked from the whole site, and may fetch {after} of it"
-    if len(directions) == 1:
-        return f"some URLs are now {'allowed' if True in directions else 'blocked'}"
-    return "some URLs are now blocked, and others allowed"
-
-
-def _change_cells(change: Change, urls: int = 0) -> list[Cell]:
-    count = f"{counted(urls, 'URL')} " * bool(urls)
-    now = (
-        Cell(f"{count}now allowed", "good") if change.after else Cell(f"{count}now blocked", "bad")
-    )
-    deciders = (
-        f"line {verdict.line}, {verdict.rule}" if verdict.line else verdict.grounds
-        for verdict in (change.before, change.after)
-    )
-    return [now, Cell(change.url), *map(Cell, deciders)]
-
-
-def _record_text(change: RecordChange) -> str:
-    if not change.crawlers:
-        action = "added" if change.after else "removed"
-        return f"{change.directive} {action}: {change.after or change.before}"
-    values = f"was {change.before or 'none'}, now {change.after or 'none'}"
-    return f"{change.directive} for {crawler_list(change.crawlers)}: {values}"
-
-
-def _change_fields(change: Change) -> dict[str, object]:
-    before, after = map(decision_fields, (change.before, change.after))
-    return {"url": change.url, "before": before, "after": after}
-
-
-def _section_fields(section: Section) -> dict[str, object]:
-    return {
-        "crawlers": section.crawlers,
-        "access": section.access and dict(zip(("before", "after"), section.access, strict=True)),
-        "examples": list(map(_change_fields, section.examples)),
-        "causes": [
-            cause._asdict() | {"example": _change_fields(cause.example)} for cause in section.causes
-        ],
-    }
+def _unclashing(name: str) -> str:
+    return f"list_{name}" if name.startswith(_OWN_COLUMNS) or name == "url" else name
 
 
 def diff(
@@ -309,15 +317,17 @@ def diff(
     new: RobotsFile | Text,
     crawlers: str | Iterable[str] | None = None,
     urls: Iterable[object] | None = None,
+    weights: WeightsArgument = None,
 ) -> Diff:
     """Exactly which verdicts differ between two files, with an example URL for each change.
 
     It covers every crawler that either file names, known crawlers that follow those by fallback,
     and "*" for all others, unless `crawlers` names some. With `urls`, the changes are those of the
-    given URLs that flip.
+    given URLs that flip. `weights` has a number for each of those, such as its clicks, or names a
+    column of the table that `read_urls` gives.
     """
     parsed = [file for file in (old, new) if isinstance(file, RobotsFile)]
     dialect: Dialect = parsed[0].dialect if parsed else "google"
     old, new = as_file(old, dialect), as_file(new, dialect)
-    names = None if crawlers is None else crawler_names(crawlers)
-    return Diff(old, new, names, None if urls is None else readable(urls))
+    names = None if crawlers is None else crawler_names(crawlers, [old, new])
+    return Diff(old, new, names, urls, weights)

@@ -2,22 +2,30 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
 from .. import _core
 from .._types import Dialect, Text
 from ..net.response import Response
-from ..render.blocks import Blocks, Heading, Source, more
+from ..render.blocks import Blocks, Heading, Notice, Source, more
 from ..render.words import counted
 from ..tables.frames import ArrowColumn, column_like, is_column, readable
-from ..tables.result import Note, Result, gap
+from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows, row_blocks
 from .catalogue import crawler_names
-from .diagnostics import Diagnostics, diagnose, gravest, known_codes, notice_of, summary
+from .diagnostics import (
+    Diagnostics,
+    diagnose,
+    gravest,
+    known_codes,
+    notice_of,
+    summary,
+    where_to_start,
+)
 from .extend import extends_core_class
-from .provenance import describe, file_notes, name_of, source_fields
+from .provenance import describe, file_notes, name_of, source_fields, work_limit_notes
 from .records import Group, Rule
 from .source import source_lines
 from .verdict_table import Coverage, VerdictTable
@@ -96,15 +104,17 @@ class RobotsFile(_core.RobotsFile, Result):
     def compare(self, url: Text, crawlers: str | Iterable[str] | None = None) -> Table:
         """The verdict on one URL for each crawler.
 
-        `crawlers` is a list, or "common" (the default), "search", "ai" or "all".
+        `crawlers` are names, headers and sets such as "ai". The default is the set "common".
         """
         rows = []
-        for crawler in crawler_names("common" if crawlers is None else crawlers):
+        for crawler in crawler_names("common" if crawlers is None else crawlers, [self]):
             verdict, who = self.check(url, crawler), _core.identify(crawler)
             decision = (verdict.allowed, verdict.line, verdict.rule, verdict.reason)
             rows.append((who.name, *decision, verdict.group, who.purpose, who.caveat))
         title = f"Who may fetch {self.check(url, '*').path}"
-        return VerdictTable(columns_from_rows(_COMPARISON, rows), title, self.notes, self.subject)
+        return VerdictTable(
+            columns_from_rows(_COMPARISON, rows), title, file_notes(self), self.subject
+        )
 
     @overload
     def can_fetch_many(
@@ -131,19 +141,40 @@ class RobotsFile(_core.RobotsFile, Result):
             return _core.allowed_list(self, readable(urls), user_agent)
         return column_like(urls, Table(_core.allowed_column(self, readable(urls), user_agent)))
 
-    def check_many(self, urls: Iterable[object], user_agent: Text) -> Table:
+    def check_many(
+        self, urls: Iterable[object], user_agent: Text, weights: str | Iterable[Any] | None = None
+    ) -> Table:
         """A row for each URL: url, allowed, line, rule and reason.
 
         Where there is no verdict, the reason is "missing-url", "invalid-url" or "out-of-scope".
+        `weights`, a number for each URL, become a column, which the display totals by rule.
         """
         columns = _core.check_column(self, readable(urls), user_agent)
         title = f"Verdicts for {_core.identify(user_agent).name}"
-        return VerdictTable.of(columns, title, self.notes, self.subject)
+        return VerdictTable(columns, title, self._table_notes(), self.subject).for_list(
+            urls, weights
+        )
 
-    def coverage(self, urls: Iterable[object], user_agent: Text) -> Table:
-        """A row for each rule that the crawler obeys, with how many of the URLs it decides."""
-        found = _core.coverage(self, readable(urls), user_agent)
-        notes = [*self.notes, Note(f"URLs that no rule decides: {found.undecided:,}", "undecided")]
+    def coverage(
+        self, urls: Iterable[object], user_agent: Text, weights: str | Iterable[Any] | None = None
+    ) -> Table:
+        """A row for each rule that the crawler obeys, with how many of the URLs it decides.
+
+        With `weights`, a number for each URL, it also has their total.
+        """
+        from ..tables.weights import weights_of
+
+        column = _core.snapshot(readable(urls)) if weights is not None else readable(urls)
+        values = (
+            None
+            if weights is None
+            else weights_of(urls, weights, len(cast("Sized", column))).values
+        )
+        found = _core.coverage(self, column, user_agent, values)
+        notes = [
+            *file_notes(self),
+            Note(f"URLs that no rule decides: {found.undecided:,}", "undecided"),
+        ]
         if found.skipped:
             text = f"URLs that are missing, invalid or out of scope: {found.skipped:,}"
             notes.append(gap(text, "no-verdict"))
@@ -160,7 +191,7 @@ class RobotsFile(_core.RobotsFile, Result):
 
     def rules(self) -> Table:
         """A row for each rule. `Table.concat` stacks those of many sites."""
-        return Table(_core.rule_columns(self), "Rules", self.notes, self.subject)
+        return Table(_core.rule_columns(self), "Rules", self._table_notes(), self.subject)
 
     to_table = rules
 
@@ -188,14 +219,14 @@ class RobotsFile(_core.RobotsFile, Result):
         return Diagnostics.from_core(self, diagnose(self, urls, ignore))
 
     def fix(self, unsafe: bool = False, *, ignore: Iterable[str] = ()) -> "RobotsFile":
-        """A new file with the fixes that change no verdict, leaving out the codes in `ignore`.
+        """A new file with the fixes that change nothing for a crawler, less the codes in `ignore`.
 
         With `unsafe` it also has what the author evidently meant. `diff` shows what that changes.
         """
-        content = _core.fix(self, unsafe, known_codes(ignore))
-        if content is None:
+        fixed = _core.fix(self, unsafe, known_codes(ignore))
+        if fixed is None:
             return self
-        return RobotsFile(content, self.url, self.dialect, name=self.name)
+        return RobotsFile(fixed.content, self.url, self.dialect, name=self.name)
 
     @property
     def subject(self) -> Mapping[str, str]:
@@ -203,18 +234,20 @@ class RobotsFile(_core.RobotsFile, Result):
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """Why its verdicts may mislead, as when it is a web page or could not be fetched."""
-        return tuple(file_notes(self))
+        """Why its verdicts may mislead, or a crawler's access to it is unknown."""
+        return (*file_notes(self), *self._access_table().notes)
 
     def blocks(self, limit: int) -> Blocks:
         findings, size = self.diagnostics(), _core.size(self)
         shown, by_line = gravest(findings, _FINDINGS), defaultdict(list)
         for finding in shown:
             by_line[finding.line].append(notice_of(finding))
-        worst = next((found for found in gravest(findings, 1) if found.line), None)
-        yield summary([findings])._replace(advice=f"Start with line {worst.line}." if worst else "")
+        yield summary([findings])._replace(advice=where_to_start(findings))
         yield from by_line.pop(None, ())
-        if self.availability == "unreachable":
+        if self.availability != "parsed":
+            yield from [
+                Notice("The site has no robots.txt, so everything is allowed.", "plain")
+            ] * (not findings)
             return
         counts = map(counted, (size.groups, size.rules, size.bytes), ("group", "rule", "byte"))
         yield Heading(name_of(self), ", ".join(counts))
@@ -229,7 +262,9 @@ class RobotsFile(_core.RobotsFile, Result):
         yield from more(len(lines), size.lines, "line", "The file itself has the rest.")
         yield from more(len(shown), len(findings), "finding", "The lint command lists them all.")
         yield Heading("Access by crawler")
-        yield from row_blocks(self._access_table(), 100)
+        table = self._access_table()
+        yield from row_blocks(table, 100)
+        yield from note_blocks(table.notes, limit)
 
     def json_fields(self) -> Mapping[str, object]:
         crawlers = [
@@ -240,9 +275,14 @@ class RobotsFile(_core.RobotsFile, Result):
         records = {name: getattr(self, name) for name in names}
         return {**source_fields(self), **records, "crawlers": crawlers}
 
+    def _table_notes(self) -> list[Note]:
+        """They name the file, since the tables of many are stacked."""
+        return file_notes(self, f"{self.url}: " * bool(self.url))
+
     def _access_table(self) -> Table:
         found = _core.access_by_crawler(self, crawler_names(["common", "*"]))
-        return Table(columns_from_rows(_ACCESS, map(attrgetter(*_ACCESS), found)))
+        rows = map(attrgetter(*_ACCESS), found)
+        return Table(columns_from_rows(_ACCESS, rows), notes=work_limit_notes(found))
 
     def _source(self) -> tuple[bytes, str | None, Dialect, Response | None]:
         return self.content, self.url, self.dialect, self.response

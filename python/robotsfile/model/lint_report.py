@@ -1,16 +1,27 @@
 """The validator's findings for several files, as the lint command reports them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from .. import _core
 from .._types import Severity
 from ..render.blocks import Blocks, Heading, Notice
-from ..tables.result import Note, Result
+from ..tables.result import Note, Result, note_blocks
 from ..tables.table import Table
-from .diagnostics import SEVERITIES, Diagnostics, diagnose, omitted_blocks, quoted_notices, summary
+from .diagnostics import (
+    SEVERITIES,
+    Diagnostics,
+    diagnose,
+    omitted_blocks,
+    quoted_notices,
+    summary,
+    unreported,
+    where_to_start,
+)
+from .diff import Diff
 from .file import RobotsFile
 from .provenance import describe, name_of
+from .verdict_table import unjudged_notes
 
 
 class LintReport(Result):
@@ -21,23 +32,39 @@ class LintReport(Result):
     def __init__(
         self,
         files: Sequence[RobotsFile],
-        urls: Iterable[object] | None,
-        ignore: Iterable[str],
+        urls: Table | None,
+        ignore: Sequence[str],
         failing: Sequence[Severity],
         shown: Sequence[Severity],
     ) -> None:
         self._files, self._failing, self.shown = files, failing, shown
+        self._urls, self._ignore = urls, ignore
         self._found = [diagnose(file, urls, ignore) for file in files]
         self._lists = list(map(Diagnostics.from_core, files, self._found))
         self.by_file = list(zip(map(name_of, files), self._lists, strict=True))
 
-    @cached_property
-    def subject(self) -> dict[str, str]:
-        return {"File": "; ".join(map(describe, self._files))}
+    @property
+    def subject(self) -> Mapping[str, str]:
+        labels = (
+            [f"File {number}" for number in range(1, len(self._files) + 1)]
+            if self._files[1:]
+            else ["File"]
+        )
+        files = dict(zip(labels, map(describe, self._files), strict=True))
+        return files | (dict(self._urls.subject) if self._urls is not None else {})
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        return tuple(dict.fromkeys(note for findings in self._lists for note in findings.notes))
+        own = (note for findings in self._lists for note in findings.notes)
+        return (*dict.fromkeys(own), *self._list_notes())
+
+    def _list_notes(self) -> list[Note]:
+        if self._urls is None:
+            return []
+        unjudged = max(
+            _core.count_uncovered(file, file, self._urls.storage) for file in self._files
+        )
+        return [*self._urls.notes, *unjudged_notes(unjudged, len(self._urls))]
 
     @property
     def has_findings(self) -> bool:
@@ -59,15 +86,39 @@ class LintReport(Result):
                 if finding.severity in self.shown:
                     yield notice._replace(snippet=partial(finding.snippet, name))
             yield from omitted_blocks(findings, self.shown)
+            yield from note_blocks(unreported(findings), limit)
+        yield from note_blocks(self._list_notes(), limit)
         yield self.summary()
 
     def summary(self) -> Notice:
         notice = summary(self._lists)
         if self.shown != SEVERITIES and any(found.count_of("info") for found in self._lists):
             notice = notice._replace(text=f"{notice.text[:-1]} (show info with -v).")
-        fixes = [found.fix.safe for findings in self._lists for found in findings if found.fix]
-        offers = {"--fix": fixes.count(True), "--fix --unsafe-fixes": fixes.count(False)}
-        offered = ", and ".join(
-            f"{count:,} with {flags}" for flags, count in offers.items() if count
+        is_blocked = not self._files[1:] and any(
+            one.code == "site-blocked" for one in self._lists[0]
         )
-        return notice._replace(advice=offered and f"Fixable: {offered}.")
+        advice = [where_to_start(self._lists[0]) * is_blocked, *self._offers()]
+        return notice._replace(advice=" ".join(filter(None, advice)))
+
+    def _offers(self) -> Iterator[str]:
+        """The fixer itself is asked, as one fix can uncover another or fail its proof."""
+        safe = every = blocked = 0
+        for file, findings in zip(self._files, self._lists, strict=True):
+            if not (findings.omitted or any(found.fix for found in findings)):
+                continue
+            first, second = (_core.fix(file, unsafe, self._ignore) for unsafe in (False, True))
+            safe, every = (
+                safe + (first.count if first else 0),
+                every + (second.count if second else 0),
+            )
+            if second and self._urls is not None:
+                blocked += len(
+                    Diff(
+                        file, RobotsFile(second.content, file.url, file.dialect), None, self._urls
+                    ).lost
+                )
+        offers = {"--fix": safe, "--fix --unsafe-fixes": every - safe}
+        if offered := [f"{count:,} with {flags}" for flags, count in offers.items() if count > 0]:
+            yield f"Fixable: {', and '.join(offered)}."
+        if blocked:
+            yield f"The unsafe fixes block {blocked:,} of the listed URLs: add --diff to see which."

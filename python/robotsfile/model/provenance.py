@@ -7,7 +7,8 @@ from ..tables.result import Note
 
 def is_draft(robots: _core.RobotsFile) -> bool:
     """Whether it is not what a site served as its robots.txt."""
-    return not robots.response or not (robots.url or "/robots.txt").endswith("/robots.txt")
+    is_elsewhere = robots.name or not (robots.url or "/robots.txt").endswith("/robots.txt")
+    return not robots.response or bool(is_elsewhere)
 
 
 def name_of(robots: _core.RobotsFile) -> str:
@@ -22,6 +23,7 @@ def describe(robots: _core.RobotsFile) -> str:
         moved = f" at {response.redirects[-1]}" if response.redirects else ""
         when = f", {moment(robots.fetched_at)}" if robots.fetched_at else ""
         words += f" ({response.outcome}{moved}{when})"
+    words += ", read by RFC 9309" * (robots.dialect == "rfc9309")
     return words + ", a draft or saved copy: the live file was not read" * is_draft(robots)
 
 
@@ -31,6 +33,15 @@ def file_notes(robots: _core.RobotsFile, prefix: str = "", site: str | None = No
         return []
     text, is_gap = f"Warning: {prefix}{problem.message}.", robots.availability == "unreachable"
     return [Note(text, problem.code, "warning", is_gap, problem.advice, site)]
+
+
+def work_limit_notes(rows: list[_core.CrawlerAccess], site: str | None = None) -> list[Note]:
+    if all(row.reason != "work-limit" for row in rows):
+        return []
+    text = (
+        f"Warning: {f'{site}: ' * bool(site)}the work limit was reached, so some access is unknown."
+    )
+    return [Note(text, "work-limit", "warning", True, "Use fewer wildcards.", site)]
 
 
 def source_fields(robots: _core.RobotsFile) -> dict[str, object]:

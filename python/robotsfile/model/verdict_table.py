@@ -1,6 +1,7 @@
 """Tables whose rows are verdicts, or count them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from .. import _core
 from ..render.blocks import Blocks, Heading, Rows, Tone
@@ -12,18 +13,29 @@ GRAVEST_FIRST = (False, None, True)
 _IF_BLOCKED = "To open a blocked URL, narrow its rule or add a longer Allow."
 
 
-def tally(title: str, counts: Mapping[bool | None, int], complete: bool) -> Heading:
+def tally(title: str, counts: Mapping[bool | None, int], notes: Sequence[Note]) -> Heading:
     words = {False: "blocked", True: "allowed", None: "with no verdict"}
     parts = [f"{counts[key]:,} {words[key]}" for key in words if counts[key] or key is False]
-    tone: Tone = "bad" if counts[False] else "good" if complete else "mixed"
-    return Heading(title, ", ".join(parts), tone, advice=_IF_BLOCKED * bool(counts[False]))
+    gaps = {note.code for note in notes if note.is_gap}
+    tone: Tone = "bad" if counts[False] else "mixed" if gaps else "good"
+    if gaps and not counts[False] + counts[True]:
+        return Heading(title, "nothing could be checked", tone)
+    # An outage has its own remedy, which its note gives.
+    advice = _IF_BLOCKED * bool(counts[False] and "robots-unreachable" not in gaps)
+    return Heading(title, ", ".join(parts), tone, advice=advice)
 
 
-def unjudged_notes(count: int) -> list[Note]:
-    if not count:
-        return []
+def unjudged_notes(count: int, total: int | None = None) -> list[Note]:
+    if total == 0:
+        return [gap("The list has no URLs.", "empty-list")]
     text = f"{counted(count, 'URL')} could not be judged."
-    return [gap(text, "no-verdict", "Each is missing, not a URL, or on another site.")]
+    return [
+        gap(
+            text,
+            "no-verdict",
+            "Each is missing, not a URL, or on another site than the file (see --site).",
+        )
+    ] * bool(count)
 
 
 def verdict_rows(table: Table, limit: int) -> Blocks:
@@ -37,16 +49,33 @@ def blocked_first(columns: _core.Columns) -> _core.Columns:
 
 
 class VerdictTable(Table):
-    """A table with a verdict in each row."""
+    """A table with a verdict in each row. It has a note if some rows have none."""
 
-    @classmethod
-    def of(
-        cls, columns: _core.Columns, title: str, notes: Iterable[Note], subject: Mapping[str, str]
-    ) -> "VerdictTable":
-        """With a note if some rows have no verdict."""
-        return cls(
-            columns, title, [*notes, *unjudged_notes(columns.count("allowed", None))], subject
-        )
+    def __init__(
+        self,
+        columns: _core.Columns | Sequence[tuple[str, str, Sequence[Any]]],
+        title: str = "",
+        notes: Iterable[str] = (),
+        subject: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(columns, title, notes, subject)
+        others = (note for note in self.notes if note.code != "no-verdict")
+        self.notes = (*others, *unjudged_notes(self.storage.count("allowed", None)))
+
+    def for_list(self, urls: object, weights: str | Iterable[Any] | None) -> "VerdictTable":
+        """With what is known of the list that was judged, and a column of its weights."""
+        columns, notes, subject = self.storage, self.notes, dict(self.subject)
+        if isinstance(urls, Table):
+            notes, subject = (*notes, *urls.notes), subject | dict(urls.subject)
+        if weights is not None:
+            from ..tables.weights import weights_of
+
+            name, values = weights_of(urls, weights, len(self))
+            columns = columns.insert(
+                len(self.columns), _core.Columns({"weight": "float"}, [values])
+            )
+            subject["Weight"] = name
+        return VerdictTable(columns, self.title, notes, subject)
 
     @property
     def has_findings(self) -> bool:
@@ -54,10 +83,20 @@ class VerdictTable(Table):
 
     def blocks(self, limit: int) -> Blocks:
         counts = {value: self.storage.count("allowed", value) for value in GRAVEST_FIRST}
-        yield tally(self.title, counts, self.complete)
+        heading = tally(self.title, counts, self.notes)
+        if "weight" in self.columns:
+            from .losses import Losses
+
+            losses = Losses(self.subject.get("Weight", "weight"))
+            verdicts = list(zip(self["allowed"], self["line"], self["rule"], strict=True))
+            losses.add(self["url"], self["weight"], [None], [verdicts])
+            yield heading._replace(detail=f"{heading.detail}; {losses.share()} blocked")
+            yield from losses.blocks(limit)
+            heading = Heading("Every URL")
+        yield heading
         # If only some rows are drawn, they must be the ones that matter.
         rows = Table(blocked_first(self.storage)) if len(self) > limit else self
-        yield from verdict_rows(rows, limit)
+        yield from verdict_rows(rows, limit) if rows else ()
         yield from note_blocks(self.notes, limit)
 
 
@@ -65,12 +104,13 @@ class Coverage(Table):
     """How many URLs each rule decides."""
 
     def blocks(self, limit: int) -> Blocks:
-        busiest = max([1, *self["urls"]])
+        amounts = self[self.columns[-1]]
+        most = max([1, *amounts])
         for block in super().blocks(limit):
             if isinstance(block, Rows):
                 bars = [
-                    (*cells, count._replace(tone=cells[-1].tone, share=urls / busiest))
-                    for (*cells, count), urls in zip(block.rows, self[:limit]["urls"], strict=True)
+                    (*cells, last._replace(tone=cells[2].tone, share=max(amount, 0) / most))
+                    for (*cells, last), amount in zip(block.rows, amounts, strict=False)
                 ]
                 block = block._replace(rows=bars)
             yield block

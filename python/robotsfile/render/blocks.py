@@ -24,8 +24,9 @@ class Facts(NamedTuple):
 class Notice(NamedTuple):
     """Something that is so, and what to do about it. With no tone it is an aside.
 
-    `quote` is a line's number and text. A page opens with the notices that have a role. A terminal ends with the summary, since that is
-    where the eye rests, and draws a `snippet`, given whether to use colour, in place of the rest.
+    `quote` is a line's number and text. A page opens with the notices that have a role. A terminal
+    ends with the summary, since that is where the eye rests, and draws a `snippet`, given whether
+    to use colour, in place of the rest.
     """
 
     text: str

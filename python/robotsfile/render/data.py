@@ -2,13 +2,15 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Literal, TextIO
 
-from .._core import escape_for_display
+from .._core import escape_for_display, without_credentials
 
 FORMAT_VERSION = 1
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
 def write_json(fields: Iterable[tuple[str, object]], stream: TextIO) -> None:
@@ -20,11 +22,21 @@ def write_json(fields: Iterable[tuple[str, object]], stream: TextIO) -> None:
         if isinstance(value, Iterator):
             stream.write("[")
             for index, item in enumerate(value):
-                stream.write(f"{',' * bool(index)}\n    {encode(item)}")
+                stream.write(f"{',' * bool(index)}\n    {_without_passwords(encode(item))}")
             stream.write("\n  ]")
         else:
-            stream.write(json.dumps(_named(value), indent=2, default=str).replace("\n", "\n  "))
+            text = json.dumps(_named(value), indent=2, default=str)
+            stream.write(_without_passwords(text).replace("\n", "\n  "))
     stream.write("\n}\n")
+
+
+def _without_passwords(document: str) -> str:
+    """String by string, so that no edit can run from one into the next."""
+    if "@" not in document:
+        return document
+    return _STRING.sub(
+        lambda found: json.dumps(without_credentials(json.loads(found[0]))), document
+    )
 
 
 def _named(value: object) -> object:

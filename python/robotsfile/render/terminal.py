@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from io import StringIO
+from itertools import chain
 from typing import TextIO
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, JustifyMethod, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -60,12 +61,12 @@ def _draw(blocks: Iterable[Block], how: str, width: int, colour: bool) -> str:
         if snippet:
             out.write(snippet(colour) + "\n")
         else:
-            console.print(_renderable(block, how))
+            console.print(_renderable(block, how, width))
         previous = block
     return "".join(f"{line.rstrip()}\n" for line in out.getvalue().splitlines())
 
 
-def _renderable(block: Block, how: str) -> RenderableType:
+def _renderable(block: Block, how: str, width: int) -> RenderableType:
     match block:
         case Heading(text, detail, tone, badge):
             heading = Text(f"{badge}  " * bool(badge), f"bold {_STYLES[tone]}")
@@ -88,7 +89,7 @@ def _renderable(block: Block, how: str) -> RenderableType:
             return Text("\n").join(_stacked(block))
         case Rows(layout="grid"):
             return Text("\n").join(_grid(block))
-    return _indented(_table(block))
+    return _indented(_table(block, width - 2))
 
 
 def _indented(part: RenderableType) -> Padding:
@@ -111,19 +112,34 @@ def _cell(cell: Cell) -> Text:
     return Text.assemble(text, " ", ("#" * filled, text.style), ("." * (_BAR - filled), "dim"))
 
 
-def _table(block: Rows) -> Table:
-    has_headings = block.layout != "chart"
-    table = Table(box=None, header_style="dim", pad_edge=False, show_header=has_headings)
-    for column, *cells in zip(block.columns, *block.rows, strict=True):
+def _table(block: Rows, width: int) -> RenderableType:
+    """Only the last column wraps. If that leaves too little room, each row becomes a paragraph."""
+    rows = [list(map(_cell, row)) for row in block.rows]
+    headings = [
+        Text(safe(column.heading) * (block.layout != "chart"), "dim") for column in block.columns
+    ]
+    widths = [max(cell.cell_len for cell in cells) for cells in zip(headings, *rows, strict=True)]
+    if sum(widths[:-1]) + 2 * len(widths) + min(widths[-1], 16) > width + 2:
+        return Group(*chain.from_iterable(_paragraph(headings, row) for row in rows))
+    table = Table(box=None, header_style="dim", pad_edge=False, show_header=block.layout != "chart")
+    for column, heading in zip(block.columns, headings, strict=True):
+        side: JustifyMethod = "right" if column.style == "number" else "left"
         table.add_column(
-            Text(safe(column.heading)),
-            justify="right" if column.style == "number" else "left",
-            overflow="fold",
-            no_wrap=all(len(cell.text) < 20 for cell in cells),
+            heading, justify=side, overflow="fold", no_wrap=heading is not headings[-1]
         )
-    for row in block.rows:
-        table.add_row(*map(_cell, row))
+    for row in rows:
+        table.add_row(*row)
     return table
+
+
+def _paragraph(headings: list[Text], row: list[Text]) -> Iterator[RenderableType]:
+    pairs = zip(headings[1:], row[1:], strict=True)
+    yield row[0]
+    yield _indented(
+        Text("  ").join(
+            Text.assemble(name, ": " * bool(name), cell) for name, cell in pairs if cell
+        )
+    )
 
 
 def _stacked(block: Rows) -> Iterator[Text]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..render.blocks import Cell, Column, Tone
+from ..render.words import number
 
 WORDS = {
     "rule": "a rule matches",
@@ -16,6 +17,11 @@ WORDS = {
     "out-of-scope": "on another site",
     "not-utf8": "not UTF-8",
     "line-break-in-url": "a line break in the URL",
+    "several-urls": "several URLs in one",
+    "ambiguous-url": "unclear where the URL ends",
+    "extra-cells": "more cells than headings",
+    "not-checked": "past the limit of hosts",
+    "work-limit": "too intricate to tell",
     "blocked-by-name": "blocked by name",
     "blocked-by-fallback": "blocked with another crawler",
     "blocked-by-global": "blocked through *",
@@ -23,7 +29,16 @@ WORDS = {
     "user-fetch": "fetches for a user",
     "seo": "SEO tool",
 }
-_HEADINGS = {"allowed": "Verdict", "url": "URL", "urls": "URLs", "robots_url": "File"}
+_HEADINGS = {
+    "allow": "Kind",
+    "ignores_global": "Skips *",
+    "ignores_robots": "Disobeys",
+    "first_hand": "Confirmed",
+    "allowed": "Verdict",
+    "url": "URL",
+    "urls": "URLs",
+    "robots_url": "File",
+}
 _ACCESS: dict[str, Tone] = {"all": "good", "some": "mixed", "none": "bad"}
 
 
@@ -42,10 +57,14 @@ def in_words(code: str) -> str:
 
 def cell_of(name: str, value: Any) -> Cell:
     match name.partition("_")[0], value:
+        case "allowed", None:
+            return Cell("no verdict", "plain", "None")
         case _, None:
             return Cell("")
         case "allowed", bool():
             return Cell("allowed", "good") if value else Cell("blocked", "bad")
+        case "allow", bool():
+            return Cell("Allow" if value else "Disallow", code=str(value))
         case _, bool():
             return Cell("yes" if value else "no")
         case "access", "all" | "some" | "none":
@@ -57,5 +76,5 @@ def cell_of(name: str, value: Any) -> Cell:
         case "crawl", float():
             return Cell(f"{value:g} s")
         case _, int() | float() if not name.startswith(("line", "status")):
-            return Cell(f"{value:,.10g}")
+            return Cell(number(value))
     return Cell(str(value))

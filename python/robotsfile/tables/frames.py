@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from .table import Table
 
@@ -19,11 +19,13 @@ def _library(urls: object) -> str:
 
 
 def readable(urls: Any) -> Iterable[object]:
-    """The URLs in a form that the core can read twice, and in place if Arrow holds them."""
+    """The URLs in a form that the core can read, in place if Arrow holds them."""
     if type(urls) is list:
         return urls
     if isinstance(urls, str | bytes):
         raise TypeError("urls must hold many URLs, not be a single one: put it in a list")
+    if isinstance(urls, Table) and "url" in urls.columns:
+        return cast("Iterable[object]", urls.storage)
     if hasattr(urls, "columns"):
         raise TypeError("urls must be one column, not a whole table: pick it, as in frame['url']")
     if _library(urls) == "pandas":

@@ -8,7 +8,7 @@ from ..render.blocks import Blocks, Notice, more
 Format = Literal["text", "html", "json", "csv"]
 
 _REST_IN_PYTHON = "to_html() shows more, and to_table().to_pandas() has them all."
-_REST_IN_A_FILE = "JSON and CSV have them all: use --format json or csv."
+_REST_IN_A_FILE = "JSON and CSV have them all."
 
 
 class Note(str):
@@ -116,7 +116,7 @@ class Result:
         if format == "text":
             from ..render.terminal import write_text
 
-            write_text(self.blocks(50), stream, _REST_IN_A_FILE)
+            write_text(self.blocks(50), stream, "--format csv and json have them all.")
         elif format == "html":
             stream.write(self.to_html() + "\n")
         elif format == "json":
@@ -130,6 +130,7 @@ class Result:
         yield from self.json_fields().items()
         # A result that streams its rows knows these only now.
         yield from (("complete", self.complete), ("notes", self.notes))
+        yield "note_kinds", [{"level": note.level, "code": note.code} for note in self.notes]
 
     def to_html(self) -> str:
         """A page that stands alone, and says what was checked and when."""

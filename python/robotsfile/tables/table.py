@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 from .._core import Columns
 from .._extras import require
 from ..render.blocks import Blocks, Heading, Notice, Rows, more
+from ..render.words import listed
 from .cells import cell_of, column_of
 from .result import Note, Result, note_blocks
 
@@ -77,12 +78,13 @@ class Table(Result):
         tables = list(tables)
         columns, first = Columns.concat([table.storage for table in tables]), tables[0]
         notes = dict.fromkeys(note for table in tables for note in table.notes)
-        shared = {
-            label: fact
-            for label, fact in first.subject.items()
-            if all(table.subject.get(label) == fact for table in tables)
-        }
-        return type(first)(columns, first.title, notes, shared)
+        facts: dict[str, dict[str, None]] = {}
+        for label, fact in (item for table in tables for item in table.subject.items()):
+            facts.setdefault(label, {})[fact] = None
+        subject = {label: listed(list(values), 4, 300) for label, values in facts.items()}
+        title = listed(list(dict.fromkeys(table.title for table in tables)), 4, 300)
+        kind = type(first) if all(type(table) is type(first) for table in tables) else Table
+        return kind(columns, title, notes, subject)
 
     @property
     def columns(self) -> list[str]:
@@ -101,7 +103,7 @@ class Table(Result):
     def __iter__(self) -> Iterator[Any]:
         names = tuple(self.columns)
         for start in range(0, len(self), _ROWS_AT_A_TIME):
-            part = self[start : start + _ROWS_AT_A_TIME]
+            part = Table(self.storage.slice(start, start + _ROWS_AT_A_TIME))
             yield from map(
                 _row_type(names)._make, zip(*(part[name] for name in names), strict=True)
             )
@@ -118,7 +120,7 @@ class Table(Result):
             return _times(values) if self.storage.kinds[key] == "timestamp" else values
         rows = range(len(self))[key]
         if isinstance(rows, int):
-            return next(iter(self[rows : rows + 1]))
+            return next(iter(Table(self.storage.slice(rows, rows + 1))))
         if rows.step == 1:
             return self._with(self.storage.slice(rows.start, rows.stop))
         return self._with(self.storage.take(rows))
@@ -175,7 +177,10 @@ class Table(Result):
 
         yield [list(map(csv_cell, self.columns))]
         for start in range(0, len(self), _ROWS_AT_A_TIME):
-            yield [list(map(csv_cell, row)) for row in self[start : start + _ROWS_AT_A_TIME]]
+            yield [
+                list(map(csv_cell, row))
+                for row in Table(self.storage.slice(start, start + _ROWS_AT_A_TIME))
+            ]
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.storage.__arrow_c_stream__(requested_schema)
@@ -189,13 +194,18 @@ def dict_rows(table: Table) -> Iterator[dict[str, Any]]:
     return (dict(zip(names, row, strict=True)) for row in table)
 
 
-def row_blocks(table: Table, limit: int, hidden: Sequence[str] = ()) -> Blocks:
+def row_blocks(
+    table: Table, limit: int, hidden: Sequence[str] = (), headings: Mapping[str, str] | None = None
+) -> Blocks:
     """The first rows, without the columns in which they have nothing."""
-    head = table[:limit]
+    head = Table(table.storage.slice(0, limit))
     kinds = {name: kind for name, kind in table.storage.kinds.items() if name not in hidden}
     cells = {name: [cell_of(name, value) for value in head[name]] for name in kinds}
     filled = [name for name in kinds if any(cell.text for cell in cells[name])]
     columns = [column_of(name, kinds[name]) for name in filled]
+    for name, heading in (headings or {}).items():
+        if name in filled:
+            columns[filled.index(name)] = columns[filled.index(name)]._replace(heading=heading)
     rows = list(zip(*(cells[name] for name in filled), strict=True))
     yield Rows(columns, rows) if rows else Notice("No rows.")
     yield from more(limit, len(table), "row")

@@ -1,7 +1,7 @@
 #![no_main]
 
 use robotsfile::crawlers::Agent;
-use robotsfile::lint::fix;
+use robotsfile::lint::{Fixed, fix};
 use robotsfile::robots::RobotsFile;
 use robotsfile_fuzz::{dialect, parts};
 
@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [content, url, header] = parts(data);
     let file = RobotsFile::parse(content, dialect(data));
     for unsafe_too in [false, true] {
-        let Some(fixed) = fix(&file, unsafe_too, &[]) else { continue };
+        let Some(Fixed { file: fixed, .. }) = fix(&file, unsafe_too, &[]) else { continue };
         assert!(fix(&fixed, unsafe_too, &[]).is_none());
         if let (Ok(agent), false) = (Agent::parse(header), unsafe_too) {
             let allowed =

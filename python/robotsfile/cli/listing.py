@@ -1,0 +1,96 @@
+"""The list that `--urls` or `--sites` names, and the site that a file is to be taken for."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import _core
+from ..model.file import RobotsFile
+from ..model.provenance import name_of
+from .sources import Sources, label
+
+if TYPE_CHECKING:
+    from ..inputs.sheet import Batch, Sheet, WholeList
+    from ..model.diff import Diff
+
+
+class Listing(NamedTuple):
+    sources: Sources
+    name: str | None
+    site: str | None
+    reading: dict[str, str | None]
+
+    def placed(self, robots: RobotsFile) -> RobotsFile:
+        """The file as if it were at `--site`."""
+        if self.site is None:
+            return robots
+        url = None if self.site.lower() == "any" else f"{_core.site(self.site).origin}/robots.txt"
+        if url == robots.url:
+            return robots
+        provenance = robots.response, name_of(robots), robots.fetched_at
+        return RobotsFile(robots.content, url, robots.dialect, *provenance)
+
+    @contextmanager
+    def open(self, of_sites: bool = False) -> Iterator["Sheet"]:
+        from ..inputs.layout import SITES, URLS
+        from ..inputs.sheet import Reading, open_sheet
+
+        name, kind = self.name or "-", SITES if of_sites else URLS
+        with self.sources.open(name) as file:
+            yield open_sheet(file, label(name), kind, Reading(**self.reading))
+
+    def read(self, files: Sequence[RobotsFile], of_sites: bool = False) -> "WholeList | None":
+        """The whole list, which the files are to judge."""
+        if self.name is None:
+            return None
+        from ..inputs.sheet import read_whole
+
+        with self.open(of_sites) as sheet:
+            whole = read_whole(sheet)
+        if self._needs_one_host(files):
+            _refuse_several(Counter(_core.host_counts(whole.urls)), sheet.name)
+        return whole
+
+    def compare(
+        self,
+        whole: "WholeList | None",
+        old: RobotsFile,
+        new: RobotsFile,
+        crawlers: Sequence[str] | None = None,
+    ) -> "Diff":
+        from ..model.diff import diff
+
+        if whole and (others := whole.other_readings):
+            as_read, otherwise = (
+                diff(old, new, crawlers, list(urls)) for urls in zip(*others, strict=True)
+            )
+            if len(otherwise) > len(as_read):
+                raise ValueError(
+                    f"{label(self.name or '')}: it matters where the URL ends in lines such as "
+                    f"{others[0][0][:100]!r}: add a heading row, or put only URLs in the list"
+                )
+        return diff(old, new, crawlers, whole and whole.table, whole and whole.weight)
+
+    def batches(self, sheet: "Sheet", files: Sequence[RobotsFile]) -> Iterator["Batch"]:
+        """They stop before the first that would make the list ambiguous."""
+        hosts: Counter[str] = Counter()
+        for batch in sheet.batches():
+            if self._needs_one_host(files):
+                hosts.update(_core.host_counts(batch.urls))
+            if len(hosts) < 2:
+                yield batch
+        _refuse_several(hosts, sheet.name)
+
+    def _needs_one_host(self, files: Sequence[RobotsFile]) -> bool:
+        return bool(files) and self.site is None and not any(file.url for file in files)
+
+
+def _refuse_several(hosts: Counter[str], name: str) -> None:
+    if len(hosts) > 1:
+        counts = ", ".join(f"{host} ({count:,})" for host, count in hosts.most_common(10))
+        raise ValueError(
+            f"{name} has URLs of {len(hosts):,} hosts, but a robots.txt covers only one: "
+            f"{counts}{', ...' * (len(hosts) > 10)}. Say where the file lives, as in "
+            f"--site https://{hosts.most_common(1)[0][0]}, or judge them all by it with --site any"
+        )

@@ -1,0 +1,69 @@
+"""From the lines of a list to its rows."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from .containers import Row
+
+_MOST_LINES_IN_A_ROW = 1_000
+_is_comment = re.compile(r"\s*#(?!N/A|REF!|VALUE!|NAME\?)").match
+
+
+def split_lines(
+    lines: Iterable[str], separator: str | None, is_row: Callable[[Row], object] = lambda _: False
+) -> Iterator[Row]:
+    """With no separator, each line is one value, since a URL may hold commas and semicolons.
+
+    `is_row` tells a line that an open quote above it must not swallow.
+    """
+    return _csv_rows(iter(lines), separator, is_row) if separator else map(_single_cell, lines)
+
+
+def data_rows(rows: Iterable[Row], is_value: Callable[[str], object]) -> Iterator[Row]:
+    """Without empty rows and comments. `#` may also head or number the rows of a table."""
+    for row in rows:
+        start = row[0].strip() if row else ""
+        if start[:1] == "#" and _is_comment(start):
+            if (start == "#" and "".join(row[1:]).strip()) or any(map(is_value, row[1:])):
+                yield row
+        elif start or "".join(row).strip():
+            yield row
+
+
+def _csv_rows(
+    lines: Iterator[str], separator: str, is_row: Callable[[Row], object]
+) -> Iterator[Row]:
+    """Where quotes are broken, each line is a row of its own. No line is read more than twice."""
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            if taken[1:] and (len(taken) > _MOST_LINES_IN_A_ROW or is_row(line.split(separator))):
+                return
+            yield line
+
+    while True:
+        try:
+            for row in csv.reader(feed(), delimiter=separator, strict=True):
+                taken.clear()
+                yield row
+            return
+        except csv.Error:
+            yield from [_one_line(line, separator) for line in taken]
+            taken.clear()
+
+
+def _one_line(line: str, separator: str) -> Row:
+    try:
+        return next(csv.reader([line], delimiter=separator, strict=True), [])
+    except csv.Error:
+        return line.rstrip("\r\n").split(separator)
+
+
+def _single_cell(line: str) -> Row:
+    line = line.strip()
+    if line.startswith('"') and len(cells := _one_line(line.rstrip(",;"), ",")) == 1:
+        return cells
+    return [line] * bool(line.strip(",;"))

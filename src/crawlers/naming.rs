@@ -1,0 +1,186 @@
+//! How people name several crawlers: names, headers and sets, in any mix.
+
+use foldhash::HashSet;
+
+use super::{Agent, Crawler, catalogue};
+use crate::syntax::{excerpt, is_space, starts_with_ignore_case, trim};
+use crate::target::SwappedArguments;
+
+pub const SETS: [&str; 7] =
+    ["common", "search", "ai", "ai-training", "ai-search", "user-fetch", "all"];
+
+#[derive(Debug, PartialEq)]
+pub enum NamingError {
+    Url(Vec<u8>),
+    /// A name that would quietly be taken for an unknown crawler, and what was likely meant.
+    NearMiss {
+        written: Vec<u8>,
+        meant: String,
+    },
+}
+
+impl std::fmt::Display for NamingError {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            NamingError::Url(url) => write!(out, "{}", SwappedArguments.describe(url)),
+            NamingError::NearMiss { written, meant } => {
+                let written = excerpt(written);
+                write!(
+                    out,
+                    "no crawler or set is called '{written}': did you mean '{meant}'? \
+                     If it is a crawler's real name, write '{written}/1'"
+                )
+            }
+        }
+    }
+}
+
+impl Crawler {
+    pub fn is_in(&self, set: &str) -> bool {
+        match set {
+            "all" => true,
+            "ai-training" => matches!(self.purpose, "ai-training" | "control-token" | "archive"),
+            "ai-search" | "user-fetch" => self.purpose == set,
+            _ => self.sets.contains(&set),
+        }
+    }
+}
+
+/// A name or header for each crawler that the items stand for, once each. An item may hold several,
+/// with commas between. `is_in_file` vouches for a name that the catalogue does not have.
+pub fn named_crawlers(
+    items: &[&[u8]],
+    is_in_file: impl Fn(&Agent) -> bool,
+) -> Result<Vec<Vec<u8>>, NamingError> {
+    let (mut crawlers, mut seen) = (Vec::new(), HashSet::default());
+    let mut add = |name: &[u8], header: &[u8]| {
+        if seen.insert(name.to_ascii_lowercase()) {
+            crawlers.push(header.to_vec());
+        }
+    };
+    for entry in items.iter().flat_map(|item| entries(item)) {
+        if let Some(set) = SETS.iter().find(|set| entry.eq_ignore_ascii_case(set.as_bytes())) {
+            let members = catalogue().iter().filter(|crawler| crawler.is_in(set));
+            members.for_each(|crawler| add(crawler.name.as_bytes(), crawler.name.as_bytes()));
+            continue;
+        }
+        let agent = Agent::parse(entry).map_err(|_| NamingError::Url(entry.to_vec()))?;
+        let is_bare = *agent.name == *entry;
+        if let Some(meant) = near_miss(entry).filter(|_| is_bare && !is_in_file(&agent)) {
+            return Err(NamingError::NearMiss { written: entry.to_vec(), meant });
+        }
+        add(&agent.name, entry);
+    }
+    Ok(crawlers)
+}
+
+/// Splits at commas, but for those inside a header.
+fn entries(item: &[u8]) -> Vec<&[u8]> {
+    let (mut entries, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    for (at, &byte) in item.iter().enumerate() {
+        depth = (depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
+        if byte != b',' || depth > 0 {
+            continue;
+        }
+        let next = item[at + 1..].split(|&byte| byte == b',').next().unwrap_or_default();
+        let goes_on = starts_with_ignore_case(trim(&item[start..at]), "mozilla/")
+            && next.starts_with(b" ")
+            && !is_known(trim(next))
+            && !starts_with_ignore_case(trim(next), "mozilla/");
+        if !goes_on {
+            entries.push(trim(&item[std::mem::replace(&mut start, at + 1)..at]));
+        }
+    }
+    entries.push(trim(&item[start..]));
+    entries.retain(|entry| !entry.is_empty());
+    entries
+}
+
+fn known_names() -> impl Iterator<Item = &'static str> {
+    let fallbacks = catalogue().iter().flat_map(|crawler| crawler.fallbacks.iter().copied());
+    SETS.into_iter().chain(catalogue().iter().map(|crawler| crawler.name)).chain(fallbacks)
+}
+
+fn is_known(name: &[u8]) -> bool {
+    known_names().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+fn near_miss(written: &[u8]) -> Option<String> {
+    if written.len() < 2 || written.len() > 200 || is_known(written) {
+        return None;
+    }
+    let words = written.split(|&byte| is_space(byte) || b";|+".contains(&byte));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    if words.len() > 1 && words.iter().all(|word| is_known(word)) {
+        return Some(excerpt(&words.join(&b',')));
+    }
+    let letters = |name: &[u8]| -> Vec<u8> {
+        name.iter()
+            .filter(|byte| byte.is_ascii_alphanumeric())
+            .map(u8::to_ascii_lowercase)
+            .collect()
+    };
+    let written = letters(written);
+    let slips = |known: &'static str| {
+        let name = letters(known.as_bytes());
+        if matches!(name.strip_prefix(&written[..]), Some(b"bot" | b"spider")) {
+            return Some((1, known));
+        }
+        let most = if name.len() > 8 { 2 } else { 1 };
+        let slips = strsim::generic_damerau_levenshtein(&written, &name);
+        (slips <= most).then_some((slips, known))
+    };
+    known_names().filter_map(slips).min_by_key(|&(slips, _)| slips).map(|(_, name)| name.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn named(item: &str) -> Result<Vec<String>, String> {
+        match named_crawlers(&[item.as_bytes()], |agent| *agent.name == *b"Googlebat") {
+            Ok(names) => {
+                Ok(names.into_iter().map(|name| String::from_utf8(name).unwrap()).collect())
+            }
+            Err(NamingError::NearMiss { meant, .. }) => Err(meant),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    #[test]
+    fn commas_part_names_but_not_headers() {
+        let header = "Mozilla/5.0 (KHTML, like Gecko) Foo, like Bar GPTBot/1.0";
+        let found = named(&format!("Googlebot/2.1,mybot, {header}, bingbot,GOOGLEBOT,"));
+        assert_eq!(found.unwrap(), ["Googlebot/2.1", "mybot", header, "bingbot"]);
+    }
+
+    #[test]
+    fn training_has_the_control_tokens_and_archives() {
+        let training = named("AI-training").unwrap();
+        let has = |name: &str| training.contains(&name.to_owned());
+        let names = ["GPTBot", "Google-Extended", "CCBot", "OAI-SearchBot", "Googlebot"];
+        assert_eq!(names.map(has), [true, true, true, false, false]);
+        assert!(SETS.iter().all(|set| named(set).unwrap().len() > 5));
+    }
+
+    #[test]
+    fn a_near_miss_gets_its_suggestion() {
+        for (written, meant) in [
+            ("Googelbot", "Googlebot"),
+            ("serach", "search"),
+            ("ai_training", "ai-training"),
+            ("GPT Bot", "GPTBot"),
+            ("Bing", "bingbot"),
+            ("Googlebot bingbot", "Googlebot,bingbot"),
+        ] {
+            assert_eq!(named(written), Err(meant.to_owned()));
+        }
+    }
+
+    #[test]
+    fn other_names_pass() {
+        for name in ["Googelbot/1", "Googlebat", "mybot", "a", "*", "Yandex", "ai/1", "Scrapy"] {
+            assert_eq!(named(name).unwrap(), [name]);
+        }
+    }
+}

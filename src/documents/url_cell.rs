@@ -1,0 +1,110 @@
+//! Reads the URL out of one cell or line of a list.
+
+use crate::syntax::starts_with_ignore_case;
+use crate::target::{Dialect, Target};
+
+const MAX_READINGS: usize = 8;
+
+#[derive(Debug, PartialEq)]
+pub struct UrlCell<'a> {
+    pub url: &'a str,
+    /// What else the cell could mean. If one gets another verdict, the cell is ambiguous.
+    pub other_readings: Vec<&'a str>,
+}
+
+/// How the cell stands in its list.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'a> {
+    /// It is a whole line, so a comment or a title may follow the URL.
+    pub is_line: bool,
+    /// What may part columns, although the lines are read whole.
+    pub possible_separators: &'a str,
+}
+
+/// The error is the reason why the cell gets no verdict.
+pub fn read<'a>(cell: &'a [u8], context: Context) -> Result<UrlCell<'a>, &'static str> {
+    let cell = str::from_utf8(cell).map_err(|_| "not-utf8")?.trim();
+    let mut url = hyperlink_target(cell).unwrap_or(cell);
+    if url.contains(['\n', '\r']) {
+        return Err("line-break-in-url");
+    }
+    if context.is_line {
+        let comment = url.match_indices('#').find(|(at, _)| url[..*at].ends_with([' ', '\t']));
+        url = comment.map_or(url, |(at, _)| url[..at].trim_end());
+    }
+    if holds_several(url) {
+        return Err("several-urls");
+    }
+    // By itself `//a.example/b` is a path, but in a list it is far more often a link.
+    if let Some(rest) = url.strip_prefix("//").filter(|rest| starts_with_host(rest)) {
+        return Ok(UrlCell { url: rest, other_readings: vec![url] });
+    }
+    let may_end_url = |character: char| {
+        character == '"'
+            || (context.is_line && character.is_whitespace())
+            || context.possible_separators.contains(character)
+    };
+    let ends = url.match_indices(may_end_url).filter(|&(at, _)| at > 0).take(MAX_READINGS);
+    Ok(UrlCell { url, other_readings: ends.map(|(at, _)| &url[..at]).collect() })
+}
+
+/// The first argument of a spreadsheet's `=HYPERLINK("…", "…")`.
+fn hyperlink_target(cell: &str) -> Option<&str> {
+    const START: &str = "=HYPERLINK(";
+    starts_with_ignore_case(cell.as_bytes(), START).then_some(())?;
+    let (target, rest) = cell[START.len()..].trim_start().strip_prefix('"')?.split_once('"')?;
+    let is_whole = rest.trim_start().starts_with([',', ';', ')']) && rest.ends_with(')');
+    (is_whole && !rest.to_ascii_uppercase().contains(START)).then_some(target.trim())
+}
+
+fn starts_with_host(text: &str) -> bool {
+    Target::parse(text.as_bytes(), Dialect::Google).is_ok_and(|target| !target.site.is_empty())
+}
+
+fn holds_several(cell: &str) -> bool {
+    let is_gap = |character: char| character.is_whitespace() || ",;|".contains(character);
+    let is_full = |word: &str| {
+        ["http://", "https://"]
+            .iter()
+            .any(|scheme| starts_with_ignore_case(word.as_bytes(), scheme))
+    };
+    let is_url = |word: &str| {
+        let word = word.trim_start_matches(['"', '\'', '<', '(']);
+        is_full(word) || word.starts_with("www.") || (word.starts_with('/') && word.len() > 1)
+    };
+    // `w_0.5/a.jpg` after a comma is part of a path, but after a space a host is meant.
+    cell.split(is_gap).skip(1).any(is_url) || cell.split_whitespace().skip(1).any(starts_with_host)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line(text: &str) -> Result<(&str, Option<&str>), &str> {
+        let context = Context { is_line: true, possible_separators: "," };
+        read(text.as_bytes(), context).map(|cell| (cell.url, cell.other_readings.first().copied()))
+    }
+
+    #[test]
+    fn the_url_is_taken_out_of_what_surrounds_it() {
+        for cell in ["\u{a0}/a#b ", "/a#b  # why", "=hyperlink(\"/a#b\"; \"x, y\")"] {
+            assert_eq!(line(cell), Ok(("/a#b", None)));
+        }
+    }
+
+    #[test]
+    fn a_doubtful_cell_has_another_reading() {
+        assert_eq!(line("//a.example/b"), Ok(("a.example/b", Some("//a.example/b"))));
+        assert_eq!(line("//index.php"), Ok(("//index.php", None)));
+        assert_eq!(line("/a.pdf,Manual"), Ok(("/a.pdf,Manual", Some("/a.pdf"))));
+        assert_eq!(line("/a.pdf The manual"), Ok(("/a.pdf The manual", Some("/a.pdf"))));
+    }
+
+    #[test]
+    fn two_urls_are_not_judged_as_one() {
+        for cell in ["/a /b", "/a,/b", "http://a/;HTTPS://b/", "a.example/a\tb.example/b"] {
+            assert_eq!(line(cell), Err("several-urls"), "{cell}");
+        }
+        assert!(line("/go?to=https://a.example/,w_0.5/a.jpg").is_ok());
+    }
+}
