@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import random
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -34,6 +35,20 @@ def corpus() -> list[Site]:
     return [
         Site(content, content.decode(errors="replace"), row["urls"], set(map(int, row["blocked"])))
         for row, content in zip(rows, contents, strict=True)
+    ]
+
+
+def recent_files() -> list[bytes]:
+    """The latest version of each file of the second corpus, which has no URLs."""
+    with gzip.open(Path(os.environ["ROBOTSFILE_TEST_DATA"], "corpus/recent.jsonl.gz")) as lines:
+        return [base64.b64decode(json.loads(line)["versions"][-1]["robots_b64"]) for line in lines]
+
+
+def recent(sites: list[Site]) -> list[Site]:
+    """Those files, each with the URLs of one of the sites."""
+    return [
+        Site(content, content.decode(errors="replace"), site.urls, set())
+        for content, site in zip(recent_files(), cycle(sites))
     ]
 
 

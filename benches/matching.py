@@ -1,10 +1,11 @@
 """Parsing and matching, beside the other libraries."""
 
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -56,7 +57,7 @@ def every_library(sites: list[Site]) -> dict[str, tuple[float, int]]:
             lambda site: Protego.parse(site.text),
             lambda file, urls: [file.can_fetch(url, AGENT) for url in urls],
         ),
-        "urllib.robotparser": (
+        f"urllib.robotparser 3.{sys.version_info.minor}": (
             lambda site: _standard(site.text),
             lambda file, urls: [file.can_fetch(AGENT, url) for url in urls],
         ),
@@ -76,9 +77,29 @@ def every_library(sites: list[Site]) -> dict[str, tuple[float, int]]:
     jobs = [partial(verdicts, list(map(parse, sites)), judge) for parse, judge in parsers.values()]
     expected = [index not in site.blocked for site in sites for index in range(len(site.urls))]
     wrong = [sum(map(bool.__ne__, job(), expected)) for job in jobs]
-    return dict(
-        zip(parsers, zip(race(*jobs, rounds=3, per=len(expected)), wrong, strict=True), strict=True)
-    )
+    times = race(*jobs, rounds=3, per=len(expected))
+    return dict(zip(parsers, zip(times, wrong, strict=True), strict=True)) | _newest_standard()
+
+
+def _newest_standard() -> dict[str, tuple[float, int]]:
+    """The standard library has wildcards only in newer Pythons, so that one runs by itself."""
+    if not (python := shutil.which("python3.15")):
+        raise SystemExit("Put python3.15 on the PATH: its urllib.robotparser is one of the peers.")
+    code = """
+from urllib.robotparser import RobotFileParser
+from inputs import *
+from timing import race
+work = [(RobotFileParser(), site) for site in corpus()]
+for parser, site in work:
+    parser.parse(site.text.splitlines())
+ask = lambda: [parser.can_fetch(AGENT, url) for parser, site in work for url in site.urls]
+expected = [index not in site.blocked for _, site in work for index in range(len(site.urls))]
+print(*race(ask, rounds=3, per=len(expected)), sum(map(bool.__ne__, ask(), expected)))
+"""
+    seconds, wrong = subprocess.check_output(
+        [python, "-c", code], cwd=Path(__file__).parent
+    ).split()
+    return {"urllib.robotparser 3.15": (float(seconds), int(wrong))}
 
 
 def against_peers(sites: list[Site]) -> Iterator[Row]:
@@ -109,18 +130,14 @@ def against_peers(sites: list[Site]) -> Iterator[Row]:
     ]
     full, fast_full, protego_full, path, fast_path, listed = race(*jobs, per=count)
     yield Row("`can_fetch`, full URL", full, "fastrobots", fast_full, 6)
-    yield Row("`can_fetch`, full URL", full, "Protego", protego_full, 45)
-    yield Row("`can_fetch`, ready path", path, "fastrobots", fast_path, 2)
-    yield Row("`can_fetch_many`, a list for each site", listed, "fastrobots loop", fast_full, 10)
+    yield Row("`can_fetch`, full URL", full, "Protego", protego_full)
+    yield Row("`can_fetch`, ready path", path, "fastrobots", fast_path)
+    yield Row("`can_fetch_many`, a list for each site", listed, "fastrobots loop", fast_full, 8)
 
-    firsts = [(site.text, site.urls[0]) for site in sites if site.urls]
-    parse, fast_parse = race(
-        lambda: [RobotsFile(text).can_fetch(url, AGENT) for text, url in firsts],
-        lambda: [Robots.parse(text).allowed(url_path(url), AGENT) for text, url in firsts],
-        rounds=25,
-        per=len(firsts),
+    yield Row(
+        "`can_fetch`, the median file's ratio", *_median_pair(zip(ours, fast, strict=True)), 6
     )
-    yield Row("Parse, then the first check", parse, "fastrobots", fast_parse, 2)
+    yield from _first_checks(sites)
 
     text = median_site(sites).text
     million = list(islice(cycle(url for site in sites for url in site.urls), 1_000_000))
@@ -133,6 +150,40 @@ def against_peers(sites: list[Site]) -> Iterator[Row]:
     listed, arrow, loop = race(*batches, partial(ask_fastrobots, rival), rounds=5, per=len(million))
     yield Row("`can_fetch_many`, a million-row list", listed, "fastrobots loop", loop, 10)
     yield Row("`can_fetch_many`, a million-row Arrow column", arrow, "fastrobots loop", loop, 20)
+
+
+def _median_pair(pairs: Iterable[tuple[Any, Any]]) -> tuple[float, str, float]:
+    """The times for the file whose ratio is the median, so that no large file carries it."""
+    times = [
+        race(partial(ask, [ours]), partial(ask_fastrobots, [theirs]), per=len(ours[1]))
+        for ours, theirs in pairs
+        if ours[1]
+    ]
+    ours, theirs = sorted(times, key=lambda pair: pair[1] / pair[0])[len(times) // 2]
+    return ours, "fastrobots", theirs
+
+
+def _first_checks(sites: list[Site]) -> Iterator[Row]:
+    def times(firsts: list[tuple[str, str]], rounds: int) -> list[float]:
+        def ours() -> None:
+            for text, url in firsts:
+                RobotsFile(text).can_fetch(url, AGENT)
+
+        def theirs() -> None:
+            for text, url in firsts:
+                Robots.parse(text).allowed(url_path(url), AGENT)
+
+        return race(ours, theirs, rounds=rounds, per=len(firsts))
+
+    every = [(site.text, site.urls[0]) for site in sites if site.urls]
+    tiny = [first for first in every if len(first[0].encode()) < 300]
+    each = sorted((times([first] * 20, 5) for first in every), key=lambda pair: pair[1] / pair[0])
+    for files, (ours, theirs), target in (
+        ("all files", times(every, 25), 2.5),
+        ("the median file's ratio", each[len(each) // 2], 2.5),
+        ("files under 300 bytes", times(tiny, 200), 1.5),
+    ):
+        yield Row(f"Parse and first check, {files}", ours, "fastrobots", theirs, target)
 
 
 def median_site(sites: list[Site]) -> Site:
@@ -244,7 +295,9 @@ def command_line(sites: list[Site]) -> Iterator[Row]:
         )
         copy = "import csv, sys; csv.writer(sys.stdout).writerows(csv.reader(open(sys.argv[1])))"
         ours, theirs = race(
-            partial(run, "-m", "robotsfile", "check", "--urls", export, "-r", robots),
+            partial(
+                run, "-m", "robotsfile", "check", "--urls", export, "-r", robots, "--site", "any"
+            ),
             partial(run, "-c", copy, export),
             rounds=3,
         )

@@ -13,6 +13,7 @@ from pathlib import Path
 import crawling
 import inputs
 import live
+import many_sites
 import matching
 from timing import Row
 
@@ -71,7 +72,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="libraries, corpus, generated, scaling, commands, analysis, extremes, live or scrapy",
+        help="libraries, corpus, recent, many, generated, scaling, commands, analysis, extremes, "
+        "live or scrapy",
     )
     parser.add_argument("--seed", type=int, default=2027, help="for the generated sites")
     parser.add_argument("--write", action="store_true")
@@ -85,6 +87,8 @@ def main() -> None:
         "corpus": lambda: _table(
             "Real sites", chain(matching.against_peers(sites), matching.footprint())
         ),
+        "recent": lambda: _table("Recent files", matching.against_peers(inputs.recent(sites))),
+        "many": lambda: _table("Many sites", many_sites.filtering(sites)),
         "generated": lambda: _table(
             "Generated sites", matching.against_peers(inputs.generated(options.seed))
         ),

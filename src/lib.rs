@@ -18,6 +18,8 @@ pub mod lint;
 
 pub mod documents;
 
+pub mod sites;
+
 #[cfg(feature = "python")]
 mod bindings;
 

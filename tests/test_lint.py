@@ -142,7 +142,7 @@ def test_a_well_made_file_has_no_findings(content):
 
 @pytest.mark.parametrize(
     ("status", "expected"),
-    [(404, []), (403, ["warning"]), (302, ["warning"]), (429, ["error"]), (None, ["error"])],
+    [(404, []), (403, ["warning"]), (302, ["error"]), (429, ["error"]), (None, ["error"])],
 )
 def test_answers_that_are_findings(status, expected):
     assert [found.severity for found in RobotsFile.from_response(status).diagnostics()] == expected

@@ -13,6 +13,7 @@ from . import _stored  # noqa: F401
 from ._core import VERSION, OutOfScopeError
 from ._types import Dialect
 from .live.shortcuts import can_fetch, check
+from .model.batches import origins
 from .model.catalogue import crawlers
 from .model.diagnostics import Diagnostic, Diagnostics, Fix
 from .model.file import RobotsFile
@@ -38,6 +39,7 @@ __all__ = [
     "RequestRate",
     "Response",
     "RobotsFile",
+    "RobotsSet",
     "Rule",
     "Table",
     "Verdict",
@@ -49,6 +51,7 @@ __all__ = [
     "check_sitemap",
     "crawlers",
     "diff",
+    "origins",
     "read_urls",
     "tester",
 ]
@@ -60,6 +63,7 @@ _LAZY = {
     "diff": ".model.diff",
     "RequestRate": ".model.times",
     "VisitTime": ".model.times",
+    "RobotsSet": ".model.site_set",
     "Client": ".live.client",
     "Page": ".live.page",
     "audit": ".live.audit",
@@ -77,6 +81,7 @@ if TYPE_CHECKING:
     from .live.sitemap import check_sitemap
     from .model.changes import Change
     from .model.diff import Diff, diff
+    from .model.site_set import RobotsSet
     from .model.times import RequestRate, VisitTime
     from .workbench.notebook import tester
 else:

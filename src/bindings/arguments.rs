@@ -101,31 +101,42 @@ pub fn dialect_named(name: &str) -> PyResult<Dialect> {
     Dialect::from_name(name).ok_or_else(|| PyValueError::new_err(unknown()))
 }
 
-const MAX_CACHED: usize = 1024;
 pub const LONGEST_CACHED: usize = 1024;
+/// Up to this length it is a bare name, which is cheap to read again.
+const LONGEST_NAME: usize = 32;
+/// For names, and for headers.
+const MAX_CACHED: [usize; 2] = [1024, 16_384];
+
+type Agents = HashMap<Box<[u8]>, Rc<Agent>>;
 
 thread_local! {
-    /// Callers repeat a few headers, which belong to no one file. A cache for each thread needs no lock.
-    static AGENTS: RefCell<HashMap<Box<[u8]>, Rc<Agent>>> = RefCell::default();
+    /// Callers repeat their headers, which belong to no one file. A cache for each thread needs no lock.
+    static AGENTS: RefCell<[Agents; 2]> = RefCell::default();
 }
 
 #[inline(always)]
 pub fn agent_of(user_agent: &Bound<'_, PyAny>) -> PyResult<Rc<Agent>> {
     let header = argument("user_agent", user_agent)?;
-    match AGENTS.with_borrow(|agents| agents.get(&*header).cloned()) {
+    let kind = usize::from(header.len() > LONGEST_NAME);
+    match AGENTS.with_borrow(|agents| agents[kind].get(&*header).cloned()) {
         Some(agent) => Ok(agent),
-        None => new_agent(&header),
+        None => new_agent(&header, kind),
     }
 }
 
 #[cold]
-fn new_agent(header: &[u8]) -> PyResult<Rc<Agent>> {
+fn new_agent(header: &[u8], kind: usize) -> PyResult<Rc<Agent>> {
     let agent = Agent::parse(header).map_err(|error| PyValueError::new_err(error.describe(header)));
     let agent = Rc::new(agent?);
     if header.len() <= LONGEST_CACHED {
         AGENTS.with_borrow_mut(|agents| {
-            if agents.len() >= MAX_CACHED {
-                agents.clear();
+            let agents = &mut agents[kind];
+            // Dropping only some keeps a larger set of headers from missing every time.
+            if agents.len() >= MAX_CACHED[kind] {
+                let mut places = 0..;
+                agents.retain(|_, _| {
+                    places.next().is_some_and(|place: usize| !place.is_multiple_of(8))
+                });
             }
             agents.insert(header.into(), agent.clone());
         });

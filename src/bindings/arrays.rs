@@ -3,20 +3,22 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
+use arrow_array::builder::BinaryViewBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int32Type, Int64Type, TimestampMicrosecondType};
 use arrow_array::{
     ArrayRef, BooleanArray, DictionaryArray, Float64Array, Int32Array, Int64Array,
-    LargeStringArray, TimestampMicrosecondArray,
+    LargeStringArray, TimestampMicrosecondArray, UInt32Array,
 };
 use arrow_schema::DataType;
 use foldhash::HashMap;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyBytes, PyString};
 
 use super::arguments::{argument, text};
+use crate::robots::{Decision, RobotsFile};
 
 pub fn flags(values: impl Iterator<Item = Option<bool>>) -> ArrayRef {
     Arc::new(values.collect::<BooleanArray>())
@@ -57,6 +59,35 @@ pub fn byte_categories<'a>(values: impl Iterator<Item = Option<&'a [u8]>>) -> Ar
     categories(values, |value| text(value).into_owned())
 }
 
+/// Bytes of which many rows may share one copy, as they do if they are the same slice.
+pub fn shared_bytes<'a>(values: impl Iterator<Item = Option<&'a [u8]>>) -> ArrayRef {
+    let (mut distinct, mut places) = (BinaryViewBuilder::new(), HashMap::default());
+    let mut place = |value: &[u8]| {
+        let next = places.len() as u32;
+        *places.entry((value.as_ptr(), value.len())).or_insert_with(|| {
+            distinct.append_value(value);
+            next
+        })
+    };
+    let places: UInt32Array = values.map(|value| value.map(&mut place)).collect();
+    arrow_select::take::take(&distinct.finish(), &places, None).expect("each place was made above")
+}
+
+/// Each decision's verdict, line and rule. A file is asked for only if a rule decided.
+pub fn decision_arrays<'a, Decisions, File>(decisions: impl Fn() -> Decisions) -> [ArrayRef; 3]
+where
+    Decisions: Iterator<Item = Option<(File, Decision)>>,
+    File: Fn() -> &'a RobotsFile,
+{
+    let rule = |(file, decision): (File, Decision)| decision.rule.map(|id| (file().rules(), id));
+    let rules = || decisions().map(|found| found.and_then(rule));
+    [
+        flags(decisions().map(|found| Some(found?.1.allowed))),
+        integers(rules().map(|rule| rule.map(|(rules, id)| rules[id].line.into()))),
+        byte_categories(rules().map(|rule| rule.map(|(rules, id)| rules.text(id)))),
+    ]
+}
+
 pub fn kind_of(data_type: &DataType) -> &'static str {
     match data_type {
         DataType::Boolean => "flag",
@@ -64,6 +95,7 @@ pub fn kind_of(data_type: &DataType) -> &'static str {
         DataType::Float64 => "float",
         DataType::Timestamp(..) => "timestamp",
         DataType::Dictionary(..) => "category",
+        DataType::BinaryView => "bytes",
         _ => "text",
     }
 }
@@ -77,17 +109,17 @@ pub fn array_of(kind: &str, values: &Bound<'_, PyAny>) -> PyResult<ArrayRef> {
             let microseconds: Vec<Option<i64>> = values.extract()?;
             Arc::new(TimestampMicrosecondArray::from(microseconds).with_timezone("UTC"))
         }
-        "category" | "text" => {
+        "category" | "text" | "bytes" => {
             let objects: Vec<Option<Bound<'_, PyAny>>> = values.extract()?;
             let bytes = objects
                 .iter()
                 .map(|cell| cell.as_ref().map(|cell| argument("a cell", cell)).transpose());
             let bytes = bytes.collect::<PyResult<Vec<_>>>()?;
             let cells = bytes.iter().map(Option::as_deref);
-            if kind == "text" {
-                texts(cells.map(|cell| cell.map(text)))
-            } else {
-                byte_categories(cells)
+            match kind {
+                "text" => texts(cells.map(|cell| cell.map(text))),
+                "bytes" => shared_bytes(cells),
+                _ => byte_categories(cells),
             }
         }
         _ => return Err(PyValueError::new_err(format!("no column is of the kind '{kind}'"))),
@@ -118,6 +150,15 @@ pub fn push_values<'py>(
                     .clone()
             };
             push!(array.keys().iter().map(|key| key.map(&mut label)))
+        }
+        DataType::BinaryView => {
+            let mut made = HashMap::default();
+            let mut object = |bytes: &[u8]| {
+                made.entry((bytes.as_ptr(), bytes.len()))
+                    .or_insert_with(|| PyBytes::new(py, bytes))
+                    .clone()
+            };
+            push!(array.as_binary_view().iter().map(|bytes| bytes.map(&mut object)))
         }
         _ => push!(array.as_string::<i64>()),
     }

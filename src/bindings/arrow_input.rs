@@ -3,8 +3,11 @@
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
 use arrow_array::ffi_stream::ArrayStreamReader;
-use arrow_array::{Array, ArrayRef, make_array};
+use arrow_array::types::{Float32Type, Float64Type};
+use arrow_array::{Array, ArrayRef, LargeStringArray, downcast_integer, make_array};
+use arrow_buffer::{Buffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType};
+use bytes::Bytes;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -20,6 +23,45 @@ pub struct Chunk {
 
 /// `None` if the object is no Arrow column. Of our own columns, the one called `url` is read.
 pub fn chunks(object: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Chunk>>> {
+    arrays(object)?.map(|arrays| arrays.into_iter().map(Chunk::new).collect()).transpose()
+}
+
+/// From a list, or an Arrow column of any type of number.
+pub fn numbers(object: &Bound<'_, PyAny>) -> PyResult<Vec<Option<f64>>> {
+    let refusal =
+        |kind: String| PyTypeError::new_err(format!("a status must be a number, not {kind}"));
+    let Some(arrays) = arrays(object)? else {
+        let number = |item: Bound<PyAny>| match item.extract::<f64>() {
+            Ok(number) => Ok(Some(number)),
+            Err(_) if super::urls::is_missing(&item) => Ok(None),
+            Err(_) => Err(refusal(item.get_type().name()?.to_string())),
+        };
+        return object.try_iter()?.map(|item| number(item?)).collect();
+    };
+    let mut numbers = Vec::new();
+    for array in &arrays {
+        macro_rules! extend {
+            ($type:ty) => {
+                numbers.extend(
+                    array
+                        .as_primitive::<$type>()
+                        .iter()
+                        .map(|value| value.map(|value| value as f64)),
+                )
+            };
+        }
+        downcast_integer! {
+            array.data_type() => (extend),
+            DataType::Float32 => extend!(Float32Type),
+            DataType::Float64 => numbers.extend(array.as_primitive::<Float64Type>()),
+            DataType::Null => numbers.resize(numbers.len() + array.len(), None),
+            other => return Err(refusal(other.to_string())),
+        }
+    }
+    Ok(numbers)
+}
+
+fn arrays(object: &Bound<'_, PyAny>) -> PyResult<Option<Vec<ArrayRef>>> {
     let arrays = if let Ok(table) = object.cast::<Columns>() {
         Ok(table.get().arrays("url")?.cloned().collect())
     } else if object.hasattr("__arrow_c_array__")? {
@@ -42,7 +84,7 @@ pub fn chunks(object: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Chunk>>> {
     };
     let unreadable =
         |error: ArrowError| PyValueError::new_err(format!("cannot read the column: {error}"));
-    arrays.map_err(unreadable)?.into_iter().map(Chunk::new).collect::<PyResult<_>>().map(Some)
+    arrays.map_err(unreadable).map(Some)
 }
 
 impl Chunk {
@@ -60,6 +102,60 @@ impl Chunk {
             keys: filled.map(|dictionary| dictionary.normalized_keys()).unwrap_or_default(),
             array,
         })
+    }
+}
+
+impl Chunk {
+    pub fn array(&self) -> &ArrayRef {
+        &self.array
+    }
+
+    /// The same text with no copy of it, if it is laid out so that that can be done.
+    pub fn as_large_strings(&self) -> Option<LargeStringArray> {
+        let Some(strings) = self.array.as_string_opt::<i32>() else {
+            return self.array.as_string_opt::<i64>().cloned();
+        };
+        let offsets = strings.value_offsets().iter().map(|&offset| i64::from(offset)).collect();
+        // SAFETY: these are the offsets, text and nulls of a valid array of strings.
+        Some(unsafe {
+            let offsets = OffsetBuffer::new_unchecked(offsets);
+            LargeStringArray::new_unchecked(
+                offsets,
+                strings.values().clone(),
+                strings.nulls().cloned(),
+            )
+        })
+    }
+
+    pub fn memory(&self) -> Memory {
+        let data = self.array.to_data();
+        let buffers = [&data].into_iter().chain(data.child_data()).flat_map(|data| data.buffers());
+        let mut buffers: Vec<_> =
+            buffers.map(|buffer| Bytes::from_owner(Held(buffer.clone()))).collect();
+        buffers.sort_by_key(|buffer| (buffer.as_ptr(), buffer.len()));
+        Memory(buffers)
+    }
+}
+
+struct Held(Buffer);
+
+impl AsRef<[u8]> for Held {
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_slice()
+    }
+}
+
+/// The buffers of a chunk, by address.
+pub struct Memory(Vec<Bytes>);
+
+impl Memory {
+    /// A value of the chunk that keeps the caller's buffer alive.
+    pub fn share(&self, value: &[u8]) -> Bytes {
+        let before = &self.0[..self.0.partition_point(|buffer| buffer.as_ptr() <= value.as_ptr())];
+        match before.last().filter(|buffer| value.as_ptr_range().end <= buffer.as_ptr_range().end) {
+            Some(buffer) => buffer.slice_ref(value),
+            None => Bytes::copy_from_slice(value),
+        }
     }
 }
 

@@ -1,32 +1,25 @@
 //! Verdicts for many URLs, as lists and columns.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use arrow_array::ArrayRef;
-use arrow_array::builder::LargeStringBuilder;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 
-use super::arguments::{agent_of, text};
-use super::arrays::{byte_categories, categories, flags, floats, integers, texts};
+use super::arguments::{agent_of, bytes_of, text};
+use super::arrays::{categories, decision_arrays, flags, floats, integers, texts};
 use super::columns::Columns;
 use super::file::File;
+use super::sources::Source;
+use super::url_columns::url_columns;
 use super::urls::Urls;
-use crate::robots::{Decision, RobotsFile, RuleSet};
-use crate::target::{Dialect, Origin, Target, as_text, redact};
+use crate::crawlers::Agent;
+use crate::robots::{Decision, Reason, RuleSet};
+use crate::sites::{FileId, NoVerdict, locate};
 
-/// A file's decision, or why there is none.
-type Outcome<'a> = Result<(&'a RobotsFile, Decision), &'static str>;
-
-const MISSING: &str = "missing-url";
-const INVALID: &str = "invalid-url";
+type Outcome = Result<(FileId, Decision), NoVerdict>;
 
 #[inline(always)]
-fn judge<'a>(set: &RuleSet<'a>, url: Option<&[u8]>) -> Outcome<'a> {
-    let path = set.file.path_of(url.ok_or(MISSING)?).map_err(|refusal| refusal.name())?;
-    Ok((set.file, set.decide(&path)))
+fn decide(set: &RuleSet, url: Option<&[u8]>) -> Option<Decision> {
+    Some(set.decide(&set.file.path_of(url?).ok()?))
 }
 
 #[pyfunction]
@@ -37,91 +30,115 @@ pub fn allowed_list(
 ) -> PyResult<Vec<Option<bool>>> {
     let agent = agent_of(user_agent)?;
     let set = file.inner.select(&agent).set;
-    urls.map(|url| judge(&set, url).ok().map(|(_, decision)| decision.allowed))
+    urls.map(|url| decide(&set, url).map(|decision| decision.allowed))
 }
 
+/// One crawler for all the rows, or one for each.
+struct Agents {
+    distinct: Vec<Option<Agent>>,
+    by_row: Option<Vec<u32>>,
+}
+
+impl Agents {
+    fn read(user_agents: &Bound<'_, PyAny>, rows: usize) -> PyResult<Agents> {
+        if bytes_of(user_agents).is_some() || user_agents.is_none() {
+            return Ok(Agents {
+                distinct: vec![Some((*agent_of(user_agents)?).clone())],
+                by_row: None,
+            });
+        }
+        let headers = user_agents.extract::<Urls>()?.frozen()?;
+        if headers.len() != rows {
+            let count = headers.len();
+            return Err(PyValueError::new_err(format!(
+                "there are {rows} URLs but {count} user agents"
+            )));
+        }
+        let (mut distinct, mut places) = (Vec::new(), HashMap::default());
+        let place = |header: Option<_>| {
+            *places.entry(header).or_insert_with(|| {
+                distinct.push(header.and_then(|header| Agent::parse(header).ok()));
+                distinct.len() as u32 - 1
+            })
+        };
+        let by_row = Some(headers.arrow_values().map(place).collect());
+        Ok(Agents { distinct, by_row })
+    }
+
+    #[inline]
+    fn of(&self, row: usize) -> Result<&Agent, NoVerdict> {
+        let place = self.by_row.as_ref().map_or(0, |places| places[row]);
+        self.distinct[place as usize].as_ref().ok_or(NoVerdict::InvalidAgent)
+    }
+}
+
+fn outcomes(
+    source: &Source,
+    urls: &Urls,
+    user_agents: &Bound<'_, PyAny>,
+) -> PyResult<Vec<Outcome>> {
+    let (files, agents) = (source.files(), Agents::read(user_agents, urls.len())?);
+    urls.map_blocks(Err(NoVerdict::Missing), |first_row, urls, outcomes| {
+        for ((row, located), outcome) in (first_row..).zip(locate(files, urls)).zip(outcomes) {
+            *outcome = located
+                .and_then(|(id, path)| Ok((id, files.file(id).decide(agents.of(row)?, &path))));
+        }
+    })
+}
+
+/// One column, `allowed`.
 #[pyfunction]
 pub fn allowed_column(
-    file: &File,
+    source: Source,
     urls: Urls<'_>,
-    user_agent: &Bound<'_, PyAny>,
+    user_agents: &Bound<'_, PyAny>,
 ) -> PyResult<Columns> {
-    Columns::of([("allowed", flags(allowed_list(file, urls, user_agent)?.into_iter()))])
+    let allowed = match (&source, bytes_of(user_agents)) {
+        (Source::One(file), Some(_)) => {
+            flags(allowed_list(file.get(), urls, user_agents)?.into_iter())
+        }
+        (_, Some(_)) => super::comparison::allowed(&source, &urls, &*agent_of(user_agents)?)?,
+        _ => {
+            let outcomes = outcomes(&source, &urls.frozen()?, user_agents)?;
+            flags(outcomes.iter().map(|outcome| outcome.ok().map(|(_, decision)| decision.allowed)))
+        }
+    };
+    Columns::of([("allowed", allowed)])
+}
+
+/// A row for each URL, and how many are of sites that are not in the set, or were unreachable.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Judged {
+    pub columns: Columns,
+    pub unknown: usize,
+    pub unreachable: usize,
 }
 
 #[pyfunction]
-pub fn check_column(
-    file: &File,
+pub fn check_columns(
+    source: Source,
     urls: Urls<'_>,
-    user_agent: &Bound<'_, PyAny>,
-) -> PyResult<Columns> {
-    let agent = agent_of(user_agent)?;
-    let (set, urls) = (file.inner.select(&agent).set, urls.frozen()?);
-    verdict_table(url_column(&urls)?, &urls.map(|url| judge(&set, url))?)
-}
-
-/// The URLs in a form that reads the same every time. Only the functions here can read it.
-#[pyfunction]
-pub fn snapshot(urls: Urls<'_>) -> PyResult<Columns> {
-    Columns::of([("url", urls.copy()?)])
-}
-
-/// How many of the URLs each host has. Bare paths and invalid URLs have none.
-#[pyfunction]
-pub fn host_counts(urls: Urls<'_>) -> PyResult<BTreeMap<String, usize>> {
-    let mut by_site = HashMap::<Vec<u8>, usize>::default();
-    urls.for_each(|url| {
-        if let Some(Ok(target)) = url.map(|url| Target::parse(url, Dialect::Google)) {
-            match by_site.get_mut(target.site) {
-                Some(count) => *count += 1,
-                None => drop(by_site.insert(target.site.to_vec(), 1)),
-            }
-        }
-    })?;
-    let mut by_host = BTreeMap::new();
-    for (site, count) in by_site {
-        if let Some(origin) = Origin::parse(&site, "https") {
-            *by_host.entry(origin.host().to_owned()).or_default() += count;
-        }
-    }
-    Ok(by_host)
-}
-
-/// What stands before the path in each URL, as written, once each.
-#[pyfunction]
-pub fn sites<'py>(py: Python<'py>, urls: Urls<'py>) -> PyResult<Vec<Bound<'py, PyBytes>>> {
-    let (mut seen, mut sites) = (HashSet::<Vec<u8>>::default(), Vec::new());
-    urls.for_each(|url| {
-        if let Some(Ok(target)) = url.map(|url| Target::parse(url, Dialect::Google))
-            && !seen.contains(target.site)
-        {
-            seen.insert(target.site.to_vec());
-            sites.push(PyBytes::new(py, target.site));
-        }
-    })?;
-    Ok(sites)
-}
-
-/// Judges each URL by the file of its site, in the spelling of [`sites`]. A site whose file is
-/// None can have none, and one that is not there was not asked.
-#[pyfunction]
-pub fn check_across(
-    files: std::collections::HashMap<Vec<u8>, Option<Bound<'_, File>>>,
-    urls: Urls<'_>,
-    user_agent: &Bound<'_, PyAny>,
-) -> PyResult<Columns> {
-    let agent = agent_of(user_agent)?;
-    let files =
-        files.iter().map(|(site, file)| (&site[..], file.as_ref().map(|file| &file.get().inner)));
-    let sets: HashMap<_, _> =
-        files.map(|(site, file)| (site, file.map(|file| file.select(&agent).set))).collect();
-    let dialect = sets.values().flatten().next().map_or(Dialect::Google, |set| set.file.dialect());
-    let outcomes = urls.map(|url| {
-        let target = Target::parse(url.ok_or(MISSING)?, dialect).map_err(|_| INVALID)?;
-        let set = sets.get(target.site).ok_or("not-checked")?.ok_or(INVALID)?;
-        Ok((set.file, set.decide(&target.path)))
-    })?;
-    verdict_table(url_column(&urls)?, &outcomes)
+    user_agents: &Bound<'_, PyAny>,
+) -> PyResult<Judged> {
+    let (files, urls) = (source.files(), urls.frozen()?);
+    let outcomes = outcomes(&source, &urls, user_agents)?;
+    let [allowed, line, rule] = decision_arrays(|| {
+        outcomes
+            .iter()
+            .map(|outcome| outcome.ok().map(|(id, decision)| (move || files.file(id), decision)))
+    });
+    let reasons = || outcomes.iter().map(|outcome| outcome.map(|(_, decision)| decision.reason));
+    let name = |reason: Result<Reason, NoVerdict>| {
+        reason.map_or_else(NoVerdict::name, Reason::name).to_owned()
+    };
+    let reason = categories(reasons().map(Some), name);
+    let verdicts =
+        Columns::of([("allowed", allowed), ("line", line), ("rule", rule), ("reason", reason)])?;
+    Ok(Judged {
+        columns: url_columns(urls)?.insert(1, &verdicts)?,
+        unknown: reasons().filter(|&reason| reason == Err(NoVerdict::UnknownSite)).count(),
+        unreachable: reasons().filter(|&reason| reason == Ok(Reason::Unreachable)).count(),
+    })
 }
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
@@ -144,7 +161,7 @@ pub fn coverage(
     let agent = agent_of(user_agent)?;
     let (set, rules) = (file.inner.select(&agent).set, file.inner.rules());
     let (mut totals, mut undecided, mut skipped) = (vec![(0, 0.0); rules.count() as usize], 0, 0);
-    let outcomes = urls.map(|url| judge(&set, url).ok().map(|(_, decision)| decision.rule))?;
+    let outcomes = urls.map(|url| decide(&set, url).map(|decision| decision.rule))?;
     for (row, outcome) in outcomes.into_iter().enumerate() {
         match outcome {
             Some(Some(id)) => {
@@ -171,44 +188,4 @@ pub fn coverage(
         .chain(weight),
     )?;
     Ok(Coverage { columns, undecided, skipped })
-}
-
-/// The URLs as one column called `url`, without passwords.
-#[pyfunction]
-pub fn url_columns(urls: Urls<'_>) -> PyResult<Columns> {
-    Columns::of([("url", url_column(&urls)?)])
-}
-
-fn url_column(urls: &Urls<'_>) -> PyResult<ArrayRef> {
-    let mut column = LargeStringBuilder::with_capacity(urls.len(), 64 * urls.len());
-    urls.for_each(|url| column.append_option(url.map(redact).as_deref().map(as_text)))?;
-    Ok(Arc::new(column.finish()))
-}
-
-/// Each decision's verdict, line and rule.
-pub fn decision_arrays<'a, Decisions>(decisions: impl Fn() -> Decisions) -> [ArrayRef; 3]
-where
-    Decisions: Iterator<Item = Option<(&'a RobotsFile, Decision)>>,
-{
-    let rules = || decisions().map(|found| Some((found?.0.rules(), found?.1.rule?)));
-    [
-        flags(decisions().map(|found| Some(found?.1.allowed))),
-        integers(rules().map(|rule| rule.map(|(rules, id)| rules[id].line.into()))),
-        byte_categories(rules().map(|rule| rule.map(|(rules, id)| rules.text(id)))),
-    ]
-}
-
-fn verdict_table(urls: ArrayRef, outcomes: &[Outcome]) -> PyResult<Columns> {
-    let [allowed, line, rule] = decision_arrays(|| outcomes.iter().map(|outcome| outcome.ok()));
-    let reasons = outcomes.iter().map(|outcome| {
-        Some(outcome.map_or_else(|why| why, |(_, decision)| decision.reason.name()))
-    });
-    let reason = categories(reasons, str::to_owned);
-    Columns::of([
-        ("url", urls),
-        ("allowed", allowed),
-        ("line", line),
-        ("rule", rule),
-        ("reason", reason),
-    ])
 }

@@ -35,6 +35,13 @@ impl Columns {
         Ok(Columns { schema: batch.schema(), batches: vec![batch] })
     }
 
+    /// One column, from at least one array. All are of one type.
+    pub fn of_chunks(name: &str, arrays: impl Iterator<Item = ArrayRef>) -> PyResult<Columns> {
+        let parts =
+            arrays.map(|array| Columns::of([(name, array)])).collect::<PyResult<Vec<_>>>()?;
+        parts[0].with_batches(parts.iter().map(|part| Ok(part.batches[0].clone())))
+    }
+
     fn with_batches(&self, batches: impl Iterator<Item = PyResult<RecordBatch>>) -> PyResult<Self> {
         let mut batches = batches.collect::<PyResult<Vec<_>>>()?;
         batches.retain(|batch| batch.num_rows() > 0);
@@ -182,7 +189,7 @@ impl Columns {
     }
 
     /// These columns with those of `other`, which has as many rows, put in at `position`.
-    fn insert(&self, position: usize, other: &Columns) -> PyResult<Columns> {
+    pub fn insert(&self, position: usize, other: &Columns) -> PyResult<Columns> {
         if other.__len__() != self.__len__() || position > self.schema.fields().len() {
             return Err(PyValueError::new_err("the columns do not fit together"));
         }

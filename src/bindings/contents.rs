@@ -5,8 +5,7 @@ use pyo3::prelude::*;
 use super::arguments::{agent_of, text};
 use super::arrays::{categories, flags, integers, texts};
 use super::columns::Columns;
-use super::file::{File, access_of};
-use crate::analysis::{self, Access};
+use super::file::File;
 use crate::matcher::RuleId;
 use crate::robots::values::Clock;
 use crate::robots::{Group, RobotsFile};
@@ -163,46 +162,4 @@ pub fn request_rate(file: &File, user_agent: &Bound<'_, PyAny>) -> PyResult<Opti
 #[pyfunction]
 pub fn visit_time(file: &File, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<Hours>> {
     Ok(file.inner.select(&*agent_of(user_agent)?).visit_time().map(Hours::of))
-}
-
-/// What a file means for one crawler. `reason` is the one that an audit gives.
-#[pyclass(frozen, get_all, module = "robotsfile._core")]
-pub struct CrawlerAccess {
-    crawler: String,
-    access: Option<&'static str>,
-    group: Option<String>,
-    reason: &'static str,
-    purpose: Option<&'static str>,
-    crawl_delay: Option<f64>,
-    content_signals: Option<String>,
-    note: Option<String>,
-}
-
-#[pyfunction]
-pub fn access_by_crawler(
-    file: &File,
-    crawlers: Vec<Bound<'_, PyAny>>,
-) -> PyResult<Vec<CrawlerAccess>> {
-    let row = |user_agent: &Bound<'_, PyAny>| {
-        let agent = agent_of(user_agent)?;
-        let selection = file.inner.select(&agent);
-        // This fills the cache without holding up other threads, or Ctrl-C for long.
-        access_of(user_agent.py(), &selection.set);
-        user_agent.py().check_signals()?;
-        let analysis::CrawlerAccess { access, reason } = analysis::CrawlerAccess::of(&selection);
-        let signals = selection.content_signals(b"/").into_iter();
-        let signals: Vec<_> =
-            signals.map(|(label, signal)| format!("{label}={}", signal.word())).collect();
-        Ok(CrawlerAccess {
-            crawler: text(&agent.name).into(),
-            access: access.map(Access::name),
-            group: selection.group_name().map(|name| text(name).into()),
-            reason,
-            purpose: agent.crawler.map(|known| known.purpose),
-            crawl_delay: selection.crawl_delay(),
-            content_signals: (!signals.is_empty()).then(|| signals.join(", ")),
-            note: agent.crawler.and_then(|known| known.caveat()),
-        })
-    };
-    crawlers.iter().map(row).collect()
 }

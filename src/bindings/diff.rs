@@ -7,7 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::arguments::{agent_of, exact_text, text};
-use super::batch::decision_arrays;
+use super::arrays::decision_arrays;
 use super::columns::Columns;
 use super::file::File;
 use super::urls::Urls;
@@ -114,11 +114,12 @@ pub struct Flips {
     causes: Vec<FlipCause>,
 }
 
-/// How many of the URLs are missing, invalid, or for neither file.
+/// The rows whose URL is missing, invalid, or for neither file.
 #[pyfunction]
-pub fn count_uncovered(old: &File, new: &File, urls: Urls<'_>) -> PyResult<usize> {
+pub fn uncovered_rows(old: &File, new: &File, urls: Urls<'_>) -> PyResult<Vec<usize>> {
     let is_covered = |url: &[u8]| Flip::path_of(url, &old.inner, &new.inner).is_some();
-    Ok(urls.map(|url| url.is_some_and(is_covered))?.into_iter().filter(|covered| !covered).count())
+    let covered = urls.map(|url| url.is_some_and(is_covered))?;
+    Ok((0..covered.len()).filter(|&row| !covered[row]).collect())
 }
 
 /// `weights` names a column of the list.
@@ -153,8 +154,8 @@ pub fn flipped(
     causes.sort_by_key(|cause| (Reverse(cause.urls), cause.first_row));
     causes.sort_by(|a, b| b.weight.total_cmp(&a.weight));
 
-    let before = decision_arrays(|| flips.iter().map(|(_, flip)| Some((old, flip.before))));
-    let after = decision_arrays(|| flips.iter().map(|(_, flip)| Some((new, flip.after))));
+    let before = decision_arrays(|| flips.iter().map(|(_, flip)| Some((|| old, flip.before))));
+    let after = decision_arrays(|| flips.iter().map(|(_, flip)| Some((|| new, flip.after))));
     let names = [
         "allowed_before",
         "line_before",

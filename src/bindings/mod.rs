@@ -1,26 +1,27 @@
 //! The `robotsfile._core` module: the only place that knows pyo3 and Arrow. It decides nothing.
 
-mod arguments;
-
+mod access;
 mod agent_cache;
+mod arguments;
 mod arrays;
-mod columns;
-mod net;
-mod parallel;
-
 mod arrow_input;
-mod urls;
-
-mod contents;
-mod file;
-mod verdict;
-
 mod batch;
 mod catalogue;
+mod columns;
+mod comparison;
+mod contents;
 mod diff;
 mod documents;
 mod fast_call;
+mod file;
 mod lint;
+mod net;
+mod parallel;
+mod site_set;
+mod sources;
+mod url_columns;
+mod urls;
+mod verdict;
 
 use pyo3::prelude::*;
 
@@ -36,20 +37,19 @@ mod _core {
     #[pymodule_export]
     use super::{
         OutOfScopeError,
+        access::{Audited, CrawlerAccess, access_by_crawler, audit_columns},
         arguments::{escape_for_display, without_credentials},
-        batch::{
-            Coverage, allowed_column, allowed_list, check_across, check_column, coverage,
-            host_counts, sites, snapshot, url_columns,
-        },
+        batch::{Coverage, Judged, allowed_column, allowed_list, check_columns, coverage},
         catalogue::{Identity, catalogue, identify, named_crawlers},
         columns::Columns,
+        comparison::compare_columns,
         contents::{
-            CrawlerAccess, GroupLines, Hours, Rate, RuleLine, Size, SourceLine, access_by_crawler,
-            groups, request_rate, rule_columns, size, source_lines, visit_time,
+            GroupLines, Hours, Rate, RuleLine, Size, SourceLine, groups, request_rate,
+            rule_columns, size, source_lines, visit_time,
         },
         diff::{
-            AccessChange, Changes, FlipCause, Flips, GroupChange, SettingChange, count_uncovered,
-            diff, flipped, unnamed_crawlers,
+            AccessChange, Changes, FlipCause, Flips, GroupChange, SettingChange, diff, flipped,
+            uncovered_rows, unnamed_crawlers,
         },
         documents::{OddCell, PageTags, Resource, Sitemap, odd_cells, read_page, read_sitemap},
         fast_call::{has_fast_call, install_fast_call},
@@ -58,7 +58,10 @@ mod _core {
             Check, Finding, Findings, Fixed, Omitted, Problem, checks, diagnose, file_problem, fix,
             unified_diff,
         },
-        net::{Freshness, Site, join, outcome, redact, site, size_limit},
+        net::{Freshness, Site, handover_error, join, outcome, redact, site, size_limit},
+        site_set::{SiteSet, StoredFile},
+        sources::Fetched,
+        url_columns::{host_counts, origins, sites, snapshot, url_columns},
         verdict::{Verdict, deciding_group_line, matching_rules},
     };
 

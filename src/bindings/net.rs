@@ -104,3 +104,9 @@ impl Freshness {
         self.0.failures
     }
 }
+
+/// Why a status that someone else's client got cannot be taken as it stands, if it cannot.
+#[pyfunction]
+pub fn handover_error(status: Option<u16>) -> Option<String> {
+    Answer::handed_over(status).error
+}

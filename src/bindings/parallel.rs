@@ -40,23 +40,56 @@ pub fn strides<R: Rows>(chunks: &[R]) -> impl Iterator<Item = (&R, Range<usize>)
     })
 }
 
+/// Fills a result for each of some rows. `first_row` is where those start in the whole batch.
+pub trait Judge<T>: Sync {
+    fn judge(&self, chunk: &impl Rows, rows: Range<usize>, first_row: usize, results: &mut [T]);
+}
+
+pub struct EachRow<F>(pub F);
+
+impl<T, F: Fn(Option<&[u8]>) -> T + Sync> Judge<T> for EachRow<F> {
+    #[inline(always)]
+    fn judge(&self, chunk: &impl Rows, rows: Range<usize>, _: usize, results: &mut [T]) {
+        let mut slots = results.iter_mut();
+        chunk.read(rows, |url| slots.next().into_iter().for_each(|slot| *slot = self.0(url)));
+    }
+}
+
+/// For a judge that overlaps the cache misses of many rows.
+pub struct EachBlock<F>(pub F);
+
+impl<T, F: Fn(usize, &[Option<&[u8]>], &mut [T]) + Sync> Judge<T> for EachBlock<F> {
+    fn judge(&self, chunk: &impl Rows, rows: Range<usize>, first_row: usize, results: &mut [T]) {
+        // What so many rows need still fits in the processor's cache.
+        const ROWS: usize = 128;
+        let mut urls = Vec::with_capacity(rows.len());
+        chunk.read(rows, |url| urls.push(url));
+        for (block, (urls, results)) in urls.chunks(ROWS).zip(results.chunks_mut(ROWS)).enumerate()
+        {
+            self.0(first_row + block * ROWS, urls, results);
+        }
+    }
+}
+
 /// The threads end with the call, so a process that forks later inherits no dead pool.
 pub fn fill<T: Send>(
     chunks: &[impl Rows],
     mut results: &mut [T],
-    judge: &(impl Fn(Option<&[u8]>) -> T + Sync),
+    mut first_row: usize,
+    judge: &impl Judge<T>,
 ) -> PyResult<()> {
     let threads = match results.len() / ROWS_PER_THREAD {
         0 | 1 => 1,
         useful => std::thread::available_parallelism().map_or(1, usize::from).min(useful),
     };
-    let tasks = strides(chunks)
-        .map_while(|(chunk, rows)| Some((chunk, results.split_off_mut(..rows.len())?, rows)));
+    let tasks = strides(chunks).map_while(|(chunk, rows)| {
+        first_row += rows.len();
+        Some((chunk, results.split_off_mut(..rows.len())?, first_row - rows.len(), rows))
+    });
     let tasks = Mutex::new(Some(tasks));
     let do_one = || {
-        let (chunk, slots, rows) = tasks.lock().ok()?.as_mut()?.next()?;
-        let mut slots = slots.iter_mut();
-        chunk.read(rows, |url| slots.next().into_iter().for_each(|slot| *slot = judge(url)));
+        let (chunk, slots, first_row, rows) = tasks.lock().ok()?.as_mut()?.next()?;
+        judge.judge(chunk, rows, first_row, slots);
         Some(())
     };
     std::thread::scope(|scope| {

@@ -10,7 +10,7 @@ use pyo3::types::PyList;
 
 use super::arguments::bytes_of;
 use super::arrow_input::{Chunk, chunks};
-use super::parallel::{ROWS_PER_THREAD, Rows, STRIDE, fill, strides};
+use super::parallel::{EachBlock, EachRow, Judge, ROWS_PER_THREAD, Rows, STRIDE, fill, strides};
 
 const LOOK_AHEAD: usize = 6;
 /// How many items of a long list are taken out for the threads at a time.
@@ -90,28 +90,54 @@ impl Urls<'_> {
         &self,
         judge: impl Fn(Option<&[u8]>) -> T + Sync,
     ) -> PyResult<Vec<T>> {
+        if matches!(self, Urls::Objects(list) if list.len() < 2 * ROWS_PER_THREAD) {
+            let mut results = Vec::with_capacity(self.len());
+            self.for_each(|url| results.push(judge(url)))?;
+            return Ok(results);
+        }
+        self.judge_all(judge(None), &EachRow(judge))
+    }
+
+    /// As `map`, for a judge that is given a row's number and the URLs from there on.
+    pub fn map_blocks<T: Clone + Send>(
+        &self,
+        blank: T,
+        judge: impl Fn(usize, &[Option<&[u8]>], &mut [T]) + Sync,
+    ) -> PyResult<Vec<T>> {
+        self.judge_all(blank, &EachBlock(judge))
+    }
+
+    #[inline(always)]
+    fn judge_all<T: Clone + Send>(&self, blank: T, judge: &impl Judge<T>) -> PyResult<Vec<T>> {
         let mut results = Vec::with_capacity(self.len());
         match self {
-            Urls::Objects(list) if list.len() < 2 * ROWS_PER_THREAD => {
-                self.for_each(|url| results.push(judge(url)))?;
-            }
             Urls::Objects(list) => {
                 for start in (0..list.len()).step_by(BLOCK) {
                     // These references keep the strings alive, whatever happens to the list.
                     let items: Vec<_> = list.iter().skip(start).take(BLOCK).collect();
                     let (block, done) =
                         ([items.iter().map(url_of).collect::<Vec<_>>()], results.len());
-                    results.resize(done + items.len(), judge(None));
-                    list.py().detach(|| fill(&block, &mut results[done..], &judge))?;
+                    results.resize(done + items.len(), blank.clone());
+                    list.py().detach(|| fill(&block, &mut results[done..], done, judge))?;
                     list.py().check_signals()?;
                 }
             }
             Urls::Arrow(py, chunks) => {
-                results.resize(self.len(), judge(None));
-                py.detach(|| fill(chunks, &mut results, &judge))?;
+                results.resize(self.len(), blank);
+                py.detach(|| fill(chunks, &mut results, 0, judge))?;
             }
         }
         Ok(results)
+    }
+
+    /// The rows of a batch that is [`Urls::frozen`].
+    pub fn arrow_values(&self) -> impl Iterator<Item = Option<&[u8]>> {
+        let chunks = if let Urls::Arrow(_, chunks) = self { &chunks[..] } else { &[] };
+        strides(chunks).flat_map(|(chunk, rows)| {
+            let mut values = Vec::with_capacity(rows.len());
+            chunk.read(rows, |value| values.push(value));
+            values
+        })
     }
 }
 
@@ -122,7 +148,7 @@ fn url_of<'a>(item: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
 
 /// `None`, and what NumPy and pandas put in its place.
 #[cold]
-fn is_missing(item: &Bound<'_, PyAny>) -> bool {
+pub fn is_missing(item: &Bound<'_, PyAny>) -> bool {
     item.is_none()
         || item.get_type().name().is_ok_and(|name| name == "NAType" || name == "NaTType")
         || item.extract::<f64>().is_ok_and(f64::is_nan)

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
+
 #[derive(Debug)]
 pub struct Crawler {
     pub name: &'static str,
@@ -68,7 +70,18 @@ pub fn catalogue() -> &'static [Crawler] {
 }
 
 pub fn find(name: &[u8]) -> Option<&'static Crawler> {
-    catalogue().iter().find(|crawler| name.eq_ignore_ascii_case(crawler.name.as_bytes()))
+    static BY_NAME: LazyLock<HashMap<Vec<u8>, &Crawler>> = LazyLock::new(|| {
+        catalogue()
+            .iter()
+            .rev()
+            .map(|crawler| (crawler.name.to_ascii_lowercase().into(), crawler))
+            .collect()
+    });
+    let mut lower_case = [0; 64];
+    let lower_case = lower_case.get_mut(..name.len())?;
+    lower_case.copy_from_slice(name);
+    lower_case.make_ascii_lowercase();
+    BY_NAME.get(&*lower_case).copied()
 }
 
 #[cfg(test)]

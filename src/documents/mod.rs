@@ -1,5 +1,7 @@
 //! Readers of the other documents that a site serves, and of the lists that users bring.
 
+mod http_message;
 pub mod page;
 pub mod sitemap;
 pub mod url_cell;
+pub mod warc;

@@ -73,6 +73,25 @@ impl Index {
         }
     }
 
+    pub const PRELOAD_DEPTH: usize = 4;
+
+    /// Reads the memory that a search reaches after `depth` pointers, to bring it into the
+    /// processor's cache. The value means nothing.
+    #[inline(always)]
+    pub fn preload(&self, rules: &Rules, depth: usize) -> usize {
+        let first = || self.wildcard_first[0].to_try.first().copied();
+        match depth {
+            0 => {
+                self.tree.preload_filter()
+                    ^ self.wildcard_first[0].to_try.len()
+                    ^ rules.count() as usize
+            }
+            1 => first().unwrap_or(0) as usize,
+            2 => first().map_or(0, |id| rules[id].line as usize),
+            _ => first().map_or(0, |id| rules.pattern(id)[0].into()),
+        }
+    }
+
     /// Offers every rule that matches the path, among a few that do not.
     #[inline(always)]
     pub fn search(&self, path: &[u8], best: &mut BestMatch<impl FnMut(RuleId) -> bool>) {

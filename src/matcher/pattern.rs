@@ -11,6 +11,11 @@ pub fn head(pattern: &[u8]) -> &[u8] {
     &body[..star(body).unwrap_or(body.len())]
 }
 
+pub fn matches_everything(pattern: &[u8]) -> bool {
+    let rest = pattern.strip_prefix(b"/").unwrap_or(pattern);
+    !pattern.is_empty() && rest.iter().all(|&byte| byte == b'*')
+}
+
 #[inline]
 pub fn matches(pattern: &[u8], path: &[u8]) -> bool {
     // Most rules part from most paths at the byte after the leading slash.

@@ -101,6 +101,11 @@ impl Tree {
         )
     }
 
+    #[inline(always)]
+    pub fn preload_filter(&self) -> usize {
+        (self.filter.0[0] ^ self.filter.0[7]) as usize
+    }
+
     /// Returns whether the trigrams hold more rules that could match.
     #[inline(always)]
     pub fn search(&self, path: &[u8], best: &mut BestMatch<impl FnMut(RuleId) -> bool>) -> bool {

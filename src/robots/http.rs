@@ -40,6 +40,20 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// What someone else's client or an archive got. We cannot follow its redirect, have no copy to
+    /// renew, and did not choose its proxy, so none of those may pass for "there is no file".
+    pub fn handed_over(status: Option<u16>) -> Answer {
+        let error = match status {
+            Some(304) => Some("HTTP 304, but there is no stored copy".to_owned()),
+            Some(status @ 300..=399) => {
+                Some(format!("HTTP {status}, and the redirect was not followed"))
+            }
+            Some(407) => Some("HTTP 407: the proxy refused the request".to_owned()),
+            _ => None,
+        };
+        Answer { status, error, given_up: false }
+    }
+
     pub fn availability(&self) -> Availability {
         if self.given_up {
             return Availability::NoFile;

@@ -9,6 +9,10 @@ use crate::matcher::pattern;
 use crate::syntax::Key;
 
 impl RobotsFile {
+    pub fn has_content_signals(&self) -> bool {
+        self.others.iter().any(|other| matches!(other.key, Key::ContentSignal | Key::ContentUsage))
+    }
+
     /// The values, in line order, of a record that belongs to the whole file.
     pub fn values(&self, key: Key) -> impl Iterator<Item = &[u8]> {
         let lines = self.others.iter().filter(move |other| other.key == key);
@@ -53,6 +57,12 @@ impl<'a> Selection<'a> {
         let rates = self.values(Key::RequestRate).filter_map(values::request_rate);
         let intervals = rates.map(|rate| rate.seconds as f64 / f64::from(rate.requests));
         intervals.chain(self.crawl_delay()).reduce(f64::max)
+    }
+
+    /// Whether some content signal is for a part of the site only.
+    pub fn has_signals_by_path(&self) -> bool {
+        let mut values = self.values(Key::ContentSignal).chain(self.values(Key::ContentUsage));
+        values.any(|value| value.starts_with(b"/"))
     }
 
     /// What `Content-Signal` and `Content-Usage` say of a comparable path. In each the longest

@@ -3,6 +3,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 
+use smallvec::SmallVec;
+
 use super::group_index::{GroupIndex, GroupSet, answers_to};
 use super::{Availability, Decision, Reason, RobotsFile};
 use crate::crawlers::{Agent, Alias};
@@ -107,17 +109,26 @@ impl RobotsFile {
             return None;
         }
         self.unindexed_checks.store(asked + 1, Ordering::Relaxed);
-        let mut groups = smallvec::SmallVec::<[u32; 8]>::new();
+        Some(self.rule_set(&self.groups_for(agent)).decide(path))
+    }
+
+    /// The groups that a crawler obeys, found without the group index.
+    #[inline]
+    pub fn groups_for(&self, agent: &Agent) -> SmallVec<[u32; 4]> {
+        let mut groups = SmallVec::new();
         for alias in &agent.aliases {
-            let lines = self.agents.iter();
-            let naming = lines.filter(|line| answers_to(self.agent_value(line), alias).is_some());
-            groups.extend(naming.map(|line| line.group));
+            for line in &self.agents {
+                if answers_to(self.agent_value(line), alias).is_some()
+                    && groups.last() != Some(&line.group)
+                {
+                    groups.push(line.group);
+                }
+            }
             if !groups.is_empty() {
                 break;
             }
         }
-        groups.dedup();
-        Some(self.rule_set(&groups).decide(path))
+        groups
     }
 
     #[inline(always)]
@@ -155,6 +166,12 @@ impl<'a> RuleSet<'a> {
     /// Equal for two selections from one file if they chose the same groups.
     pub fn identity(&self) -> (*const u32, usize) {
         (self.groups.as_ptr(), self.groups.len())
+    }
+
+    /// The index must be one of these very rules.
+    #[inline(always)]
+    pub fn with_index(self, index: Option<&'a Index>) -> Self {
+        RuleSet { index, ..self }
     }
 
     pub fn cached_access(&self) -> Option<&'a OnceLock<Option<Access>>> {

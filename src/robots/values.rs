@@ -19,6 +19,8 @@ pub enum Signal {
     Use(usize),
 }
 
+/// What a content signal can permit or refuse.
+pub const PURPOSES: [&str; 3] = ["search", "ai-input", "ai-train"];
 const USES: [&str; 3] = ["immediate", "reference", "full"];
 
 impl Signal {
@@ -88,7 +90,7 @@ pub fn content_signal(value: &[u8]) -> Option<Statement<'_>> {
         if label == "use" {
             return Some(Some(("use", Signal::Use(USES.iter().position(|&name| name == answer)?))));
         }
-        let label = ["search", "ai-input", "ai-train"].into_iter().find(|&known| known == label)?;
+        let label = PURPOSES.into_iter().find(|&known| known == label)?;
         let permitted = matches!(answer.as_str(), "yes" | "no").then_some(answer == "yes")?;
         Some(Some((label, Signal::Permitted(permitted))))
     })

@@ -8,7 +8,7 @@ use crate::matcher::RuleId;
 use crate::syntax::excerpt;
 use crate::target::{Origin, Target, UrlError, redact};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reason {
     Rule,
     NoMatchingRule,
@@ -43,15 +43,6 @@ pub struct Decision {
 pub enum Refusal {
     Invalid(UrlError),
     OutOfScope(Origin),
-}
-
-impl Refusal {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Refusal::Invalid(_) => "invalid-url",
-            Refusal::OutOfScope(_) => "out-of-scope",
-        }
-    }
 }
 
 impl RobotsFile {

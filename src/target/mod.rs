@@ -5,7 +5,9 @@ mod header;
 mod origin;
 mod url;
 
-pub use self::url::{Target, URL_LIMIT, UrlError, as_text, comparable_path, redact};
+pub use self::url::{
+    Target, URL_LIMIT, UrlError, as_text, comparable_path, is_bare_host, redact, split_site,
+};
 pub use dialect::Dialect;
 pub use header::{SwappedArguments, crawler_name};
 pub use origin::{Origin, Site, join};

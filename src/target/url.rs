@@ -124,13 +124,13 @@ pub(super) fn scheme_length(url: &[u8]) -> Option<usize> {
     (url.first()?.is_ascii_alphabetic() && url[length..].starts_with(b"://")).then_some(length + 3)
 }
 
-pub(super) fn split_site(url: &[u8]) -> (&[u8], &[u8]) {
+pub fn split_site(url: &[u8]) -> (&[u8], &[u8]) {
     let host = scheme_length(url).unwrap_or(0);
     url.split_at(memchr3(b'/', b'?', b'#', &url[host..]).map_or(url.len(), |at| host + at))
 }
 
 /// Tells `example.com` and `localhost:8000` from the first folder of a relative path.
-pub(super) fn is_bare_host(site: &[u8]) -> bool {
+pub fn is_bare_host(site: &[u8]) -> bool {
     let host = &site[memrchr(b'@', site).map_or(0, |at| at + 1)..];
     let has_port = memrchr(b':', host).is_some_and(|at| at > 0 && at + 1 < host.len());
     let has_dot = memchr(b'.', host).is_some_and(|at| at > 0 && at + 1 < host.len());

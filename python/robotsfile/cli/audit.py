@@ -1,11 +1,13 @@
 """`robotsfile audit`."""
 
+import sys
+
 import click
 
-from ..tables.result import Format
+from .._extras import require
 from . import options
 from .listing import Listing
-from .output import leave, write
+from .output import destination, leave, write
 from .sources import Sources, label
 
 
@@ -13,27 +15,48 @@ from .sources import Sources, label
 @click.argument("sites", metavar="SITE...", nargs=-1)
 @options.crawlers("ai")
 @options.with_list("--sites", "Audit the sites of this list.")
-@options.output_format()
+@options.archives
+@options.output_format("parquet", default=None)
+@options.output
 def audit(
     sites: tuple[str, ...],
     agents: tuple[str, ...],
     listing: Listing,
-    form: Format,
+    archives: tuple[str, ...],
+    form: str | None,
+    output: str | None,
     sources: Sources,
 ) -> None:
-    """Report which crawlers each site blocks."""
+    """Report which crawlers each site blocks. With --archive and no SITE, that is all it stores."""
     from ..live.audit import Auditor
 
+    stored, names = sources.stored(archives, sites) if archives else (None, list(sites))
     whole = listing.read([], of_sites=True)
-    if not (names := [*sites, *filter(None, whole.urls if whole else ())]):
-        usage = "Give at least one SITE, or --sites FILE."
+    names += filter(None, whole.urls if whole else ())
+    if not names and (listing.name or stored is None):
+        usage = "Give at least one SITE, --sites FILE or --archive FILE."
         raise click.UsageError(f"{label(listing.name)} lists no site." if listing.name else usage)
-    auditor = Auditor(sources.crawlers(agents, names[:10]), sources.client)
+    auditor = Auditor(sources.crawlers(agents, () if archives else names[:10]))
     if whole:
         auditor.subject |= whole.table.subject
         auditor.notes += whole.table.notes
-    try:
-        auditor.fetch(names, progress=True)
-    finally:
-        write(result := auditor.result(), form)
+    interruption = None
+    with destination(output, form, "text") as chosen:
+        try:
+            if stored is None:
+                auditor.fetch(names, sources.client, progress=True)
+            else:
+                auditor.add_stored(stored, names or None, progress=True)
+        except KeyboardInterrupt as error:
+            interruption = error
+        result = auditor.result()
+        if chosen == "parquet":
+            table = require("pyarrow", "parquet").table(result)
+            require("pyarrow.parquet", "parquet").write_table(table, sys.stdout.buffer)
+        else:
+            write(result, chosen)
+    if interruption:
+        raise interruption
+    if not len(result):
+        raise ValueError("the archives hold no robots.txt")
     leave(result)

@@ -1,25 +1,22 @@
 """`robotsfile check`."""
 
-import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import NoReturn
 
 import click
 
-from .._core import escape_for_display
+from ..model.batches import Use
 from ..model.catalogue import crawler_list, crawler_names
-from ..model.file import RobotsFile
 from ..model.provenance import describe, file_notes
 from ..model.verdict import IF_BLOCKED, Verdict, verdict_blocks
 from ..model.verdict_table import GRAVEST_FIRST, tally
 from ..render.blocks import Blocks, Heading, Notice, Source, Tone
 from ..render.words import counted
-from ..tables.result import Format, Note, Result, note_blocks
+from ..tables.result import Note, Result, note_blocks
 from ..tables.table import Table, row_blocks
 from . import options
 from .listing import Listing
-from .output import finish, leave, write
+from .output import destination, leave, write
 from .sources import Sources
 
 _MOST_EXPLAINED = 6
@@ -108,62 +105,57 @@ class _Checks(Result):
     default="allowed",
     help="Exit with 1 unless every verdict is this.  [default: allowed]",
 )
-@options.output_format(default=None)
+@options.archives
+@click.option(
+    "--use",
+    type=click.Choice(["ai-train", "ai-input", "search"]),
+    help="With --urls, a content signal that refuses this use counts as a block.",
+)
+@options.output_format("parquet", default=None)
+@options.output
 def check(
-    urls: tuple[str, ...],
+    urls: Sequence[str],
     agents: tuple[str, ...],
     source: str | None,
     listing: Listing,
     expect: str,
-    form: Format | None,
+    archives: tuple[str, ...],
+    use: Use | None,
+    form: str | None,
+    output: str | None,
     sources: Sources,
 ) -> None:
     """Say whether a crawler may fetch each URL, and why."""
-    if bool(urls) == bool(listing.name):
-        raise click.UsageError("Give either URLs or --urls FILE.")
+    if not listing.name and (archives or use):
+        raise click.UsageError("--archive and --use need --urls FILE.")
+    if archives and source:
+        raise click.UsageError("Give either --robots or --archive.")
     if listing.site and source is None:
         raise click.UsageError("--site says where the file of --robots lives, so it needs one.")
     robots = None if source is None else listing.placed(sources.read(source))
-    crawlers = crawler_names(agents, [robots]) if robots else sources.crawlers(agents, urls)
+    crawlers = (
+        crawler_names(agents, [robots])
+        if robots
+        else sources.crawlers(agents, () if archives else urls)
+    )
+    stored, urls = sources.stored(archives, urls) if archives else (None, urls)
+    if bool(urls) == bool(listing.name):
+        raise click.UsageError("Give either URLs or --urls FILE.")
     wanted = expect == "allowed"
-    if listing.name:
-        _check_list(listing, robots, crawlers, wanted, form or "csv")
-    verdicts = [(robots or sources.client).check(url, agent) for url in urls for agent in crawlers]
-    finish(_Checks(verdicts, wanted), form or "text")
+    with destination(output, form, "csv" if listing.name else "text") as chosen:
+        if listing.name or chosen == "parquet":
+            from .check_list import check_list, check_parquet
 
-
-def _check_list(
-    listing: Listing, robots: RobotsFile | None, crawlers: list[str], wanted: bool, form: Format
-) -> NoReturn:
-    from ..inputs.sheet import NOT_UTF8, Batch
-    from ..live.url_list import CheckedList
-    from ..render.progress import progress_bar
-
-    # Rows that scroll by on the terminal are progress enough.
-    with (
-        listing.open() as sheet,
-        progress_bar("Checking URLs", None, not sys.stdout.isatty()) as advance,
-    ):
-
-        def advancing(batch: Batch) -> Batch:
-            advance(len(batch.rows))
-            return batch
-
-        batches = map(advancing, listing.batches(sheet, [robots] if robots else []))
-        result = CheckedList(
-            sheet, batches, (robots or listing.sources.client).check_many, crawlers, wanted
-        )
-        write(result, form)
-    if form != "text":
-        click.echo(escape_for_display(result.summary().detail), err=True)
-    if result.losses and form == "csv":
-        from ..render.terminal import write_text
-
-        write_text(result.losses.blocks(50), sys.stderr, "JSON has them all.")
-    if any(note.code == "not-utf8" for note in result.notes):
-        raise ValueError(f"{sheet.name}: {NOT_UTF8}")
-    if not robots and result.counts[None] == result.counts.total() > 0:
-        raise ValueError(
-            f"{sheet.name} has no URL that could be checked: a bare path needs --robots"
-        )
+            job = (
+                listing,
+                robots or sources.client if stored is None else stored,
+                crawlers,
+                use,
+                wanted,
+            )
+            result = check_parquet(*job) if chosen == "parquet" else check_list(*job, chosen)
+        else:
+            judge = (robots or sources.client).check
+            result = _Checks([judge(url, agent) for url in urls for agent in crawlers], wanted)
+            write(result, chosen)
     leave(result)

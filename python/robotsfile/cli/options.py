@@ -61,6 +61,18 @@ one_crawler = click.option(
 )
 
 
+archives = click.option(
+    "--archive",
+    "archives",
+    metavar="FILE...",
+    multiple=True,
+    help="Judge by the files stored in these WARC or Parquet files, and fetch nothing.",
+)
+output = click.option(
+    "-o", "--output", metavar="FILE", help="Write to this file, in the format of its ending."
+)
+
+
 def with_list(flag: str, purpose: str) -> Decorator:
     """As `with_sources`, and adds the options of a list, which it passes on as `listing`."""
     reading = _READING | _WEIGHING if flag == "--urls" else _READING

@@ -1,7 +1,11 @@
 """Writes a result, and ends the command with the exit code that it calls for."""
 
+import os
 import sys
-from typing import NoReturn
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any, NoReturn
 
 import click
 
@@ -16,6 +20,34 @@ def warn(message: str) -> None:
 def exit_code(result: Result, fails: bool = False) -> int:
     """`fails` is for what is a finding only because an option says so."""
     return 1 if result.has_findings or fails else 0 if result.complete else 2
+
+
+@contextmanager
+def destination(name: str | None, form: str | None, usual: str) -> Iterator[Any]:
+    """Gives the format, and sends standard output to the file. That appears whole or not at all."""
+    if name is None:
+        if form == "parquet" and sys.stdout.isatty():
+            raise click.UsageError("Parquet is not for a terminal: name a file with --output.")
+        yield form or usual
+        return
+    path = Path(name)
+    ending = path.suffix.lower()[1:]
+    partial = (
+        path.with_name(f".{path.name}.{os.getpid()}")
+        if not path.exists() or path.is_file()
+        else path
+    )
+    try:
+        with (
+            partial.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+            redirect_stdout(file),
+        ):
+            yield form or (ending if ending in ("csv", "json", "html", "parquet") else usual)
+        if partial != path:
+            partial.replace(path)
+    finally:
+        if partial != path:
+            partial.unlink(missing_ok=True)
 
 
 def write(result: Result, form: Format) -> None:

@@ -15,6 +15,7 @@ from ..model.file import RobotsFile, from_download
 
 if TYPE_CHECKING:
     from ..live.client import Client
+    from ..model.site_set import RobotsSet
 
 MAX_BYTES = 256 << 20
 
@@ -70,6 +71,16 @@ class Sources:
         if robots.availability != "parsed":
             raise ValueError(f"{robots.url} could not be read ({download.response.outcome})")
         return robots
+
+    def stored(
+        self, archives: Sequence[str], arguments: Sequence[str]
+    ) -> tuple["RobotsSet", list[str]]:
+        """A shell turns `--archive *.gz` into many arguments. Those that are sites are returned."""
+        from ..inputs.archives import read_archives
+
+        files = {name: None for name in arguments if not is_site(name)}
+        others = [name for name in arguments if name not in files]
+        return read_archives([*archives, *files], self._dialect), others
 
     def crawlers(self, names: Sequence[str], urls: Sequence[str]) -> list[str]:
         """The sites' files are fetched only if a name needs one of them to vouch for it."""

@@ -47,7 +47,7 @@ class NoColumnError(ValueError):
 
 
 class Separator(NamedTuple):
-    """`certain` parts the columns. If none does, those `possible` are in too many lines to rule out."""
+    """`certain` parts the columns. If none does, those `possible` cannot be ruled out."""
 
     certain: str | None = None
     possible: str = ""

@@ -1,27 +1,27 @@
 """Which crawlers each of many sites lets in."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import chain, islice
-from operator import attrgetter
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from itertools import islice
+from typing import Self
 
 from .. import _core
 from .._types import Text
 from ..model.catalogue import crawler_list, crawler_names
 from ..model.file import RobotsFile, as_file
-from ..model.provenance import file_notes, work_limit_notes
+from ..model.provenance import file_notes, work_limit_note
+from ..model.site_set import RobotsSet
 from ..net.pool import concurrently
 from ..render.blocks import Blocks, Cell, Column, Heading, Notice, Rows, Tone, more
 from ..render.progress import progress_bar
 from ..render.words import counted, listed, moment
 from ..tables.cells import in_words
 from ..tables.result import Note, gap, note_blocks
-from ..tables.table import Table, columns_from_rows, row_blocks
+from ..tables.table import Table, row_blocks
 from .client import Client
 
-_NAMES = "site crawler access group reason status purpose content_signals note"
-_KINDS = dict.fromkeys(_NAMES.split(), "category") | {"status": "integer"}
+_SITES_AT_A_TIME = 512
 _SYMBOLS: dict[str, tuple[Tone, str]] = {
     "blocked-by-name": ("bad", "✕"),
     "blocked-by-fallback": ("bad", "↳"),
@@ -114,73 +114,91 @@ class Audit(Table):
             )
 
 
-class _SiteRows(NamedTuple):
-    rows: list[tuple[Any, ...]]
-    notes: list[Note]
-
-
 class Auditor:
     """An audit under way, whose finished rows outlive an interruption."""
 
-    def __init__(self, crawlers: list[str], client: Client | None) -> None:
-        self._crawlers = crawlers
-        # Each site is asked once, so a large cache would only hold memory.
-        self._client = client or Client(max_sites=256)
-        self._done: dict[int, _SiteRows] = {}
-        self._total = 0
+    def __init__(self, crawlers: list[str]) -> None:
+        self._crawlers, self._total = crawlers, 0
+        # Files are kept only until all the sites before them are done too.
+        self._waiting: dict[int, tuple[str, RobotsFile | str]] = {}
+        self._ready: list[tuple[str, RobotsFile | str]] = []
+        self._names: list[str] = []
+        self._parts: list[_core.Columns] = []
         self.notes: list[Note] = []
         self.subject = {"Crawlers": crawler_list([_core.identify(name).name for name in crawlers])}
 
-    def fetch(self, sites: Iterable[object], progress: bool) -> None:
+    def fetch(self, sites: Iterable[object], client: Client | None, progress: bool) -> None:
+        # Each site is asked once, so a large cache would only hold memory.
+        find = partial(_found, (client or Client(max_sites=256)).robots)
         sites = _distinct(sites)
-        self._total, self.subject["Fetched"] = len(sites), moment()
-        with progress_bar("Auditing sites", len(sites), progress) as advance:
-            for index, rows in concurrently(self._fetch_one, sites):
-                self._done[index] = rows
-                advance(1)
+        self.subject["Fetched"] = moment()
+        self._add_all(concurrently(find, sites), len(sites), progress)
+
+    def add_stored(self, stored: RobotsSet, sites: Iterable[object] | None, progress: bool) -> None:
+        def find(site: Text) -> RobotsFile:
+            if (robots := stored.get(site)) is None:
+                raise ValueError(f"{_core.redact(site)!r} is not among the stored sites")
+            return robots
+
+        sites = list(stored) if sites is None else _distinct(sites)
+        self.subject |= stored.subject
+        self.notes += stored.notes
+        self._add_all(enumerate(_found(find, site) for site in sites), len(sites), progress)
 
     def add_files(self, files: Mapping[str, RobotsFile]) -> None:
+        distinct: dict[object, tuple[str, RobotsFile]] = {}
+        for name, file in files.items():
+            distinct.setdefault((_origin(name), file), (_core.redact(str(name)), file))
         self.subject["Files"] = "given, not fetched for this audit"
-        distinct = {(_origin(name), file): name for name, file in reversed(list(files.items()))}
-        kept = set(distinct.values())
-        self._total = len(kept)
-        for index, (name, file) in enumerate(files.items()):
-            if name in kept:
-                self._done[index] = self._judge(_core.redact(str(name)), file)
+        self._add_all(enumerate(distinct.values()), len(distinct), progress=False)
 
-    def _fetch_one(self, site: object) -> _SiteRows:
-        given = site if isinstance(site, str | bytes) else str(site)
-        name = _core.redact(given).strip()
-        try:
-            return self._judge(name, self._client.robots(given))
-        except ValueError as error:
-            rows = [
-                (name, who.name, None, None, "invalid-site", None, who.purpose, None, str(error))
-                for who in map(_core.identify, self._crawlers)
-            ]
-            return _SiteRows(
-                rows, [Note(f"Warning: {error}.", "invalid-site", "warning", True, site=name)]
-            )
+    def _add_all(
+        self, found: Iterable[tuple[int, tuple[str, RobotsFile | str]]], total: int, progress: bool
+    ) -> None:
+        self._total = total
+        with progress_bar("Auditing sites", total, progress) as advance:
+            for index, site in found:
+                self._waiting[index] = site
+                while (first := len(self._names) + len(self._ready)) in self._waiting:
+                    self._ready.append(self._waiting.pop(first))
+                if len(self._ready) >= _SITES_AT_A_TIME:
+                    self._judge_ready()
+                advance(1)
 
-    def _judge(self, site: str, robots: RobotsFile) -> _SiteRows:
-        status = robots.response and robots.response.status
-        trouble = robots.warning or (robots.response and robots.response.error)
-        found = _core.access_by_crawler(robots, self._crawlers)
-        access, about = attrgetter(*_NAMES.split()[1:5]), attrgetter("purpose", "content_signals")
-        rows = [(site, *access(one), status, *about(one), trouble or one.note) for one in found]
-        return _SiteRows(
-            rows, file_notes(robots, f"{site}: ", site) + work_limit_notes(found, site)
-        )
+    def _judge_ready(self) -> None:
+        names, files = [name for name, _ in self._ready], [file for _, file in self._ready]
+        audited = _core.audit_columns(names, files, self._crawlers)
+        self._parts.append(audited.columns)
+        self._ready = []
+        self._names += names
+        self.notes += map(work_limit_note, audited.unfinished)
+        for name, file in zip(names, files, strict=True):
+            if isinstance(file, str):
+                self.notes.append(
+                    Note(f"Warning: {file}.", "invalid-site", "warning", True, site=name)
+                )
+            else:
+                self.notes += file_notes(file, f"{name}: ", name)
 
     def result(self) -> Audit:
-        done = [self._done[index] for index in sorted(self._done)]
-        notes = self.notes + [note for site in done for note in site.notes]
-        if len(done) < self._total:
-            text = f"Interrupted after {len(done):,} of {self._total:,} sites."
-            notes.insert(0, gap(text, "interrupted"))
-        columns = columns_from_rows(_KINDS, chain.from_iterable(site.rows for site in done))
-        sites = {"Sites": listed([site.rows[0][0] for site in done], 3)}
-        return Audit(columns, "Crawler access by site", notes, sites | self.subject)
+        self._ready += (self._waiting.pop(index) for index in sorted(self._waiting))
+        self._judge_ready()
+        if len(self._names) < self._total:
+            text = f"Interrupted after {len(self._names):,} of {self._total:,} sites."
+            self.notes.insert(0, gap(text, "interrupted"))
+        subject = {"Sites": listed(self._names, 3), **self.subject}
+        return Audit(
+            _core.Columns.concat(self._parts), "Crawler access by site", self.notes, subject
+        )
+
+
+def _found(find: Callable[[Text], RobotsFile], site: object) -> tuple[str, RobotsFile | str]:
+    """The site's name, and its file or why it has none."""
+    given = site if isinstance(site, str | bytes) else str(site)
+    try:
+        return _core.redact(given).strip(), find(given)
+    except ValueError as error:
+        return _core.redact(given).strip(), str(error)
 
 
 def _origin(site: object) -> object:
@@ -202,7 +220,7 @@ def _distinct(sites: Iterable[object]) -> list[object]:
 
 
 def audit(
-    sites: Iterable[str] | Mapping[str, RobotsFile | Text],
+    sites: Iterable[str] | Mapping[str, RobotsFile | Text] | RobotsSet,
     crawlers: str | Iterable[str] = "ai",
     *,
     client: Client | None = None,
@@ -210,8 +228,9 @@ def audit(
 ) -> Table:
     """A row for each site and crawler, saying how much the crawler may fetch, and why.
 
-    `sites` are domains or URLs, which are fetched concurrently, or a mapping from a name to a file
-    in hand. A site counts once, however it is spelled. `crawlers` are names, headers and sets.
+    `sites` are domains or URLs, which are fetched concurrently, a `RobotsSet`, or a mapping from a
+    name to a file in hand.
+    A site counts once, however it is spelled. `crawlers` are names, headers and sets.
 
     `reason` is "blocked-by-name", "blocked-by-fallback", "blocked-by-global", "partly-restricted",
     "open", "no-robots-file", "unreachable", "invalid-site" or "work-limit". For the last three
@@ -222,9 +241,11 @@ def audit(
     files = (
         {name: as_file(file) for name, file in sites.items()} if isinstance(sites, Mapping) else {}
     )
-    auditor = Auditor(crawler_names(crawlers, list(files.values())), client)
-    if isinstance(sites, Mapping):
+    auditor = Auditor(crawler_names(crawlers, list(files.values())))
+    if isinstance(sites, RobotsSet):
+        auditor.add_stored(sites, None, progress)
+    elif isinstance(sites, Mapping):
         auditor.add_files(files)
     else:
-        auditor.fetch([sites] if isinstance(sites, str) else sites, progress)
+        auditor.fetch([sites] if isinstance(sites, str) else sites, client, progress)
     return auditor.result()

@@ -3,9 +3,9 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeAlias
+from typing import TypeAlias
 from weakref import WeakSet
 
 from .. import _core
@@ -14,9 +14,7 @@ from ..model.file import RobotsFile, from_download
 from ..model.verdict import Verdict
 from ..net.fetch import Fetcher
 from ..net.pool import WORKERS
-from ..tables.frames import readable
-from ..tables.table import Table
-from .across_sites import check_across_sites
+from .across_sites import AcrossSites
 from .cache import Cache, Entry
 
 # Origin, credentials, and whether only a public address will do. A refusal on one of the last two
@@ -27,7 +25,7 @@ _NO_RULES = RobotsFile(b"")
 _CLIENTS: WeakSet["Client"] = WeakSet()
 
 
-class Client:
+class Client(AcrossSites):
     """Fetches and caches robots.txt files. It is safe to share between threads.
 
     `user_agent` is the header that is sent, and `timeout` is for one whole fetch. An answer is kept
@@ -44,6 +42,7 @@ class Client:
         max_sites: int = 10_000,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
+        super().__init__(self.robots)
         _core.size_limit(dialect)
         self.fetcher, self._dialect, self.clock = Fetcher(user_agent, timeout), dialect, clock
         self._cache = Cache(max_sites)
@@ -69,12 +68,6 @@ class Client:
     def can_fetch(self, url: Text, user_agent: Text) -> bool:
         """Whether the crawler may fetch the URL."""
         return self.check(url, user_agent).allowed
-
-    def check_many(
-        self, urls: Iterable[object], user_agent: Text, weights: str | Iterable[Any] | None = None
-    ) -> Table:
-        """As `RobotsFile.check_many`, for any mix of hosts, which are fetched concurrently."""
-        return check_across_sites(readable(urls), user_agent, self.robots).for_list(urls, weights)
 
     async def arobots(self, url: Text) -> RobotsFile:
         """As `robots`, without blocking the event loop."""

@@ -17,7 +17,7 @@ from ..render.blocks import Blocks, Facts, Heading, Notice, Tone
 from ..render.words import counted
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows, dict_rows
-from .across_sites import check_across_sites
+from .across_sites import AcrossSites
 from .client import Client
 from .visit import Visit
 
@@ -198,11 +198,8 @@ def _html(download: Download) -> str:
 
 def _resources(visit: Visit, download: Download, tags: _core.PageTags, user_agent: Text) -> Table:
     files = tags.resources
-    table = check_across_sites(
-        [file.url for file in files],
-        user_agent,
-        lambda site: visit.robots(site, download.is_public),
-    )
+    sites = AcrossSites(lambda site: visit.robots(site, download.is_public))
+    table = sites.check_many([file.url for file in files], user_agent)
     kinds = _core.Columns({"kind": "category"}, [[file.kind for file in files]])
     notes = list(table.notes)
     if tags.has_more_resources:

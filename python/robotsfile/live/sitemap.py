@@ -16,7 +16,7 @@ from ..net.redirects import absolute
 from ..render.words import listed
 from ..tables.result import Note, gap
 from ..tables.table import Table
-from .across_sites import check_across_sites
+from .across_sites import AcrossSites
 from .client import Client
 from .visit import Visit
 
@@ -161,7 +161,7 @@ class _Walk:
         def find(site: bytes) -> RobotsFile:
             return self._visit.robots(site, public_only=site not in self._trusted_sites)
 
-        return check_across_sites(self._urls, user_agent, find, MAX_HOSTS)
+        return AcrossSites(find, MAX_HOSTS).check_many(self._urls, user_agent)
 
 
 def _read(content: bytes, is_public: bool) -> _Listing:

@@ -1,7 +1,7 @@
 """Adds verdicts to a list of any length, a batch at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -9,7 +9,14 @@ from .. import _core
 from ..inputs.sheet import NOT_UTF8, Batch, Sheet
 from ..model.catalogue import crawler_list
 from ..model.losses import Losses
-from ..model.verdict_table import GRAVEST_FIRST, tally, unjudged_notes, verdict_rows
+from ..model.verdict_table import (
+    GRAVEST_FIRST,
+    summed_notes,
+    tally,
+    unclashing,
+    unjudged_notes,
+    verdict_rows,
+)
 from ..render.blocks import Blocks, Heading, Tone, more
 from ..render.data import csv_cell, no_formula
 from ..tables.result import Note, Result, gap, note_blocks
@@ -40,7 +47,7 @@ class CheckedList(Result):
         self._names = [_core.identify(crawler).name for crawler in crawlers]
         self._subject = {"List": sheet.name, "Crawlers": crawler_list(self._names, 20)}
         self._subject |= {} if wanted else {"Expected": "blocked"}
-        self._notes: dict[Note, None] = {}
+        self._notes: tuple[Note, ...] = ()
         self._unjudged = 0
         self.counts: Counter[bool | None] = Counter()
         weight = sheet.weight_column
@@ -61,14 +68,20 @@ class CheckedList(Result):
     def has_findings(self) -> bool:
         return self.counts[not self._wanted] > 0
 
+    def _add_notes(self, notes: Iterable[Note]) -> None:
+        self._notes = summed_notes([*self._notes, *notes])
+
     def _judged(self, batch: Batch) -> tuple[Batch, list[_Verdicts]]:
         if "not-utf8" in batch.faults.values():
-            self._notes[gap(NOT_UTF8, "not-utf8")] = None
+            self._add_notes([gap(NOT_UTF8, "not-utf8")])
         before = self.counts[None]
         by_crawler = [self._verdicts(batch, crawler) for crawler in self._crawlers]
         if self.counts[None] > before:
             rows = zip(*by_crawler, strict=True)
-            self._unjudged += sum(any(verdict[0] is None for verdict in row) for row in rows)
+            self._unjudged += sum(
+                any(verdict[0] is None and verdict[3] != "unknown-site" for verdict in row)
+                for row in rows
+            )
         if self.losses:
             urls = [row[self._sheet.column] for row in batch.rows]
             self.losses.add(urls, batch.weights, self._names, by_crawler)
@@ -76,7 +89,13 @@ class CheckedList(Result):
 
     def _verdicts(self, batch: Batch, crawler: str) -> _Verdicts:
         table = self._judge(batch.urls, crawler)
-        self._notes |= {note: None for note in table.notes if note.code != "no-verdict"}
+        # Rows are counted once, not for each crawler.
+        is_first = crawler == self._crawlers[0]
+        self._add_notes(
+            note
+            for note in table.notes
+            if note.code != "no-verdict" and (is_first or not note.rows)
+        )
         self._subject = {**table.subject, **self._subject}
         self.counts.update({key: table.storage.count("allowed", key) for key in GRAVEST_FIRST})
         verdicts = list(zip(*(table[name] for name in _ADDED), strict=True))
@@ -93,11 +112,9 @@ class CheckedList(Result):
 
     def _added_names(self) -> list[str]:
         prefixes = [f"{name} " for name in self._names] if self._names[1:] else [""]
-        names = [prefix + name for prefix in prefixes for name in _ADDED]
-        own = {name.strip().casefold() for name in self._sheet.heading}
-        while own & set(map(str.casefold, names)):
-            names = [f"robots_{name}" for name in names]
-        return names
+        return unclashing(
+            [prefix + name for prefix in prefixes for name in _ADDED], self._sheet.heading
+        )
 
     def csv_batches(self) -> Iterator[Sequence[Sequence[str]]]:
         heading, column = self._sheet.heading, self._sheet.column

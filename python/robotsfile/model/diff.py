@@ -1,6 +1,6 @@
 """What an edit changes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -48,6 +48,7 @@ class Diff(Result):
     title = "What the edit to robots.txt changes"
     unjudged = 0
     _urls = _NO_URLS
+    _uncovered: Sequence[int] = ()
     _weight = ""
     _asked = "those that were named"
 
@@ -78,7 +79,8 @@ class Diff(Result):
         ]
         if urls is not None:
             self._urls, self._weight = _as_list(urls, weights)
-            self.unjudged = _core.count_uncovered(old, new, self._urls.storage)
+            self._uncovered = _core.uncovered_rows(old, new, self._urls.storage)
+            self.unjudged = len(self._uncovered)
         elif weights is not None:
             raise ValueError("weights are those of URLs, so they need urls")
 
@@ -277,8 +279,9 @@ class Diff(Result):
         if self.lost:
             text = f"It blocks {len(self.lost):,} of the {counted(judged, 'URL')} judged"
             if self._weight:
-                worth = (sum(table[self._weight]) for table in (self.lost, self._urls))
-                text += f", and {share_of(next(worth), next(worth), self._weight)}"
+                weights = self._urls[self._weight]
+                total = sum(weights) - sum(weights[row] for row in self._uncovered)
+                text += f", and {share_of(sum(self.lost[self._weight]), total, self._weight)}"
             return f"{text}."
         if any(section.causes for section in self.sections):
             return f"It blocks none of the {counted(judged, 'URL')} judged, and opens some."

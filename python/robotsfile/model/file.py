@@ -2,18 +2,19 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Self, cast, overload
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from .. import _core
 from .._types import Dialect, Text
 from ..net.response import Response
 from ..render.blocks import Blocks, Heading, Notice, Source, more
 from ..render.words import counted
-from ..tables.frames import ArrowColumn, column_like, is_column, readable
+from ..tables.frames import readable
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows, row_blocks
+from .batches import Batches, Files
 from .catalogue import crawler_names
 from .diagnostics import (
     Diagnostics,
@@ -25,15 +26,12 @@ from .diagnostics import (
     where_to_start,
 )
 from .extend import extends_core_class
-from .provenance import describe, file_notes, name_of, source_fields, work_limit_notes
+from .provenance import describe, file_notes, name_of, source_fields, work_limit_note
 from .records import Group, Rule
 from .source import source_lines
 from .verdict_table import Coverage, VerdictTable
 
 if TYPE_CHECKING:
-    import pandas
-    import polars
-
     from ..net.fetch import Download
     from .times import RequestRate, VisitTime
 
@@ -53,7 +51,7 @@ _FIRST_LINES, _FINDINGS = 200, 100
 
 
 @extends_core_class
-class RobotsFile(_core.RobotsFile, Result):
+class RobotsFile(_core.RobotsFile, Batches, Result):
     """A parsed robots.txt. It is immutable, can be shared between threads, and pickles.
 
     `content` is `str` or `bytes`, and no content raises. With `url`, which is any URL of the site,
@@ -78,10 +76,13 @@ class RobotsFile(_core.RobotsFile, Result):
         url: Text | None = None,
         dialect: Dialect = "google",
     ) -> Self:
-        """Takes what any HTTP client got for /robots.txt. A `status` of None means no answer."""
+        """Takes what any HTTP client got for /robots.txt. A `status` of None means no answer.
+
+        A redirect that the client did not follow counts as unreachable, as do 304 and 407.
+        """
         if status is not None and status not in range(1000):
             raise ValueError(f"status must be an HTTP status or None, not {status!r}")
-        return cls(body or b"", url, dialect, Response(status))
+        return cls(body or b"", url, dialect, Response(status, error=_core.handover_error(status)))
 
     @classmethod
     def fetch(
@@ -116,44 +117,8 @@ class RobotsFile(_core.RobotsFile, Result):
             columns_from_rows(_COMPARISON, rows), title, file_notes(self), self.subject
         )
 
-    @overload
-    def can_fetch_many(
-        self, urls: Sequence[object] | Set[object] | Iterator[object], user_agent: Text
-    ) -> list[bool | None]: ...
-    @overload
-    def can_fetch_many(self, urls: "polars.Series", user_agent: Text) -> "polars.Series": ...
-    @overload
-    def can_fetch_many(
-        self, urls: "pandas.Series[Any] | pandas.Index[Any]", user_agent: Text
-    ) -> "pandas.Series[bool]": ...
-    @overload
-    def can_fetch_many(self, urls: ArrowColumn, user_agent: Text) -> ArrowColumn: ...
-    @overload
-    def can_fetch_many(self, urls: Iterable[object], user_agent: Text) -> list[bool | None]: ...
-    def can_fetch_many(self, urls: Any, user_agent: Text) -> Any:
-        """`can_fetch` for each URL, with None for one that is missing, invalid or out of scope.
-
-        A pandas, Polars or Arrow column gives the same kind of column, and anything else a list.
-        """
-        if type(urls) is list:
-            return _core.allowed_list(self, urls, user_agent)
-        if not is_column(urls):
-            return _core.allowed_list(self, readable(urls), user_agent)
-        return column_like(urls, Table(_core.allowed_column(self, readable(urls), user_agent)))
-
-    def check_many(
-        self, urls: Iterable[object], user_agent: Text, weights: str | Iterable[Any] | None = None
-    ) -> Table:
-        """A row for each URL: url, allowed, line, rule and reason.
-
-        Where there is no verdict, the reason is "missing-url", "invalid-url" or "out-of-scope".
-        `weights`, a number for each URL, become a column, which the display totals by rule.
-        """
-        columns = _core.check_column(self, readable(urls), user_agent)
-        title = f"Verdicts for {_core.identify(user_agent).name}"
-        return VerdictTable(columns, title, self._table_notes(), self.subject).for_list(
-            urls, weights
-        )
+    def _files_for(self, urls: Any) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
+        return self, urls, self._table_notes(), self.subject
 
     def coverage(
         self, urls: Iterable[object], user_agent: Text, weights: str | Iterable[Any] | None = None
@@ -282,7 +247,10 @@ class RobotsFile(_core.RobotsFile, Result):
     def _access_table(self) -> Table:
         found = _core.access_by_crawler(self, crawler_names(["common", "*"]))
         rows = map(attrgetter(*_ACCESS), found)
-        return Table(columns_from_rows(_ACCESS, rows), notes=work_limit_notes(found))
+        return Table(
+            columns_from_rows(_ACCESS, rows),
+            notes=[work_limit_note()] * any(row.reason == "work-limit" for row in found),
+        )
 
     def _source(self) -> tuple[bytes, str | None, Dialect, Response | None]:
         return self.content, self.url, self.dialect, self.response

@@ -62,7 +62,7 @@ class LintReport(Result):
         if self._urls is None:
             return []
         unjudged = max(
-            _core.count_uncovered(file, file, self._urls.storage) for file in self._files
+            len(_core.uncovered_rows(file, file, self._urls.storage)) for file in self._files
         )
         return [*self._urls.notes, *unjudged_notes(unjudged, len(self._urls))]
 

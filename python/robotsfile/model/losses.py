@@ -28,11 +28,12 @@ class Losses:
         verdicts: Iterable[Sequence[Sequence[Any]]],
     ) -> None:
         """For each crawler, `verdicts` has the `allowed`, `line` and `rule` of each URL."""
-        self._all += sum(weights)
         for url, weight, *row in zip(urls, weights, *verdicts, strict=True):
             blocks = [
                 (who, *one[1:3]) for who, one in zip(crawlers, row, strict=True) if one[0] is False
             ]
+            # A row with no verdict may be a total.
+            self._all += weight * any(one[0] is not None for one in row)
             for key in blocks:
                 count, total = self._totals.get(key, (0, 0.0))
                 self._totals[key] = count + 1, total + weight

@@ -35,13 +35,11 @@ def file_notes(robots: _core.RobotsFile, prefix: str = "", site: str | None = No
     return [Note(text, problem.code, "warning", is_gap, problem.advice, site)]
 
 
-def work_limit_notes(rows: list[_core.CrawlerAccess], site: str | None = None) -> list[Note]:
-    if all(row.reason != "work-limit" for row in rows):
-        return []
-    text = (
-        f"Warning: {f'{site}: ' * bool(site)}the work limit was reached, so some access is unknown."
+def work_limit_note(site: str | None = None) -> Note:
+    text = "the work limit was reached, so some access is unknown."
+    return Note(
+        f"Warning: {f'{site}: ' * bool(site)}{text}", "work-limit", "warning", True, "", site
     )
-    return [Note(text, "work-limit", "warning", True, "Use fewer wildcards.", site)]
 
 
 def source_fields(robots: _core.RobotsFile) -> dict[str, object]:

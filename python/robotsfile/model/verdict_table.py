@@ -1,7 +1,7 @@
 """Tables whose rows are verdicts, or count them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from .. import _core
 from ..render.blocks import Blocks, Heading, Rows, Tone
@@ -11,6 +11,14 @@ from ..tables.table import Table, row_blocks
 
 GRAVEST_FIRST = (False, None, True)
 _IF_BLOCKED = "To open a blocked URL, narrow its rule or add a longer Allow."
+_COUNTED = {
+    "unknown-site": ("No verdict for {}: the set has no file for the site.", ""),
+    "unreachable-sites": ("{} blocked, as the stored robots.txt is a failed fetch.", ""),
+    "no-verdict": (
+        "{} could not be judged.",
+        "Each is missing, not a URL, or on another site than the file (see --site).",
+    ),
+}
 
 
 def tally(title: str, counts: Mapping[bool | None, int], notes: Sequence[Note]) -> Heading:
@@ -21,26 +29,55 @@ def tally(title: str, counts: Mapping[bool | None, int], notes: Sequence[Note]) 
     if gaps and not counts[False] + counts[True]:
         return Heading(title, "nothing could be checked", tone)
     # An outage has its own remedy, which its note gives.
-    advice = _IF_BLOCKED * bool(counts[False] and "robots-unreachable" not in gaps)
+    advice = _IF_BLOCKED * bool(
+        counts[False] and not gaps & {"robots-unreachable", "unreachable-sites"}
+    )
     return Heading(title, ", ".join(parts), tone, advice=advice)
 
 
+def _counted(code: str, count: int) -> list[Note]:
+    text, advice = _COUNTED[code]
+    note = gap(text.format(counted(count, "URL")), code, advice)
+    note.rows = count
+    return [note] * bool(count)
+
+
 def unjudged_notes(count: int, total: int | None = None) -> list[Note]:
-    if total == 0:
-        return [gap("The list has no URLs.", "empty-list")]
-    text = f"{counted(count, 'URL')} could not be judged."
-    return [
-        gap(
-            text,
-            "no-verdict",
-            "Each is missing, not a URL, or on another site than the file (see --site).",
-        )
-    ] * bool(count)
+    return (
+        [gap("The list has no URLs.", "empty-list")]
+        if total == 0
+        else _counted("no-verdict", count)
+    )
+
+
+def counted_notes(judged: _core.Judged, files: object) -> list[Note]:
+    """A set has too many files for a note on each that is unreachable."""
+    unreachable = judged.unreachable * isinstance(files, _core.SiteSet)
+    return _counted("unknown-site", judged.unknown) + _counted("unreachable-sites", unreachable)
+
+
+def summed_notes(notes: Iterable[Note]) -> tuple[Note, ...]:
+    """Each note once, and those that count rows with their totals."""
+    notes = list(notes)
+    totals = {code: sum(note.rows for note in notes if note.code == code) for code in _COUNTED}
+    others = dict.fromkeys(note for note in notes if not note.rows)
+    return (*others, *(note for code in totals for note in _counted(code, totals[code])))
+
+
+def unclashing(names: list[str], taken: Iterable[str]) -> list[str]:
+    """For columns that are added to a list, whose own they must not hide."""
+    own = {name.strip().casefold() for name in taken}
+    while own & set(map(str.casefold, names)):
+        names = [f"robots_{name}" for name in names]
+    return names
 
 
 def verdict_rows(table: Table, limit: int) -> Blocks:
     """Beside a long URL there is no room for a reason that the rule already gives."""
-    is_plain = "url" in table.columns and {*table[:limit]["reason"]} <= {"rule", "no-matching-rule"}
+    is_plain = {"url", "reason"} <= {*table.columns} and {*table[:limit]["reason"]} <= {
+        "rule",
+        "no-matching-rule",
+    }
     return row_blocks(table, limit, hidden=["reason"] * is_plain)
 
 
@@ -59,8 +96,14 @@ class VerdictTable(Table):
         subject: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(columns, title, notes, subject)
-        others = (note for note in self.notes if note.code != "no-verdict")
-        self.notes = (*others, *unjudged_notes(self.storage.count("allowed", None)))
+        others = summed_notes(note for note in self.notes if note.code != "no-verdict")
+        unknown = sum(note.rows for note in others if note.code == "unknown-site")
+        self.notes = (*others, *unjudged_notes(self.storage.count("allowed", None) - unknown))
+
+    def _with(self, columns: _core.Columns) -> Self:
+        """How many of a slice's rows are of unknown sites is not known."""
+        notes = [note for note in self.notes if note.code != "unknown-site"]
+        return type(self)(columns, self.title, notes, self.subject)
 
     def for_list(self, urls: object, weights: str | Iterable[Any] | None) -> "VerdictTable":
         """With what is known of the list that was judged, and a column of its weights."""

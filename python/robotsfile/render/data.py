@@ -16,7 +16,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 def write_json(fields: Iterable[tuple[str, object]], stream: TextIO) -> None:
     """A field that is an iterator is written an item a line. The text is all printable ASCII."""
     stream.write(f'{{\n  "format_version": {FORMAT_VERSION}')
-    encode = json.JSONEncoder(default=str).encode
+    encode = json.JSONEncoder(default=_as_text).encode
     for name, value in fields:
         stream.write(f',\n  "{name}": ')
         if isinstance(value, Iterator):
@@ -25,7 +25,7 @@ def write_json(fields: Iterable[tuple[str, object]], stream: TextIO) -> None:
                 stream.write(f"{',' * bool(index)}\n    {_without_passwords(encode(item))}")
             stream.write("\n  ]")
         else:
-            text = json.dumps(_named(value), indent=2, default=str)
+            text = json.dumps(_named(value), indent=2, default=_as_text)
             stream.write(_without_passwords(text).replace("\n", "\n  "))
     stream.write("\n}\n")
 
@@ -39,6 +39,10 @@ def _without_passwords(document: str) -> str:
     )
 
 
+def _as_text(value: object) -> str:
+    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
+
+
 def _named(value: object) -> object:
     """With each named tuple as a dict."""
     if hasattr(value, "_asdict"):
@@ -50,7 +54,7 @@ def _named(value: object) -> object:
 
 def csv_cell(value: object) -> str:
     """A cell that a spreadsheet does not run, and that cannot drive a terminal."""
-    if isinstance(value, str):
+    if isinstance(value, str | bytes):
         return no_formula(escape_for_display(value))
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 

@@ -17,6 +17,9 @@ WORDS = {
     "out-of-scope": "on another site",
     "not-utf8": "not UTF-8",
     "line-break-in-url": "a line break in the URL",
+    "unknown-site": "site not in the set",
+    "parsed": "with a file",
+    "use-refused": "a content signal refuses the use",
     "several-urls": "several URLs in one",
     "ambiguous-url": "unclear where the URL ends",
     "extra-cells": "more cells than headings",
@@ -69,7 +72,7 @@ def cell_of(name: str, value: Any) -> Cell:
             return Cell("yes" if value else "no")
         case "access", "all" | "some" | "none":
             return Cell(value, _ACCESS[value])
-        case "reason" | "purpose", str():
+        case "reason" | "purpose" | "availability", str():
             return Cell(in_words(value), code=value)
         case "crawler", "*":
             return Cell("any other (*)", code=value)
@@ -77,4 +80,4 @@ def cell_of(name: str, value: Any) -> Cell:
             return Cell(f"{value:g} s")
         case _, int() | float() if not name.startswith(("line", "status")):
             return Cell(number(value))
-    return Cell(str(value))
+    return Cell(value.decode(errors="replace") if isinstance(value, bytes) else str(value))

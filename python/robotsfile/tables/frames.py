@@ -1,7 +1,7 @@
-"""Takes URLs from, and gives verdicts back to, the caller's kind of column."""
+"""Takes columns from, and gives them back to, pandas, Polars and Arrow."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol, TypeVar, cast
 
 from .table import Table
@@ -14,47 +14,63 @@ class _Arrow(Protocol):
 ArrowColumn = TypeVar("ArrowColumn", bound=_Arrow)
 
 
-def _library(urls: object) -> str:
-    return type(urls).__module__.partition(".")[0]
+def _library(column: object) -> str:
+    return type(column).__module__.partition(".")[0]
 
 
-def readable(urls: Any) -> Iterable[object]:
-    """The URLs in a form that the core can read, in place if Arrow holds them."""
-    if type(urls) is list:
-        return urls
-    if isinstance(urls, str | bytes):
-        raise TypeError("urls must hold many URLs, not be a single one: put it in a list")
-    if isinstance(urls, Table) and "url" in urls.columns:
-        return cast("Iterable[object]", urls.storage)
-    if hasattr(urls, "columns"):
-        raise TypeError("urls must be one column, not a whole table: pick it, as in frame['url']")
-    if _library(urls) == "pandas":
-        array = getattr(urls, "array", urls)
+def readable(column: Any, name: str = "urls") -> Iterable[object]:
+    """The column in a form that the core can read, in place if Arrow holds it."""
+    if type(column) is list:
+        return column
+    if isinstance(column, str | bytes):
+        raise TypeError(f"{name} must hold many values, not be a single one: put it in a list")
+    if isinstance(column, Table) and "url" in column.columns:
+        return cast("Iterable[object]", column.storage)
+    if hasattr(column, "columns") or is_expression(column):
+        raise TypeError(f"{name} must be one column with its values: pick it, as in frame['url']")
+    if _library(column) == "pandas":
+        array = getattr(column, "array", column)
         in_arrow = getattr(array.dtype, "storage", None) == "pyarrow"
-        urls = array.__arrow_array__() if in_arrow else urls.to_numpy(dtype=object)
-    if _library(urls) == "polars" and urls.null_count() == len(urls):
+        column = array.__arrow_array__() if in_arrow else column.to_numpy(dtype=object)
+    if _library(column) == "polars" and column.null_count() == len(column):
         # Polars exports a column of its Null type with a buffer that Arrow's reader refuses.
-        urls = urls.to_list()
-    if _library(urls) == "numpy":
-        if urls.ndim != 1:
-            raise TypeError(f"urls must have one dimension, not {urls.ndim}")
-        urls = urls.tolist()
-    return list(urls) if isinstance(urls, Iterator) else urls
+        column = column.to_list()
+    if _library(column) == "numpy":
+        if column.ndim != 1:
+            raise TypeError(f"{name} must have one dimension, not {column.ndim}")
+        column = column.tolist()
+    return list(column) if isinstance(column, Iterator) else column
 
 
-def is_column(urls: object) -> bool:
-    return _library(urls) in ("pandas", "polars", "pyarrow")
-
-
-def column_like(urls: Any, table: Table) -> Any:
-    """The table's one column, as the kind of column that `urls` is."""
-    library = _library(urls)
+def as_column_of(model: Any, table: Table) -> Any:
+    """The table's one column, as the kind of column that `model` is, or else as a list."""
+    library = _library(model)
     if library == "polars":
         return table.to_polars().to_series()
     if library == "pandas":
         column = table.to_pandas().iloc[:, 0]
-        return (
-            column.set_axis(urls.index) if isinstance(urls, sys.modules[library].Series) else column
-        )
-    column = sys.modules[library].table(table).column(0)
-    return column if hasattr(urls, "chunks") else column.combine_chunks()
+        is_series = isinstance(model, sys.modules[library].Series)
+        return column.set_axis(model.index) if is_series else column
+    if library == "pyarrow":
+        column = sys.modules[library].table(table).column(0)
+        return column if hasattr(model, "chunks") else column.combine_chunks()
+    return table[table.columns[0]]
+
+
+def is_expression(column: object) -> bool:
+    return isinstance(column, getattr(sys.modules.get("polars"), "Expr", ()))
+
+
+def map_expression(function: Callable[..., Any], name: str | list[str], *inputs: Any) -> Any:
+    """A Polars expression that a streaming query can work out a part at a time.
+
+    It gives the text `origin`, one flag, or a struct of the flags that a list names.
+    """
+    polars = sys.modules["polars"]
+    kind = polars.String if name == "origin" else polars.Boolean
+    if isinstance(name, list):
+        name, kind = "robots", polars.Struct(dict.fromkeys(name, polars.Boolean))
+    fields = polars.struct(column.alias(str(number)) for number, column in enumerate(inputs))
+    return fields.map_batches(
+        lambda part: function(*part.struct.unnest()), return_dtype=kind, is_elementwise=True
+    ).alias(name)

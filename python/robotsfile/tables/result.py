@@ -15,7 +15,8 @@ class Note(str):
     """Something that a reader of a result must know.
 
     `level` is "info" or "warning", and `code` names its kind. `is_gap` means that something was
-    not checked. `advice` says what to do, and `site` which of many sites it is about.
+    not checked. `advice` says what to do, and `site` which of many sites it is about. `rows` is
+    how many rows it counts, if it does.
     """
 
     __module__ = "robotsfile"
@@ -24,6 +25,7 @@ class Note(str):
     is_gap: bool
     advice: str
     site: str | None
+    rows = 0
 
     def __new__(
         cls,

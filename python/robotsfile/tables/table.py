@@ -24,6 +24,7 @@ _PANDAS_DTYPES = {
     "timestamp": "datetime64[us, UTC]",
     "category": "category",
     "text": "string",
+    "bytes": "object",
 }
 
 
@@ -52,8 +53,8 @@ class Table(Result):
     """Columns of results. Iterating gives named rows, and `table["name"]` one column as a list.
 
     A column is given as its name, kind and values. The kinds are "text", "category", "flag",
-    "integer", "float" and "timestamp". Slices and `concat` share memory with their source, and any
-    library that speaks the Arrow stream protocol can read a table without a copy.
+    "integer", "float", "timestamp" and "bytes". Slices and `concat` share memory with their source,
+    and any library that speaks the Arrow stream protocol can read a table without a copy.
     """
 
     __module__ = "robotsfile"
@@ -77,7 +78,11 @@ class Table(Result):
         """The rows of tables that have the same columns, one table after another."""
         tables = list(tables)
         columns, first = Columns.concat([table.storage for table in tables]), tables[0]
-        notes = dict.fromkeys(note for table in tables for note in table.notes)
+        every = [note for table in tables for note in table.notes]
+        notes = [
+            *dict.fromkeys(note for note in every if not note.rows),
+            *(note for note in every if note.rows),
+        ]
         facts: dict[str, dict[str, None]] = {}
         for label, fact in (item for table in tables for item in table.subject.items()):
             facts.setdefault(label, {})[fact] = None

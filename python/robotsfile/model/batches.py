@@ -1,0 +1,153 @@
+"""The methods for many URLs, which a file, a set and a client share."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
+
+from .. import _core
+from .._types import Text
+from ..tables.frames import ArrowColumn, as_column_of, is_expression, map_expression, readable
+from ..tables.result import Note
+from ..tables.table import Table
+from .catalogue import crawler_list, crawler_names
+from .verdict_table import VerdictTable, counted_notes
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+Use: TypeAlias = Literal["ai-train", "ai-input", "search"]
+UserAgents: TypeAlias = Text | Iterable[object]
+Files: TypeAlias = _core.RobotsFile | _core.SiteSet | _core.Fetched
+
+
+class Batches:
+    __slots__ = ()
+
+    def _files_for(self, urls: Any) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
+        """What is to judge the URLs, the URLs again, and the notes and subject of the result."""
+        raise NotImplementedError
+
+    @overload
+    def can_fetch_many(
+        self,
+        urls: Sequence[object] | Set[object] | Iterator[object] | Table,
+        user_agent: UserAgents,
+    ) -> list[bool | None]: ...
+    @overload
+    def can_fetch_many(
+        self, urls: "polars.Expr", user_agent: "Text | polars.Expr"
+    ) -> "polars.Expr": ...
+    @overload
+    def can_fetch_many(self, urls: "polars.Series", user_agent: UserAgents) -> "polars.Series": ...
+    @overload
+    def can_fetch_many(
+        self, urls: "pandas.Series[Any] | pandas.Index[Any]", user_agent: UserAgents
+    ) -> "pandas.Series[bool]": ...
+    @overload
+    def can_fetch_many(self, urls: ArrowColumn, user_agent: UserAgents) -> ArrowColumn: ...
+    @overload
+    def can_fetch_many(
+        self, urls: Iterable[object], user_agent: UserAgents
+    ) -> list[bool | None]: ...
+    def can_fetch_many(self, urls: Any, user_agent: Any) -> Any:
+        """`can_fetch` for each URL, with None for one that is missing, invalid or not covered.
+
+        A pandas, Polars or Arrow column gives the same kind of column, a Polars expression gives an
+        expression, and anything else a list. `user_agent` may be a column as long as `urls`.
+        """
+        if type(urls) is list and type(user_agent) is str and isinstance(self, _core.RobotsFile):
+            return _core.allowed_list(self, urls, user_agent)
+        if is_expression(urls):
+            if is_expression(user_agent):
+                return map_expression(self.can_fetch_many, "allowed", urls, user_agent)
+            _core.identify(user_agent)
+            return map_expression(
+                lambda part: self.can_fetch_many(part, user_agent), "allowed", urls
+            )
+        agents = _readable_agents(user_agent)
+        source, column, _, _ = self._files_for(readable(urls))
+        return as_column_of(urls, Table(_core.allowed_column(source, column, agents)))
+
+    def check_many(
+        self,
+        urls: Iterable[object],
+        user_agent: UserAgents,
+        weights: str | Iterable[Any] | None = None,
+    ) -> Table:
+        """A row for each URL: url, allowed, line, rule and reason.
+
+        Where there is no verdict, the reason says why, such as "invalid-url" or "unknown-site".
+        `user_agent` may be a column as long as `urls`. `weights`, a number for each URL, become a
+        column, which the display totals by rule.
+        """
+        agents = _readable_agents(user_agent)
+        whom = (
+            _core.identify(agents).name if isinstance(agents, str | bytes) else "each row's crawler"
+        )
+        source, column, notes, subject = self._files_for(readable(urls))
+        judged = _core.check_columns(source, column, agents)
+        notes = [*notes, *counted_notes(judged, source)]
+        return VerdictTable(judged.columns, f"Verdicts for {whom}", notes, subject).for_list(
+            urls, weights
+        )
+
+    @overload
+    def compare_many(
+        self, urls: "polars.Expr", crawlers: str | Iterable[str], use: Use | None = None
+    ) -> "polars.Expr": ...
+    @overload
+    def compare_many(
+        self, urls: Iterable[object], crawlers: str | Iterable[str], use: Use | None = None
+    ) -> Table: ...
+    def compare_many(self, urls: Any, crawlers: str | Iterable[str], use: Use | None = None) -> Any:
+        """A row for each URL: url, `allowed` if all the crawlers may fetch it, and a flag for each.
+
+        With `use`, a `Content-Signal` or `Content-Usage` that refuses that use also counts as no.
+        A Polars expression gives an expression: a struct of the flags.
+        """
+        names = crawler_names(crawlers, [self] if isinstance(self, _core.RobotsFile) else [])
+
+        def compare(urls: Any, with_urls: bool) -> VerdictTable:
+            source, column, notes, subject = self._files_for(readable(urls))
+            judged = _core.compare_columns(source, column, names, use, with_urls)
+            whom = crawler_list([_core.identify(name).name for name in names])
+            title = f"Verdicts for {whom}" + f", for the use {use}" * bool(use)
+            return VerdictTable(
+                judged.columns, title, [*notes, *counted_notes(judged, source)], subject
+            )
+
+        nothing = compare([], with_urls=False)
+        if is_expression(urls):
+            return map_expression(
+                lambda part: compare(part, False).to_polars().to_struct(), nothing.columns, urls
+            )
+        return compare(urls, with_urls=True).for_list(urls, None)
+
+
+def _readable_agents(user_agent: Any) -> Any:
+    if isinstance(user_agent, str | bytes | bytearray | memoryview) or not hasattr(
+        user_agent, "__iter__"
+    ):
+        _core.identify(user_agent)
+        return user_agent if isinstance(user_agent, str) else bytes(user_agent)
+    return readable(user_agent, "user_agent")
+
+
+@overload
+def origins(urls: Sequence[object] | Iterator[object] | Table) -> list[str | None]: ...
+@overload
+def origins(urls: "polars.Expr") -> "polars.Expr": ...
+@overload
+def origins(urls: "polars.Series") -> "polars.Series": ...
+@overload
+def origins(urls: "pandas.Series[Any]") -> "pandas.Series[str]": ...
+@overload
+def origins(urls: ArrowColumn) -> ArrowColumn: ...
+def origins(urls: Any) -> Any:
+    """The `scheme://host[:port]` of each URL, in one spelling, or None. A bare domain means https.
+
+    It is to join or partition by, and comes as the kind of column that `urls` is.
+    """
+    if is_expression(urls):
+        return map_expression(origins, "origin", urls)
+    return as_column_of(urls, Table(_core.origins(readable(urls))))

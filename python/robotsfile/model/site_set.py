@@ -1,0 +1,183 @@
+"""The robots.txt files of many sites, to judge URLs by with no network."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+from .. import _core
+from .._types import Dialect, Text
+from ..net.response import Response
+from ..render.blocks import Blocks, Heading
+from ..render.words import counted, listed
+from ..tables.cells import in_words
+from ..tables.frames import readable
+from ..tables.result import Note, Result, gap, note_blocks
+from ..tables.table import Table, dict_rows, row_blocks
+from .batches import Batches, Files
+from .file import RobotsFile, as_file
+
+Path = str | os.PathLike[str]
+
+
+class RobotsSet(Batches, Result):
+    """The files of many sites. Nothing is fetched, and a site that it lacks never counts as open.
+
+    `files` is a mapping from a site to a `RobotsFile`, `str` or `bytes`, or a pandas, Polars or
+    Arrow table. `site`, `body` and `status` name the table's columns, of which the last may be
+    absent. A site is any of its URLs, or a bare domain, which covers http and https. Of several
+    rows for one site, the last good one counts. `dialect` is that of any `RobotsFile` among the
+    values, and otherwise "google".
+
+    It keeps the caller's buffers, parses a file when it is first asked, shares identical files, can
+    be used by many threads, and pickles.
+    """
+
+    __module__ = "robotsfile"
+    title = "Stored robots.txt files"
+    name = ""
+    notes: tuple[Note, ...] = ()
+
+    def __init__(
+        self,
+        files: Mapping[str, RobotsFile | Text] | Any,
+        dialect: Dialect | None = None,
+        *,
+        site: str = "site",
+        body: str = "body",
+        status: str | None = None,
+    ) -> None:
+        if isinstance(files, Mapping):
+            self.dialect = dialect or _dialect_of(files.values())
+            self._sites = _core.SiteSet(list(files), *_columns_of(files.values()), self.dialect)
+        else:
+            self.dialect = dialect or "google"
+            self._sites = _core.SiteSet(*_table_columns(files, site, body, status), self.dialect)
+        if skipped := self._sites.skipped:
+            fault = f"{self._sites.first_skipped!r} is neither a domain nor a URL"
+            if isinstance(files, Mapping) or not len(self):
+                raise ValueError(f"{fault}, so it is no site")
+            text = f"Warning: {counted(skipped, 'row')} with no site could not be used: {fault}."
+            self.notes = (gap(text, "invalid-site"),)
+
+    @classmethod
+    def from_warc(cls, paths: Path | Iterable[Path], dialect: Dialect = "google") -> Self:
+        """From WARC files, plain or gzipped, such as the robots.txt archives of Common Crawl.
+
+        Redirects are followed among the records, and a site is unreachable if the target is not
+        there. Of several captures the latest good one counts. A note counts damaged records.
+        """
+        names = [
+            os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
+        ]
+        sites = cls.__new__(cls)
+        sites.dialect, sites.name = dialect, listed(names, 3, 200)
+        sites._sites = found = _core.SiteSet.from_warc(names, dialect)  # noqa: SLF001
+        if found.skipped:
+            damage = f"{counted(found.skipped, 'damaged record')} could not be read"
+            sites.notes = (
+                gap(f"Warning: {damage}, the first in {found.first_skipped}.", "damaged-record"),
+            )
+        return sites
+
+    def __len__(self) -> int:
+        return len(self._sites)
+
+    def __iter__(self) -> Iterator[str]:
+        """Each origin or bare domain, sorted."""
+        return iter(self._sites.names())
+
+    def __contains__(self, url: Text) -> bool:
+        return self._sites.get(url) is not None
+
+    def get(self, url: Text) -> RobotsFile | None:
+        """The file of a site, given any of its URLs or its bare host, or else None."""
+        if (found := self._sites.get(url)) is None:
+            return None
+        response = Response(found.status, error=found.error)
+        return RobotsFile(
+            found.body, found.origin, self.dialect, response, self.name or "a stored copy"
+        )
+
+    def can_fetch(self, url: Text, user_agent: Text) -> bool | None:
+        """Whether the crawler may fetch the URL, or None if its site is not in the set."""
+        return self._sites.can_fetch(url, user_agent)
+
+    def _files_for(self, urls: Any) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
+        return self._sites, urls, self.notes, self.subject
+
+    @property
+    def subject(self) -> Mapping[str, str]:
+        return {
+            "Judged by": f"stored files{f' ({self.name})' * bool(self.name)}: nothing was fetched"
+        }
+
+    def to_table(self) -> Table:
+        """A row for each site: site, status, availability, error and body."""
+        return Table(self._sites.columns(), self.title, self.notes, self.subject)
+
+    def blocks(self, limit: int) -> Blocks:
+        table = self.to_table()
+        counts = Counter(table["availability"]).most_common()
+        kinds = "".join(f", {count:,} {in_words(kind)}" for kind, count in counts)
+        yield Heading(self.title, counted(len(table), "site") + kinds)
+        yield from row_blocks(table, limit, hidden=["body"])
+        yield from note_blocks(self.notes, limit)
+
+    def json_fields(self) -> Mapping[str, object]:
+        return {"rows": dict_rows(self.to_table())}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {"notes": self.notes, "name": self.name}
+        return type(self), (self.to_table(), self.dialect), state
+
+
+def _dialect_of(files: Iterable[object]) -> Dialect:
+    dialects = {file.dialect for file in files if isinstance(file, RobotsFile)}
+    if len(dialects) > 1:
+        raise ValueError("the files are of both dialects: choose one with dialect=")
+    return dialects.pop() if dialects else "google"
+
+
+def _columns_of(files: Iterable[Any]) -> tuple[list[object], list[int | None], list[str | None]]:
+    """The bodies, statuses and errors."""
+    bodies: list[object] = []
+    statuses, errors = [], []
+    for file in files:
+        status, error = None, None
+        if isinstance(file, str) and file.endswith(".txt"):
+            file = as_file(file)
+        if isinstance(file, RobotsFile):
+            if file.response:
+                status, error = file.response.status, file.response.error
+            # Our own fetch can find that there is no file in ways that a status does not show.
+            if file.availability == "no-robots-file" and status not in (401, 403, 410):
+                status = 404
+            file = file.content if file.availability == "parsed" else None
+        bodies.append(file)
+        statuses.append(status)
+        errors.append(error)
+    return bodies, statuses, errors
+
+
+def _table_columns(
+    table: Any, site: str, body: str, status: str | None
+) -> tuple[Any, Any, Any, Any]:
+    if hasattr(table, "collect") or not hasattr(table, "columns"):
+        raise TypeError(
+            "files must be a mapping, or a pandas, Polars or Arrow table that is in memory, not "
+            f"{type(table).__name__}. RobotsSet.from_warc takes paths."
+        )
+    names = list(getattr(table, "column_names", table.columns))
+    if absent := [name for name in (site, body, status) if name and name not in names]:
+        present = listed(list(map(repr, names)), 20)
+        raise ValueError(
+            f"the table has no column {absent[0]!r}, only {present}: "
+            "name it with site=, body= or status="
+        )
+    # Only our own table is known to mean by "error" why a site is unreachable.
+    wanted = (site, body, status or "status", "error" * ("availability" in names))
+    sites, bodies, statuses, errors = (
+        readable(table[name], name) if name in names else None for name in wanted
+    )
+    return sites, bodies, statuses, errors

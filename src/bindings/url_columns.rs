@@ -1,0 +1,119 @@
+//! What can be said of many URLs with no robots.txt: their text, origins and hosts.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use arrow_array::builder::LargeStringBuilder;
+use arrow_array::{ArrayRef, LargeStringArray};
+use foldhash::{HashMap, HashSet};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use super::columns::Columns;
+use super::urls::Urls;
+use crate::sites::{Host, Scheme};
+use crate::target::{Dialect, Origin, Site, Target, as_text, redact};
+
+/// The URLs in a form that reads the same every time. Only the core can read it.
+#[pyfunction]
+pub fn snapshot(urls: Urls<'_>) -> PyResult<Columns> {
+    match urls.frozen()? {
+        Urls::Arrow(_, chunks) if !chunks.is_empty() => {
+            Columns::of_chunks("url", chunks.iter().map(|chunk| chunk.array().clone()))
+        }
+        urls => Columns::of([("url", urls.copy()?)]),
+    }
+}
+
+/// The URLs as one column called `url`, without passwords. It shares an Arrow column's text.
+#[pyfunction]
+pub fn url_columns(urls: Urls<'_>) -> PyResult<Columns> {
+    if let Urls::Arrow(py, chunks) = &urls
+        && !chunks.is_empty()
+    {
+        let share = || {
+            chunks.iter().map(|chunk| chunk.as_large_strings().filter(has_no_password)).collect()
+        };
+        let shared: Option<Vec<_>> = py.detach(share);
+        if let Some(shared) = shared {
+            return Columns::of_chunks(
+                "url",
+                shared.into_iter().map(|array| Arc::new(array) as ArrayRef),
+            );
+        }
+    }
+    let mut column = LargeStringBuilder::with_capacity(urls.len(), 64 * urls.len());
+    urls.for_each(|url| column.append_option(url.map(redact).as_deref().map(as_text)))?;
+    Columns::of([("url", Arc::new(column.finish()) as ArrayRef)])
+}
+
+/// Only the few rows with an `@` need a look.
+fn has_no_password(urls: &LargeStringArray) -> bool {
+    let (offsets, text) = (urls.value_offsets(), urls.value_data());
+    let (mut at, end) = (offsets[0] as usize, offsets[offsets.len() - 1] as usize);
+    while let Some(found) = memchr::memchr(b'@', &text[at..end]) {
+        let next_row = offsets.partition_point(|&offset| offset as usize <= at + found);
+        let url = &text[offsets[next_row - 1] as usize..offsets[next_row] as usize];
+        if redact(url).len() != url.len() {
+            return false;
+        }
+        at = offsets[next_row] as usize;
+    }
+    true
+}
+
+/// The origin of each URL or bare domain, or None.
+#[pyfunction]
+pub fn origins(urls: Urls<'_>) -> PyResult<Columns> {
+    let mut column = LargeStringBuilder::with_capacity(urls.len(), 24 * urls.len());
+    urls.for_each(|url| {
+        let site =
+            url.and_then(|url| Target::parse(url, Dialect::Google).ok()).map(|target| target.site);
+        match site.map(|site| (site, Scheme::split(site).0, Host::parse(site, Scheme::Https))) {
+            Some((site, Some(_), Some(host))) if *Scheme::split(site).1 == *host.name => {
+                column.append_value(as_text(site))
+            }
+            _ => {
+                let site = url.and_then(|url| Site::parse_http(url).ok());
+                column.append_option(site.as_ref().map(|site| site.origin.as_str()));
+            }
+        }
+    })?;
+    Columns::of([("origin", Arc::new(column.finish()) as ArrayRef)])
+}
+
+/// How many of the URLs each host has. Bare paths and invalid URLs have none.
+#[pyfunction]
+pub fn host_counts(urls: Urls<'_>) -> PyResult<BTreeMap<String, usize>> {
+    let mut by_site = HashMap::<Vec<u8>, usize>::default();
+    urls.for_each(|url| {
+        if let Some(Ok(target)) = url.map(|url| Target::parse(url, Dialect::Google)) {
+            match by_site.get_mut(target.site) {
+                Some(count) => *count += 1,
+                None => drop(by_site.insert(target.site.to_vec(), 1)),
+            }
+        }
+    })?;
+    let mut by_host = BTreeMap::new();
+    for (site, count) in by_site {
+        if let Some(origin) = Origin::parse(&site, "https") {
+            *by_host.entry(origin.host().to_owned()).or_default() += count;
+        }
+    }
+    Ok(by_host)
+}
+
+/// What stands before the path in each URL, as written, once each.
+#[pyfunction]
+pub fn sites<'py>(py: Python<'py>, urls: Urls<'py>) -> PyResult<Vec<Bound<'py, PyBytes>>> {
+    let (mut seen, mut sites) = (HashSet::<Vec<u8>>::default(), Vec::new());
+    urls.for_each(|url| {
+        if let Some(Ok(target)) = url.map(|url| Target::parse(url, Dialect::Google))
+            && !seen.contains(target.site)
+        {
+            seen.insert(target.site.to_vec());
+            sites.push(PyBytes::new(py, target.site));
+        }
+    })?;
+    Ok(sites)
+}

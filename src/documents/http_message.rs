@@ -1,0 +1,128 @@
+//! Reads an HTTP answer as an archive has stored it.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use flate2::bufread::{GzDecoder, ZlibDecoder};
+use httparse::Status;
+
+const CUT: &str = "the body is cut short";
+const UNDECODABLE: &str = "the body cannot be decompressed";
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Message {
+    pub status: Option<u16>,
+    pub location: Option<String>,
+    pub body: Vec<u8>,
+    pub error: Option<&'static str>,
+}
+
+impl Message {
+    /// At most one byte more than `limit` is kept, and a cut beyond that does not matter.
+    pub fn read(block: &[u8], is_cut: bool, limit: usize) -> Message {
+        let mut headers = [httparse::EMPTY_HEADER; 256];
+        let mut response = httparse::Response::new(&mut headers);
+        let parsed = httparse::ParserConfig::default()
+            .allow_spaces_after_header_name_in_responses(true)
+            .allow_obsolete_multiline_headers_in_responses(true)
+            .allow_multiple_spaces_in_response_status_delimiters(true)
+            .ignore_invalid_headers_in_responses(true)
+            .parse_response(&mut response, block);
+        let (Ok(Status::Complete(start)), Some(status)) = (parsed, response.code) else {
+            return Message { error: Some("the answer is not HTTP"), ..Message::default() };
+        };
+        let header = |name: &str| {
+            let header =
+                response.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+            Some(header.value.trim_ascii())
+        };
+        let mut message = Message { status: Some(status), ..Message::default() };
+        if (300..400).contains(&status) && status != 304 {
+            message.location = header("Location").map(|url| crate::target::as_text(url).into());
+        } else if (200..300).contains(&status) {
+            match body(&block[start..], &header, is_cut, limit) {
+                Ok(body) => message.body = body,
+                Err(error) => message.error = Some(error),
+            }
+        }
+        message
+    }
+}
+
+/// Some crawlers store a body decoded, under the headers that it came with. So an encoding counts
+/// only if the body starts as that encoding does.
+fn body<'a>(
+    stored: &[u8],
+    header: &dyn Fn(&str) -> Option<&'a [u8]>,
+    mut is_cut: bool,
+    limit: usize,
+) -> Result<Vec<u8>, &'static str> {
+    let is_chunked =
+        header("Transfer-Encoding").is_some_and(|name| name.eq_ignore_ascii_case(b"chunked"));
+    let encoding = header("Content-Encoding").unwrap_or_default().to_ascii_lowercase();
+    let mut packed = Cow::Borrowed(stored);
+    if is_chunked
+        && stored.first().is_some_and(u8::is_ascii_hexdigit)
+        && httparse::parse_chunk_size(stored).is_ok()
+    {
+        let (joined, is_whole) = joined_chunks(stored);
+        (packed, is_cut) = (Cow::Owned(joined), is_cut || !is_whole);
+    } else if let Some(length) = header("Content-Length").filter(|_| !is_chunked) {
+        let length = str::from_utf8(length).ok().and_then(|length| length.parse::<usize>().ok());
+        is_cut |= encoding.is_empty() && length.is_some_and(|length| length > stored.len());
+    }
+    let decoder: Box<dyn Read> = match (&encoding[..], &packed[..]) {
+        (b"gzip" | b"x-gzip", [0x1F, 0x8B, ..]) => Box::new(GzDecoder::new(&packed[..])),
+        (b"deflate", [0x78, ..]) => Box::new(ZlibDecoder::new(&packed[..])),
+        (b"deflate" | b"br" | b"zstd" | b"compress", _) => return Err(UNDECODABLE),
+        _ => Box::new(&packed[..]),
+    };
+    let mut body = Vec::with_capacity(packed.len().min(limit + 1));
+    decoder.take(limit as u64 + 1).read_to_end(&mut body).map_err(|_| UNDECODABLE)?;
+    if is_cut && body.len() <= limit { Err(CUT) } else { Ok(body) }
+}
+
+/// With whether the last chunk was there.
+fn joined_chunks(mut rest: &[u8]) -> (Vec<u8>, bool) {
+    let mut joined = Vec::new();
+    while let Ok(Status::Complete((start, size))) = httparse::parse_chunk_size(rest) {
+        if size == 0 {
+            return (joined, rest[0] == b'0');
+        }
+        let (chunk, after) = rest[start..].split_at(size.min((rest.len() - start) as u64) as usize);
+        joined.extend_from_slice(chunk);
+        let Some(after) = after.strip_prefix(b"\r\n") else { break };
+        rest = after;
+    }
+    (joined, false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(headers: &str, body: &str) -> Result<String, &'static str> {
+        let message = Message::read(
+            format!("HTTP/1.1 200 OK\r\n{headers}\r\n\r\n{body}").as_bytes(),
+            false,
+            20,
+        );
+        message.error.map_or(Ok(String::from_utf8(message.body).unwrap()), Err)
+    }
+
+    #[test]
+    fn a_body_is_read_whether_or_not_it_was_stored_decoded() {
+        let chunked = "Transfer-Encoding: chunked\r\nX Frame: a";
+        assert_eq!(read(chunked, "3\r\nAll\r\n2\r\now\r\n0\r\n\r\n").unwrap(), "Allow");
+        assert_eq!(read(chunked, "Allow: /").unwrap(), "Allow: /");
+        assert_eq!(read("Content-Encoding: gzip\r\nContent-Length: 99", "Allow").unwrap(), "Allow");
+    }
+
+    #[test]
+    fn a_cut_matters_only_within_the_limit() {
+        assert_eq!(read("Transfer-Encoding: chunked", "9\r\nAll"), Err(CUT));
+        assert_eq!(read("Content-Length: 99", "Disallow: /"), Err(CUT));
+        assert_eq!(read("Content-Length: 99", &"#".repeat(30)).unwrap().len(), 21);
+        assert_eq!(read("Content-Encoding: br", "x"), Err(UNDECODABLE));
+    }
+}

@@ -1,0 +1,268 @@
+//! Reads the HTTP answers out of a WARC file, plain or gzipped, and reads on past any damage.
+
+use std::io::{self, BufRead, ErrorKind, Read, Seek, SeekFrom};
+
+use bytes::Bytes;
+use flate2::bufread::GzDecoder;
+use memchr::memmem;
+
+use super::http_message::Message;
+
+const GZIP_START: &[u8] = b"\x1f\x8b\x08";
+const RECORD_START: &[u8] = b"WARC/1.";
+const MAX_HEAD: usize = 64 << 10;
+/// Of a longer record only this much is looked at. It is more than any dialect reads.
+const MAX_BLOCK: usize = 16 << 20;
+
+#[derive(Debug, PartialEq)]
+pub struct Capture {
+    pub url: String,
+    /// The digits of its date, in an order that sorts.
+    pub time: u64,
+    pub status: Option<u16>,
+    /// Only for a redirect.
+    pub location: Option<String>,
+    /// Only for a success.
+    pub body: Bytes,
+    /// Why the body cannot be trusted.
+    pub error: Option<&'static str>,
+}
+
+#[derive(Debug, Default)]
+pub struct Archive {
+    pub captures: Vec<Capture>,
+    /// Of all types.
+    pub records: usize,
+    pub damaged: usize,
+}
+
+impl Archive {
+    /// At most one byte more than `limit` is kept of a body. An error is the disk's, not the file's.
+    pub fn read(mut source: impl BufRead + Seek, limit: usize) -> io::Result<Archive> {
+        let mut archive = Archive::default();
+        if source.fill_buf()?.starts_with(b"WARC/") {
+            archive.read_records(source, limit)?;
+            return Ok(archive);
+        }
+        let mut is_resuming = false;
+        while !source.fill_buf()?.is_empty() {
+            let (start, mut member) = (source.stream_position()?, Archive::default());
+            let Err(error) = member.read_records(GzDecoder::new(&mut source), limit) else {
+                archive.append(member);
+                is_resuming = false;
+                continue;
+            };
+            if error.raw_os_error().is_some() {
+                return Err(error);
+            }
+            // What merely looks like the start of a member, inside a damaged one, is no further damage.
+            archive.damaged += usize::from(!is_resuming || member.records + member.damaged > 0);
+            // A stream that ends too soon was right until then. With a wrong checksum, nothing is known.
+            if error.kind() == ErrorKind::UnexpectedEof && member.records > 1 {
+                archive.append(Archive { damaged: 0, ..member });
+            }
+            is_resuming = true;
+            seek_member(&mut source, start + 1)?;
+        }
+        Ok(archive)
+    }
+
+    fn append(&mut self, other: Archive) {
+        self.captures.extend(other.captures);
+        self.records += other.records;
+        self.damaged += other.damaged;
+    }
+
+    fn read_records(&mut self, source: impl Read, limit: usize) -> io::Result<()> {
+        let mut window = Window { source, bytes: Vec::new(), start: 0 };
+        loop {
+            let blank = window.peek(64)?.iter().take_while(|byte| b"\r\n".contains(byte)).count();
+            if blank > 0 {
+                window.start += blank;
+            } else if window.peek(1)?.is_empty() {
+                return Ok(());
+            } else if !self.read_record(&mut window, limit)? {
+                self.damaged += 1;
+                window.skip_to(RECORD_START)?;
+            }
+        }
+    }
+
+    /// If it is damaged, this returns false and stays at its start.
+    fn read_record(&mut self, window: &mut Window<impl Read>, limit: usize) -> io::Result<bool> {
+        let head = match Head::parse(window.peek(4096)?) {
+            Some(head) => Some(head),
+            None => Head::parse(window.peek(MAX_HEAD)?),
+        };
+        let Some(head) = head else { return Ok(false) };
+        let kept = head.block_length.min(MAX_BLOCK);
+        let Some(rest) = window.peek(head.length + kept + 4)?.get(head.length..) else {
+            return Ok(false);
+        };
+        let Some((block, after)) = rest.split_at_checked(kept) else { return Ok(false) };
+        let is_whole = kept == head.block_length;
+        if is_whole
+            && !(after.starts_with(b"\r\n\r\n")
+                || after.starts_with(b"\n\n")
+                || after.trim_ascii().is_empty())
+        {
+            return Ok(false);
+        }
+        if let Some(url) = head.response_url {
+            let message = Message::read(block, head.is_truncated || !is_whole, limit);
+            let Message { status, location, body, error } = message;
+            self.captures.push(Capture {
+                url,
+                time: head.time,
+                status,
+                location,
+                body: body.into(),
+                error,
+            });
+        }
+        self.records += 1;
+        window.discard(head.length.saturating_add(head.block_length))?;
+        Ok(true)
+    }
+}
+
+fn seek_member(source: &mut (impl BufRead + Seek), mut from: u64) -> io::Result<()> {
+    loop {
+        source.seek(SeekFrom::Start(from))?;
+        let mut part = Vec::new();
+        source.by_ref().take(4096).read_to_end(&mut part)?;
+        match memmem::find(&part, GZIP_START) {
+            Some(at) => return source.seek(SeekFrom::Start(from + at as u64)).map(drop),
+            None if part.len() < 4096 => return Ok(()),
+            None => from += (part.len() - GZIP_START.len()) as u64,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Head {
+    length: usize,
+    block_length: usize,
+    /// Only for a record that holds an HTTP answer.
+    response_url: Option<String>,
+    time: u64,
+    is_truncated: bool,
+}
+
+impl Head {
+    fn parse(bytes: &[u8]) -> Option<Head> {
+        let fields = bytes.strip_prefix(RECORD_START)?;
+        let fields = &fields[memchr::memchr(b'\n', fields)? + 1..];
+        let mut headers = [httparse::EMPTY_HEADER; 64];
+        let httparse::Status::Complete((end, headers)) =
+            httparse::parse_headers(fields, &mut headers).ok()?
+        else {
+            return None;
+        };
+        let field = |name: &str| {
+            let header = headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+            Some(String::from_utf8_lossy(header.value))
+        };
+        let url = field("WARC-Target-URI").map(|url| url.trim_matches(['<', '>']).to_owned());
+        let is_response = field("WARC-Type")? == "response";
+        let date = field("WARC-Date").unwrap_or_default();
+        let digits = date.bytes().filter(u8::is_ascii_digit).chain([b'0'; 19]).take(19);
+        Some(Head {
+            length: bytes.len() - fields.len() + end,
+            block_length: field("Content-Length")?.parse().ok()?,
+            response_url: if is_response { Some(url?) } else { None },
+            time: digits.fold(0, |time, digit| 10 * time + u64::from(digit - b'0')),
+            is_truncated: field("WARC-Truncated").is_some(),
+        })
+    }
+}
+
+/// A stream with a look-ahead of any length.
+struct Window<R> {
+    source: R,
+    bytes: Vec<u8>,
+    start: usize,
+}
+
+impl<R: Read> Window<R> {
+    /// Fewer bytes only at the end.
+    fn peek(&mut self, length: usize) -> io::Result<&[u8]> {
+        if let Some(missing @ 1..) = (self.start + length).checked_sub(self.bytes.len()) {
+            if self.start > self.bytes.len() / 2 {
+                self.bytes.drain(..std::mem::take(&mut self.start));
+            }
+            self.source.by_ref().take(missing as u64).read_to_end(&mut self.bytes)?;
+        }
+        Ok(&self.bytes[self.start..self.bytes.len().min(self.start + length)])
+    }
+
+    fn discard(&mut self, length: usize) -> io::Result<()> {
+        let held = length.min(self.bytes.len() - self.start);
+        self.start += held;
+        io::copy(&mut self.source.by_ref().take((length - held) as u64), &mut io::sink()).map(drop)
+    }
+
+    /// Past the first byte, to the marker or to the end.
+    fn skip_to(&mut self, marker: &[u8]) -> io::Result<()> {
+        self.discard(1)?;
+        loop {
+            let part = self.peek(4096)?;
+            match memmem::find(part, marker) {
+                Some(at) => return self.discard(at),
+                None if part.len() < 4096 => return self.discard(4096),
+                None => self.discard(4096 - marker.len())?,
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use flate2::write::GzEncoder;
+
+    use super::*;
+
+    fn record(host: &str, extra_length: usize) -> Vec<u8> {
+        let block = "HTTP/1.1 200 OK\r\n\r\nUser-agent: *\nDisallow: /";
+        let length = block.len() + extra_length;
+        let fields =
+            format!("WARC-Type: response\r\nWARC-Target-URI: <{host}>\r\nContent-Length: {length}");
+        format!("WARC/1.0\r\n{fields}\r\n\r\n{block}\r\n\r\n").into_bytes()
+    }
+
+    fn packed(bytes: &[u8]) -> Vec<u8> {
+        let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(bytes).unwrap();
+        encoder.finish().unwrap()
+    }
+
+    fn read(parts: &[&[u8]]) -> (String, usize) {
+        let archive = Archive::read(Cursor::new(parts.concat()), 1000).unwrap();
+        (archive.captures.iter().map(|capture| capture.url.as_str()).collect(), archive.damaged)
+    }
+
+    #[test]
+    fn a_wrong_length_costs_one_record() {
+        let (a, c) = (record("a", 0), record("c", 0));
+        for extra in [9, 90, 9000] {
+            let plain = [&a[..], &record("b", extra), &c].concat();
+            assert_eq!(read(&[&plain]), ("ac".into(), 1));
+            assert_eq!(read(&[&packed(&plain)]), ("ac".into(), 1));
+        }
+    }
+
+    #[test]
+    fn damage_anywhere_in_a_member_costs_at_most_that_record() {
+        let [a, b, c] = ["a", "b", "c"].map(|host| packed(&record(host, 0)));
+        assert_eq!(read(&[&a, &b, &c]), ("abc".into(), 0));
+        // The first ten bytes are mostly a time stamp that nothing checks.
+        for at in 10..b.len() {
+            let mut flipped = b.clone();
+            flipped[at] ^= 0x55;
+            assert_eq!(read(&[&a, &flipped, &c]), ("ac".into(), 1), "{at}");
+            assert_eq!(read(&[&a, &b[..at], &c]), ("ac".into(), 1), "{at}");
+        }
+    }
+}

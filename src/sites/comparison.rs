@@ -1,0 +1,243 @@
+//! Judges URLs for many crawlers in one pass: once for each distinct choice of groups.
+
+use std::hint::black_box;
+use std::sync::OnceLock;
+
+use smallvec::SmallVec;
+
+use super::{Files, Located, NoVerdict, locate};
+use crate::crawlers::Agent;
+use crate::matcher::{Index, pattern};
+use crate::robots::values::Signal;
+use crate::robots::{Availability, RobotsFile, RuleSet};
+
+/// The answers for one URL. Each of the low bits says whether one crawler may fetch it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Flags(pub u64);
+
+impl Flags {
+    pub const MAX_CRAWLERS: usize = 60;
+    pub const UNREACHABLE: usize = 60;
+    pub const UNKNOWN_SITE: usize = 61;
+    pub const ALL_ALLOWED: usize = 62;
+    pub const HAS_VERDICT: usize = 63;
+
+    /// For each bit, a word that has that bit of each of up to 64 rows.
+    pub fn transposed(rows: &[Flags]) -> [u64; 64] {
+        let mut words = [0; 64];
+        words.iter_mut().zip(rows).for_each(|(word, row)| *word = row.0);
+        // Swaps the two off-diagonal quarters of each square, from the largest to the smallest.
+        let mut mask = u64::from(u32::MAX);
+        for width in [32, 16, 8, 4, 2, 1] {
+            for square in words.chunks_exact_mut(2 * width) {
+                let (upper, lower) = square.split_at_mut(width);
+                for (upper, lower) in upper.iter_mut().zip(lower) {
+                    let swapped = (*upper >> width ^ *lower) & mask;
+                    (*upper, *lower) = (*upper ^ swapped << width, *lower ^ swapped);
+                }
+            }
+            mask ^= mask << (width / 2);
+        }
+        words
+    }
+}
+
+/// The rules that some of the crawlers obey, where the verdict depends on the path.
+struct Matcher {
+    index: Option<Index>,
+    crawlers: u64,
+    groups: SmallVec<[u32; 4]>,
+}
+
+/// What one file means for the crawlers.
+struct Plan {
+    /// The flags of a URL that no matcher blocks.
+    usual: u64,
+    /// The crawlers for which a content signal depends on the path.
+    signalled_by_path: u64,
+    matchers: Box<[Matcher]>,
+}
+
+/// Some crawlers, and what each file that was asked so far means for them.
+pub struct Comparison {
+    agents: Vec<Agent>,
+    /// A use, such as `ai-train`, whose refusal counts as a block.
+    purpose: Option<&'static str>,
+    plans: Box<[OnceLock<Plan>]>,
+}
+
+impl Comparison {
+    /// At most [`Flags::MAX_CRAWLERS`]. It is good for these files only.
+    pub fn new(
+        files: &(impl Files + ?Sized),
+        agents: Vec<Agent>,
+        purpose: Option<&'static str>,
+    ) -> Self {
+        assert!(agents.len() <= Flags::MAX_CRAWLERS);
+        Comparison { agents, purpose, plans: (0..files.count()).map(|_| OnceLock::new()).collect() }
+    }
+
+    pub fn is_for(&self, agents: &[Agent], purpose: Option<&str>) -> bool {
+        self.purpose == purpose
+            && self
+                .agents
+                .iter()
+                .map(|agent| &agent.name)
+                .eq(agents.iter().map(|agent| &agent.name))
+    }
+
+    fn everyone(&self) -> u64 {
+        (1 << self.agents.len()) - 1
+    }
+
+    pub fn judge(&self, files: &(impl Files + ?Sized), urls: &[Option<&[u8]>], out: &mut [Flags]) {
+        let located = locate(files, urls);
+        if files.count() > 1 {
+            self.preload(files, &located);
+        }
+        for (found, flags) in located.iter().zip(out) {
+            *flags = match found {
+                Ok((id, path)) => {
+                    let file = files.file(*id);
+                    self.flags(self.plans[*id as usize].get_or_init(|| self.plan(file)), file, path)
+                }
+                Err(why) => Flags(u64::from(*why == NoVerdict::UnknownSite) << Flags::UNKNOWN_SITE),
+            };
+        }
+    }
+
+    /// Follows each chain of pointers one link at a time for all the URLs, so that their cache
+    /// misses overlap.
+    fn preload(&self, files: &(impl Files + ?Sized), located: &[Located]) {
+        let ids = || located.iter().flatten().map(|&(id, _)| id);
+        let plans = ids().filter_map(|id| Some((self.plans[id as usize].get()?, files.file(id))));
+        let plans: SmallVec<[_; 128]> = plans.collect();
+        let indexes = plans.iter().filter_map(|(plan, file)| {
+            Some((plan.matchers.first()?.index.as_ref()?, file.rules()))
+        });
+        let indexes: SmallVec<[_; 128]> = indexes.collect();
+        for depth in 0..Index::PRELOAD_DEPTH {
+            black_box(
+                indexes
+                    .iter()
+                    .map(|(index, rules)| index.preload(rules, depth))
+                    .fold(0, usize::wrapping_add),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn flags(&self, plan: &Plan, file: &RobotsFile, path: &[u8]) -> Flags {
+        let mut flags = plan.usual;
+        for matcher in &plan.matchers {
+            let set = file.rule_set(&matcher.groups).with_index(matcher.index.as_ref());
+            if set.winner(path, |_| true).is_some_and(|id| !set.rules()[id].allow) {
+                flags &= !matcher.crawlers;
+            }
+        }
+        if plan.signalled_by_path != 0 || path == b"/robots.txt" {
+            flags = self.exact_flags(flags, file, path);
+        }
+        Flags(flags | u64::from(flags & self.everyone() == self.everyone()) << Flags::ALL_ALLOWED)
+    }
+
+    #[cold]
+    fn exact_flags(&self, flags: u64, file: &RobotsFile, path: &[u8]) -> u64 {
+        let may_use =
+            |agent: &Agent| file.decide(agent, path).allowed && !self.refuses(file, agent, path);
+        let bits =
+            self.agents.iter().enumerate().map(|(bit, agent)| u64::from(may_use(agent)) << bit);
+        flags & !self.everyone() | bits.sum::<u64>()
+    }
+
+    fn refuses(&self, file: &RobotsFile, agent: &Agent, path: &[u8]) -> bool {
+        self.purpose.is_some_and(|purpose| {
+            file.select(agent).content_signals(path).get(purpose) == Some(&Signal::Permitted(false))
+        })
+    }
+
+    #[cold]
+    fn plan(&self, file: &RobotsFile) -> Plan {
+        if file.availability() == Availability::Unreachable {
+            let usual = 1 << Flags::HAS_VERDICT | 1 << Flags::UNREACHABLE;
+            return Plan { usual, signalled_by_path: 0, matchers: Box::default() };
+        }
+        let (mut usual, mut signalled_by_path) = (1 << Flags::HAS_VERDICT | self.everyone(), 0);
+        let has_signals = self.purpose.is_some() && file.has_content_signals();
+        let mut matchers = Vec::<Matcher>::new();
+        for (agent, bit) in self.agents.iter().zip((0..).map(|place| 1 << place)) {
+            if has_signals && file.select(agent).has_signals_by_path() {
+                signalled_by_path |= bit;
+            } else if has_signals && self.refuses(file, agent, b"/") {
+                usual &= !bit;
+                continue;
+            }
+            let groups = file.groups_for(agent);
+            match matchers.iter_mut().find(|matcher| matcher.groups == groups) {
+                Some(matcher) => matcher.crawlers |= bit,
+                None => matchers.push(Matcher { index: None, crawlers: bit, groups }),
+            }
+        }
+        // As for a file's own indexes, crawlers that each add to a huge shared group must not multiply it.
+        let mut rules_left = 8 * file.rules().count() as usize;
+        matchers.retain_mut(|matcher| {
+            let set = file.rule_set(&matcher.groups);
+            let verdict = fixed_verdict(&set);
+            if verdict == Some(false) {
+                usual &= !matcher.crawlers;
+            } else if let (None, Some(left)) =
+                (verdict, rules_left.checked_sub(set.members().count()))
+            {
+                (rules_left, matcher.index) = (left, Some(Index::new(set.rules(), set.members())));
+            }
+            verdict.is_none()
+        });
+        Plan { usual, signalled_by_path, matchers: matchers.into() }
+    }
+}
+
+/// The verdict on every path, where that is plain without a search.
+fn fixed_verdict(set: &RuleSet) -> Option<bool> {
+    let rules = set.rules();
+    let matches_all = |id| pattern::matches_everything(rules.pattern(id));
+    if set.members().all(|id| rules[id].allow) {
+        return Some(true);
+    }
+    (set.members().all(|id| !rules[id].allow) && set.members().any(matches_all)).then_some(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{agent, dialects, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn transposing_swaps_rows_and_bits(rows in prop::collection::vec(any::<u64>().prop_map(Flags), 0..=64)) {
+            let words = Flags::transposed(&rows);
+            for (at, row) in rows.iter().enumerate() {
+                prop_assert_eq!((0..64).map(|bit| (words[bit] >> at & 1) << bit).sum::<u64>(), row.0);
+            }
+        }
+
+        #[test]
+        fn agrees_with_asking_for_each_crawler(
+            text in "(User-agent: (\\*|a|b|Googlebot)\n|(Allow|Disallow): [/*][ab*]{0,2}\\$?\n|Content-Signal: (/a )?ai-train=(yes|no)\n){0,12}",
+            path in "/[ab]{0,3}|/robots\\.txt",
+            dialect in dialects(),
+            purpose in prop::option::of(Just("ai-train")),
+        ) {
+            let file = RobotsFile::parse(text.as_bytes(), dialect);
+            let agents = ["a", "b", "*", "Googlebot-Image", "AdsBot-Google"].map(agent);
+            let (comparison, mut flags) = (Comparison::new(&file, agents.to_vec(), purpose), [Flags(0)]);
+            comparison.judge(&file, &[Some(path.as_bytes())], &mut flags);
+            let expected = comparison.exact_flags(1 << Flags::HAS_VERDICT, &file, path.as_bytes());
+            let all = u64::from(expected & 31 == 31) << Flags::ALL_ALLOWED;
+            prop_assert_eq!(flags, [Flags(expected | all)]);
+        }
+    }
+}

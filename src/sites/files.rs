@@ -1,0 +1,87 @@
+//! Whatever can say which file covers a URL: one file, a set, or the files that a client fetched.
+
+use std::borrow::Cow;
+
+use crate::robots::RobotsFile;
+use crate::target::{Dialect, Target};
+
+pub type FileId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NoVerdict {
+    Missing,
+    Invalid,
+    OutOfScope,
+    UnknownSite,
+    NotChecked,
+    InvalidAgent,
+}
+
+impl NoVerdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            NoVerdict::Missing => "missing-url",
+            NoVerdict::Invalid => "invalid-url",
+            NoVerdict::OutOfScope => "out-of-scope",
+            NoVerdict::UnknownSite => "unknown-site",
+            NoVerdict::NotChecked => "not-checked",
+            NoVerdict::InvalidAgent => "invalid-user-agent",
+        }
+    }
+}
+
+pub trait Files: Sync {
+    fn dialect(&self) -> Dialect;
+
+    /// Every id is below this.
+    fn count(&self) -> usize;
+
+    /// `site` is all that stands before the path, as written.
+    fn find(&self, site: &[u8]) -> Result<FileId, NoVerdict>;
+
+    fn file(&self, id: FileId) -> &RobotsFile;
+
+    /// Says that these sites are about to be looked for.
+    fn preload(&self, _targets: &[Result<Target, NoVerdict>]) {}
+}
+
+impl Files for RobotsFile {
+    fn dialect(&self) -> Dialect {
+        self.dialect()
+    }
+
+    fn count(&self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn find(&self, site: &[u8]) -> Result<FileId, NoVerdict> {
+        match self.origin().map(|origin| origin.other(site)) {
+            None | Some(Ok(None)) => Ok(0),
+            Some(Ok(Some(_))) => Err(NoVerdict::OutOfScope),
+            Some(Err(_)) => Err(NoVerdict::Invalid),
+        }
+    }
+
+    #[inline(always)]
+    fn file(&self, _: FileId) -> &RobotsFile {
+        self
+    }
+}
+
+/// A URL's file and its comparable path.
+pub type Located<'a> = Result<(FileId, Cow<'a, [u8]>), NoVerdict>;
+
+/// Takes each step for all the URLs before the next, so that their cache misses overlap.
+pub fn locate<'a>(files: &(impl Files + ?Sized), urls: &[Option<&'a [u8]>]) -> Vec<Located<'a>> {
+    let dialect = files.dialect();
+    let parse = |url: &Option<&'a [u8]>| {
+        Target::parse(url.ok_or(NoVerdict::Missing)?, dialect).map_err(|_| NoVerdict::Invalid)
+    };
+    let targets: Vec<_> = urls.iter().map(parse).collect();
+    files.preload(&targets);
+    let find = |target: Result<Target<'a>, _>| {
+        target.and_then(|Target { site, path }| Ok((files.find(site)?, path)))
+    };
+    targets.into_iter().map(find).collect()
+}
