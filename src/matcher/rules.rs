@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use memchr::memrchr;
 
-use crate::syntax::{Line, Span};
+use crate::syntax::{Line, PlainRule};
 use crate::target::Dialect;
 
 /// A rule's place in its file's list, which is in line order.
@@ -47,23 +47,24 @@ impl Rules {
 
     /// Adds the rule on a line. An empty rule matches nothing, so it is not kept.
     #[inline(always)]
-    pub fn push(&mut self, line: &Line, value: Span, allow: bool, dialect: Dialect) {
-        let written = value.of(&self.content);
-        if written.is_empty() {
+    pub fn push(&mut self, line: PlainRule, may_need_escaping: bool, dialect: Dialect) {
+        let PlainRule { number, start, value, allow } = line;
+        if value.is_empty() {
             return;
         }
+        let length = (value.end - value.start) as u16;
         let mut rule = Rule {
-            line: line.number,
-            line_start: line.whole.start as u32,
+            line: number,
+            line_start: start as u32,
             pattern_start: value.start as u32,
-            pattern_length: written.len() as u16,
-            weight: written.len() as u16,
+            pattern_length: length,
+            weight: length,
             allow,
             implied: false,
         };
-        if !dialect.keeps_rule(written) {
+        if may_need_escaping && !dialect.keeps_rule(value.of(&self.content)) {
             let start = self.rewritten.len();
-            rule.weight = dialect.escape_rule(written, &mut self.rewritten) as u16;
+            rule.weight = dialect.escape_rule(value.of(&self.content), &mut self.rewritten) as u16;
             rule.pattern_start = start as u32 | REWRITTEN;
             rule.pattern_length = (self.rewritten.len() - start) as u16;
         }
@@ -86,7 +87,10 @@ impl Rules {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.list.shrink_to_fit();
+        // Giving a little back costs more time than it is worth.
+        if self.list.capacity() - self.list.len() > 16 {
+            self.list.shrink_to_fit();
+        }
     }
 
     pub fn content(&self) -> &[u8] {

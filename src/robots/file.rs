@@ -9,7 +9,7 @@ use bytes::Bytes;
 use super::group_index::GroupIndex;
 use super::{Answer, Availability};
 use crate::matcher::{RuleId, Rules};
-use crate::syntax::{AgentValue, Defect, Key, Line, Lines, counted_length};
+use crate::syntax::{AgentValue, Defect, Key, Line, Lines, PlainRule, counted_length};
 use crate::target::{Dialect, Origin, Site, UrlError};
 
 /// A run of `User-agent` lines and the rules after it.
@@ -64,19 +64,33 @@ impl RobotsFile {
     /// Keeps the caller's bytes rather than a copy.
     pub fn from_bytes(content: Bytes, dialect: Dialect) -> RobotsFile {
         let counted = &content[..counted_length(&content, dialect.size_limit())];
-        let mut rules = Rules::new(content.clone(), counted.len() / 20);
+        let mut rules = Rules::new(content.clone(), counted.len() / 16);
         let (mut groups, mut agents, mut others) = (Vec::<Group>::new(), Vec::new(), Vec::new());
         let mut in_agent_run = false;
-        for line in Lines::new(counted) {
+        let mut lines = Lines::new(counted);
+        loop {
+            if let Some(group) = groups.last_mut() {
+                while let Some(rule) = lines.next_plain_rule(|bytes| dialect.may_change(bytes)) {
+                    rules.push(rule, false, dialect);
+                    in_agent_run = false;
+                }
+                group.rules.end = rules.count();
+            }
+            let Some(line) = lines.next() else { break };
             let Some(record) = line.record else { continue };
             let agent_count = agents.len() as u32;
             match record.key {
                 Key::Allow | Key::Disallow => {
                     // Only a rule, even an empty one, ends a run of agents.
                     in_agent_run = false;
-                    if let Some(group) = groups.last_mut() {
-                        rules.push(&line, record.value, record.key == Key::Allow, dialect);
-                        group.rules.end = rules.count();
+                    if !groups.is_empty() {
+                        let (number, start, allow) =
+                            (line.number, line.whole.start, record.key == Key::Allow);
+                        rules.push(
+                            PlainRule { number, start, value: record.value, allow },
+                            true,
+                            dialect,
+                        );
                     }
                 }
                 Key::UserAgent => {

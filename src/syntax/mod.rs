@@ -11,7 +11,7 @@ pub mod vector;
 pub use agent_line::AgentValue;
 pub use defect::{Defect, decode_utf16};
 pub use key::Key;
-pub use scanner::{LINE_LIMIT, Line, Lines, Record, Span, counted_length};
+pub use scanner::{LINE_LIMIT, Line, Lines, PlainRule, Record, Span, counted_length};
 pub use secrets::{credentials_length, without_credentials};
 pub use text::{
     contains, ends_with_ignore_case, escape_for_display, excerpt, is_invisible, is_space,

@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr2, memrchr2};
 
-use super::vector::{is, position};
+use super::vector::{Bytes, is, position};
 use super::{Key, is_space};
 
 /// Google's line buffer is eight times the 2,083-byte URL limit of old browsers, less a NUL.
@@ -115,6 +115,13 @@ fn gap_between_two_words(bytes: &[u8]) -> Option<usize> {
     bytes[first..last].iter().all(|byte| matches!(byte, b' ' | b'\t')).then_some(first)
 }
 
+pub struct PlainRule {
+    pub number: u32,
+    pub start: usize,
+    pub value: Span,
+    pub allow: bool,
+}
+
 pub struct Lines<'a> {
     content: &'a [u8],
     start: usize,
@@ -126,6 +133,33 @@ impl<'a> Lines<'a> {
         // Google also skips a byte order mark that is cut short.
         let start = content.iter().zip(b"\xEF\xBB\xBF").take_while(|(a, b)| a == b).count();
         Lines { content, start, number: 0 }
+    }
+
+    /// Takes the next line if it is a rule in the usual spelling, with nothing after its value and
+    /// no byte that `is_odd` marks in that, but for a closing `$`. Most lines are, and need only one
+    /// scan. `is_odd` must mark white space, `#`, `$` and NUL.
+    #[inline(always)]
+    pub fn next_plain_rule(&mut self, is_odd: impl Fn(Bytes) -> Bytes) -> Option<PlainRule> {
+        let rest = self.content.get(self.start..)?;
+        let (allow, key_length) = match rest {
+            _ if rest.starts_with(b"Disallow: ") => (false, 10),
+            _ if rest.starts_with(b"Allow: ") => (true, 7),
+            _ => return None,
+        };
+        let mut end = key_length + position([&rest[key_length..]], |[bytes]| is_odd(bytes))?;
+        end += usize::from(rest[end] == b'$');
+        let line_end = match rest[end..] {
+            [b'\r', b'\n', ..] => 2,
+            [b'\n', ..] => 1,
+            _ => return None,
+        };
+        if end > LINE_LIMIT {
+            return None;
+        }
+        let start = self.start;
+        (self.start, self.number) = (start + end + line_end, self.number.saturating_add(1));
+        let value = Span { start: start + key_length, end: start + end };
+        Some(PlainRule { number: self.number, start, value, allow })
     }
 }
 
@@ -155,7 +189,10 @@ pub fn counted_length(content: &[u8], limit: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::testing::{dialects, seeded};
 
     fn records(content: &[u8]) -> Vec<(u32, Key, &[u8])> {
         let found = Lines::new(content).filter_map(|line| Some((line.number, line.record?)));
@@ -185,6 +222,24 @@ mod tests {
     fn google_cuts_a_long_line() {
         let line = format!("Allow:{}", "a".repeat(LINE_LIMIT));
         assert_eq!(records(line.as_bytes())[0].2.len(), LINE_LIMIT - 6);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(5000))]
+
+        #[test]
+        fn a_plain_rule_is_read_as_any_line_is(
+            text in "(Disallow|Allow): ?[/a*$ #é]{0,3}[a/]{0,20}\\$?(\n|\r\n|\r|)",
+            dialect in dialects(),
+        ) {
+            let (mut quick, mut general) = (Lines::new(text.as_bytes()), Lines::new(text.as_bytes()));
+            if let Some(rule) = quick.next_plain_rule(|bytes| dialect.may_change(bytes)) {
+                let record = general.next().and_then(|line| line.record).unwrap();
+                let value = rule.value.of(text.as_bytes());
+                prop_assert_eq!((rule.allow, value), (record.key == Key::Allow, record.value.of(text.as_bytes())));
+                prop_assert!(dialect.keeps_rule(value) && quick.start == general.start);
+            }
+        }
     }
 
     #[test]

@@ -49,7 +49,7 @@ impl Dialect {
 
     /// Marks at least every byte that either escaping could change, but for `*`, and marks `#`.
     #[inline(always)]
-    pub(super) fn may_change(self, bytes: Bytes) -> Bytes {
+    pub fn may_change(self, bytes: Bytes) -> Bytes {
         let both = !within(bytes, b'&', b'z');
         match self {
             Dialect::Google => both,
