@@ -6,6 +6,7 @@ import io
 import json
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 import robotsfile
@@ -218,6 +219,10 @@ def test_a_plain_list_whose_urls_all_hold_separators(urls, top):
         ("/a.pdf,Manual\n/b,Shoes", 2, ["ambiguous-url", "no-matching-rule"]),
         ("/a.pdf The manual", 2, ["ambiguous-url"]),
         ('URL,Title\n/a,"open\n/search,x"\n/b,y', 1, [None, "rule", None]),
+        ('Title,URL\n"12 inch,/search\nTV 55",/b\nx,/c', 1, ["rule", None, None]),
+        ("URL,Title\n/a,x\n/b,y\n/sea", 2, [None, None, "cut-short"]),
+        ("URL,Views\n/a,1\n\nURL,Views\n/b,2", 0, [None, None]),
+        ("/a.pdf\u200b\n/caf\ufffd", 1, ["rule", "damaged-url"]),
         ("URL,Clicks\n#N/A,5\n/shoes,1", 2, ["invalid-url", "no-matching-rule"]),
         ("URL\n", 2, []),
         ("", 2, []),
@@ -273,7 +278,8 @@ def test_every_url_put_into_a_list_comes_out_once_or_the_reading_fails(data):
         return
     judged = robotsfile.RobotsFile("").check_many(whole.table, "a")
     readings = [
-        {url, *(other for one, other in whole.other_readings if one == url)} for url in whole.urls
+        {url, *(other for one, other in whole.table.other_readings if one == url)}
+        for url in whole.urls
     ]
     assert not judged.complete or all(sum(url in found for found in readings) == 1 for url in urls)
 
@@ -355,3 +361,70 @@ def test_site_says_where_the_file_lives(check, site, third):
         third,
         "no-matching-rule",
     ]
+
+
+def cells_workbook(cells):
+    book = openpyxl.Workbook()
+    for place, value in cells.items():
+        book.active[place] = value
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (cells_workbook({"A1": ONE, "A2": f'=HYPERLINK("{TWO}","a")'}), "has no stored value"),
+        (cells_workbook({"A1": ONE, "CV1000000": 1}), "spans more than"),
+        (zipped({"a.csv": ONE, "b.csv.gz": gzip.compress(b"/b")}), "b.csv.gz: it can be read only"),
+        (
+            zipped({"Pages.csv": "Top pages,Clicks\n", "F.csv": f"F,V\nType,Web\nPage,{TWO}"}),
+            "no sheet",
+        ),
+    ],
+    ids=["formula", "sparse", "nested", "filters"],
+)
+def test_what_a_container_would_hide_is_refused(content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content)
+
+
+def test_a_workbooks_errors_are_rows_and_its_numbers_are_numbers():
+    assert values(cells_workbook({"A1": ONE, "A2": "#REF!", "A3": TWO})) == [ONE, "#REF!", TWO]
+    content = workbook("openpyxl", Pages=[*PAGES, ["/text", "1,5"]])
+    assert read(content, weight="Clicks", decimal=",").table["Clicks"] == [1.234, 2, 1.5]
+
+
+def test_a_hostname_column_completes_paths():
+    content = "Hostname,Page path,Views\na.example,/,1\nb.example,/b,1\n(not set),/c,1"
+    assert values(content) == ["a.example/", "b.example/b", "/c"]
+
+
+def test_a_password_that_holds_the_separator_stays_hidden(check):
+    result = check(
+        "URL,Mail\nhttp://me:hunter,two@a.example/,1\nhttp://a.example:81,me@b.example\n"
+    )
+    assert "hunter" not in result.out
+    assert "two" not in result.out
+    assert "http://a.example:81,me@b.example" in result.out
+
+
+def test_python_refuses_a_list_that_passes_only_as_it_was_read(tmp_path):
+    (tmp_path / "list").write_text("/a.pdf,Manual\n/b,Shoes")
+    urls, robots = robotsfile.read_urls(tmp_path / "list"), robotsfile.RobotsFile(RULES)
+    assert robots.can_fetch_many(urls, "a") == [True, True]
+    strict = robotsfile.RobotsFile(f"{RULES}Disallow: /*.pdf$")
+    for judge in (strict.can_fetch_many, strict.check_many, strict.compare_many):
+        with pytest.raises(ValueError, match="where the URL ends"):
+            judge(urls, "a")
+
+
+def test_a_second_list_or_an_unread_one_is_no_pass(check, cli):
+    assert "only once" in check("/a", "--urls", "other.csv").err
+    assert cli("lint", "robots.txt", "--diff", "--urls", "-", stdin="URL\n#N/A\n/a").returncode == 2
+    assert cli("lint", "robots.txt", "--diff", "--urls", "-", stdin="/a").returncode == 0
+
+
+def test_two_sites_on_a_line_are_no_title(cli):
+    assert values("a.example b.example\nc.example", SITES) == ["a.example b.example", "c.example"]
+    assert cli("audit", "--sites", "-", stdin="127.0.0.1 127.0.0.2").returncode == 2

@@ -19,7 +19,8 @@ pub enum RuleEffect {
     Redundant(Option<RuleId>),
 }
 
-/// The effect of each rule. Each that is not needed can go alone, and all can go together.
+/// The effect of each rule. Each that is not needed can go alone, the redundant ones can go
+/// together, and so can all.
 pub fn rule_effects(file: &RobotsFile, search: &Search) -> Vec<RuleEffect> {
     let sets: Vec<_> = file.rule_sets().map(|set| (set, OnceCell::new())).collect();
     let mut sets_of_group = vec![Vec::new(); file.groups().len()];
@@ -54,10 +55,15 @@ pub fn rule_effects(file: &RobotsFile, search: &Search) -> Vec<RuleEffect> {
             let effect = || {
                 let effect = effect_in_all(&|rule| effects[rule as usize] == RuleEffect::Needed);
                 // It may be redundant only because a rule of the opposite effect is to go too.
-                let is_needed_alone = matches!(effect, RuleEffect::Redundant(_))
+                let is_needed_if = |stays: &dyn Fn(RuleEffect) -> bool| {
+                    let stays = |rule| Some(rule) != implied && stays(effects[rule as usize]);
+                    effect_in_all(&stays) == RuleEffect::Needed
+                };
+                let is_needed = matches!(effect, RuleEffect::Redundant(_))
                     && has_dropped[usize::from(!rules[id].allow)]
-                    && effect_in_all(&|rule| Some(rule) != implied) == RuleEffect::Needed;
-                if is_needed_alone { RuleEffect::Needed } else { effect }
+                    && (is_needed_if(&|_| true)
+                        || is_needed_if(&|other| !matches!(other, RuleEffect::Redundant(_))));
+                if is_needed { RuleEffect::Needed } else { effect }
             };
             let effect = search.if_certain(effect).unwrap_or(RuleEffect::Needed);
             effects[id as usize] = effect;
@@ -152,6 +158,8 @@ mod tests {
     fn a_rule_that_holds_back_an_outranked_one_is_needed() {
         let effects = effects_of("User-agent: *\nDisallow: /aa\nAllow: /*\nDisallow: /");
         assert_eq!(effects[1..], [RuleEffect::Needed, RuleEffect::Outranked(1)]);
+        let effects = effects_of("User-agent: *\nAllow: /a\nAllow: /a*\nDisallow: /a");
+        assert_eq!(effects[..2], [RuleEffect::Needed, RuleEffect::Redundant(Some(0))]);
     }
 
     proptest! {
@@ -172,11 +180,15 @@ mod tests {
         #[test]
         fn rules_that_are_not_needed_can_all_go(
             rules in rule_lines("[/*][ab/*]{0,3}\\$?", 7),
+            outranked_stay: bool,
             dialect in dialects(),
         ) {
             let (whole, agent) = (global_group(&rules, dialect), Agent::unnamed());
             let effects = rule_effects(&whole, &Search::limited());
-            let needed = rules.iter().zip(&effects).filter(|(_, effect)| **effect == RuleEffect::Needed);
+            let needed = rules.iter().zip(&effects).filter(|(_, effect)| match effect {
+                RuleEffect::Outranked(_) => outranked_stay,
+                effect => **effect == RuleEffect::Needed,
+            });
             let lean = global_group(&needed.map(|(rule, _)| rule.clone()).collect::<Vec<_>>(), dialect);
             for path in short_paths() {
                 let decision = whole.decide(&agent, path);

@@ -109,6 +109,9 @@ fn near_miss(written: &[u8]) -> Option<String> {
     if written.len() < 2 || written.len() > 200 || is_known(written) {
         return None;
     }
+    if starts_with_ignore_case(written, "user-agent:") {
+        return Some(excerpt(trim(&written["user-agent:".len()..])));
+    }
     let words = written.split(|&byte| is_space(byte) || b";|+".contains(&byte));
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     if words.len() > 1 && words.iter().all(|word| is_known(word)) {
@@ -123,7 +126,7 @@ fn near_miss(written: &[u8]) -> Option<String> {
     let written = letters(written);
     let slips = |known: &'static str| {
         let name = letters(known.as_bytes());
-        if matches!(name.strip_prefix(&written[..]), Some(b"bot" | b"spider")) {
+        if matches!(name.strip_prefix(&written[..]), Some(b"bot" | b"spider" | b"user")) {
             return Some((1, known));
         }
         let most = if name.len() > 8 { 2 } else { 1 };
@@ -171,6 +174,8 @@ mod tests {
             ("ai_training", "ai-training"),
             ("GPT Bot", "GPTBot"),
             ("Bing", "bingbot"),
+            ("ChatGPT", "ChatGPT-User"),
+            ("User-Agent: GPTBot", "GPTBot"),
             ("Googlebot bingbot", "Googlebot,bingbot"),
         ] {
             assert_eq!(named(written), Err(meant.to_owned()));

@@ -23,7 +23,12 @@ pub struct Context<'a> {
 
 /// The error is the reason why the cell gets no verdict.
 pub fn read<'a>(cell: &'a [u8], context: Context) -> Result<UrlCell<'a>, &'static str> {
-    let cell = str::from_utf8(cell).map_err(|_| "not-utf8")?.trim();
+    let is_unseen = |mark| matches!(mark, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}');
+    let cell = str::from_utf8(cell).map_err(|_| "not-utf8")?;
+    let cell = cell.trim_matches(|mark: char| mark.is_whitespace() || is_unseen(mark));
+    if cell.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("damaged-url");
+    }
     let mut url = hyperlink_target(cell).unwrap_or(cell);
     if url.contains(['\n', '\r']) {
         return Err("line-break-in-url");
@@ -72,8 +77,15 @@ fn holds_several(cell: &str) -> bool {
         let word = word.trim_start_matches(['"', '\'', '<', '(']);
         is_full(word) || word.starts_with("www.") || (word.starts_with('/') && word.len() > 1)
     };
+    // As when files that lack their last line end are joined.
+    let runs_on = cell.match_indices("://").any(|(at, _)| {
+        let before = cell[..at].trim_end_matches('s').strip_suffix("http").unwrap_or_default();
+        before.ends_with(|last: char| last.is_ascii_alphanumeric()) && !before.contains(['?', '#'])
+    });
     // `w_0.5/a.jpg` after a comma is part of a path, but after a space a host is meant.
-    cell.split(is_gap).skip(1).any(is_url) || cell.split_whitespace().skip(1).any(starts_with_host)
+    runs_on
+        || cell.split(is_gap).skip(1).any(is_url)
+        || cell.split_whitespace().skip(1).any(starts_with_host)
 }
 
 #[cfg(test)]
@@ -87,7 +99,9 @@ mod tests {
 
     #[test]
     fn the_url_is_taken_out_of_what_surrounds_it() {
-        for cell in ["\u{a0}/a#b ", "/a#b  # why", "=hyperlink(\"/a#b\"; \"x, y\")"] {
+        for cell in
+            ["\u{a0}/a#b ", "\u{feff}/a#b\u{200b}", "/a#b  # why", "=hyperlink(\"/a#b\"; \"x, y\")"]
+        {
             assert_eq!(line(cell), Ok(("/a#b", None)));
         }
     }
@@ -102,7 +116,9 @@ mod tests {
 
     #[test]
     fn two_urls_are_not_judged_as_one() {
-        for cell in ["/a /b", "/a,/b", "http://a/;HTTPS://b/", "a.example/a\tb.example/b"] {
+        for cell in
+            ["/a /b", "/a,/b", "/ahttps://b/", "http://a/;HTTPS://b/", "a.example/a\tb.example/b"]
+        {
             assert_eq!(line(cell), Err("several-urls"), "{cell}");
         }
         assert!(line("/go?to=https://a.example/,w_0.5/a.jpg").is_ok());

@@ -124,6 +124,12 @@ mod tests {
     }
 
     #[test]
+    fn a_rule_is_no_repeat_of_one_that_has_yet_to_be_mended() {
+        let text = "User-agent: *\nDisallow: /a#b\nDisallow: /a\n";
+        assert_eq!(fixed(text, false), text);
+    }
+
+    #[test]
     fn many_stray_colons_go_at_once() {
         assert_eq!(
             fixed(&format!("User-agent: *\nDisallow: {}a", ":".repeat(50)), true),

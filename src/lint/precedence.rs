@@ -107,7 +107,7 @@ pub fn check_repeats(report: &mut Report) {
             let first = *firsts.entry((rules.pattern(id), rules[id].allow)).or_insert(id);
             if first == id
                 || rules.text(first) != rules.text(id)
-                || report.is_faulty(rules[id].line)
+                || [first, id].iter().any(|&rule| report.is_faulty(rules[rule].line))
             {
                 continue;
             }

@@ -91,7 +91,7 @@ class _Checks(Result):
 @click.command()
 @click.argument("urls", metavar="URL...", nargs=-1)
 @options.crawlers("Googlebot")
-@click.option(
+@options.single(
     "-r",
     "--robots",
     "source",

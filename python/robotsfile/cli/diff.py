@@ -16,6 +16,7 @@ _DIRECTIVES = {
     "delays": ("Crawl-delay", "Request-rate", "Visit-time"),
     "licenses": ("License",),
 }
+_KINDS = click.Choice([*_DIRECTIVES, "any"])
 
 
 def _fails(change: RecordChange, kinds: tuple[str, ...]) -> bool:
@@ -31,10 +32,15 @@ def _fails(change: RecordChange, kinds: tuple[str, ...]) -> bool:
 @options.with_list("--urls", "Say which URLs of this list flip.")
 @click.option(
     "--fail-on",
-    type=click.Choice([*_DIRECTIVES, "any"]),
+    metavar="|".join(_KINDS.choices),
     multiple=True,
+    callback=lambda context, option, values: tuple(
+        _KINDS.convert(kind.strip(), option, context)
+        for value in values
+        for kind in value.split(",")
+    ),
     help="Beside changed verdicts, exit with 1 for a sitemap that is gone, a changed content "
-    "signal, delay or licence, or any changed record. May be repeated.",
+    "signal, delay or licence, or any changed record. Repeated, or with commas between.",
 )
 @options.output_format()
 def diff(

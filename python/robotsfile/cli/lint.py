@@ -85,15 +85,14 @@ def lint(
     whole = listing.read(files)
     if fix or is_preview:
         fixed = [robots.fix(unsafe_fixes, ignore=ignore) for robots in files]
-        for name, before, after in zip(names, files, fixed, strict=True):
-            effect = listing.compare(whole, before, after)
+        effects = [listing.compare(whole, *pair) for pair in zip(files, fixed, strict=True)]
+        for name, before, after, effect in zip(names, files, fixed, effects, strict=True):
             if (_preview if is_preview else _rewrite)(name, before, after):
                 sys.stdout.flush()
                 effect.write(sys.stderr)
         if is_preview:
-            sys.exit(
-                any(one.content != other.content for one, other in zip(files, fixed, strict=True))
-            )
+            has_fixes = any(effect.old.content != effect.new.content for effect in effects)
+            leave(min(effects, key=lambda effect: effect.complete), has_fixes)
         files = fixed
 
     failing = SEVERITIES[: (*SEVERITIES, "never").index(fail_on) + 1] * (fail_on != "never")

@@ -61,15 +61,6 @@ class Listing(NamedTuple):
     ) -> "Diff":
         from ..model.diff import diff
 
-        if whole and (others := whole.other_readings):
-            as_read, otherwise = (
-                diff(old, new, crawlers, list(urls)) for urls in zip(*others, strict=True)
-            )
-            if len(otherwise) > len(as_read):
-                raise ValueError(
-                    f"{label(self.name or '')}: it matters where the URL ends in lines such as "
-                    f"{others[0][0][:100]!r}: add a heading row, or put only URLs in the list"
-                )
         return diff(old, new, crawlers, whole and whole.table, whole and whole.weight)
 
     def batches(self, sheet: "Sheet", files: Sequence[RobotsFile]) -> Iterator["Batch"]:

@@ -28,6 +28,17 @@ _SITE = click.option(
 )
 
 
+def _only_value(_context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
+    if values[1:]:
+        raise click.UsageError(f"{option.opts[-1]} can be given only once.")
+    return values[0] if values else None
+
+
+def single(*names: str, **settings: Any) -> Decorator:
+    """For an input, since click would quietly take the last of several."""
+    return click.option(*names, multiple=True, callback=_only_value, **settings)
+
+
 def output_format(*others: str, default: str | None = "text") -> Decorator:
     choice = click.Choice(["text", "json", "csv", "html", *others])
     return click.option(
@@ -86,7 +97,7 @@ def with_list(flag: str, purpose: str) -> Decorator:
                 raise click.UsageError(f"--{idle[0]} needs {flag} FILE.")
             return command(listing=Listing(options["sources"], list_name, site, given), **options)
 
-        named = click.option(flag, "list_name", metavar="FILE", help=purpose)
+        named = single(flag, "list_name", metavar="FILE", help=purpose)
         for option in reversed([named, *[_SITE] * (flag == "--urls"), *reading.values()]):
             wrapper = option(wrapper)
         return wrapper

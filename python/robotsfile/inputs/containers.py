@@ -4,6 +4,7 @@ import codecs
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from functools import partial
 from io import BufferedReader, BytesIO, TextIOWrapper
 from typing import IO, Any, NamedTuple, cast
@@ -13,8 +14,8 @@ from .._extras import require
 Row = list[str]
 
 LONGEST_LINE = 16 << 20
-# A workbook is read whole.
-_LARGEST_WORKBOOK = 512 << 20
+_TEXT_ENDINGS = (".csv", ".tsv", ".txt")
+_PACKED_ENDINGS = (".gz", ".zip", ".xlsx", ".xls", ".ods", ".parquet")
 _ZIP, _OLD_EXCEL, _GZIP, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1"
 
 
@@ -28,7 +29,8 @@ class Part(NamedTuple):
     heading: Row | None = None
 
 
-def parts_of(file: IO[bytes], encoding: str | None) -> list[Part]:
+def parts_of(file: IO[bytes], encoding: str | None, decimal: str) -> list[Part]:
+    """Cells that are numbers become text with the `decimal` mark."""
     if encoding:
         try:
             TextIOWrapper(BytesIO(), encoding)
@@ -45,8 +47,10 @@ def parts_of(file: IO[bytes], encoding: str | None) -> list[Part]:
             return [Part(lines=partial(_lines, source, encoding))]
         seekable = source if file.seekable() else BytesIO(source.read())
         if start == _PARQUET:
-            return [_parquet(seekable)]
-        return _workbook(seekable) if start == _OLD_EXCEL else _zip(seekable, encoding)
+            return [_parquet(seekable, decimal)]
+        if start == _OLD_EXCEL:
+            return _workbook(seekable, decimal)
+        return _zip(seekable, encoding, decimal)
 
 
 @contextmanager
@@ -80,27 +84,32 @@ def _lines(file: IO[bytes], encoding: str | None) -> Iterator[str]:
             yield line
 
 
-def _zip(file: IO[bytes], encoding: str | None) -> list[Part]:
-    import zipfile
+def _zip(file: IO[bytes], encoding: str | None, decimal: str) -> list[Part]:
+    from zipfile import ZipFile
 
-    archive = zipfile.ZipFile(file)
-    names = archive.namelist()
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        if sum(member.file_size for member in archive.infolist()) > _LARGEST_WORKBOOK:
-            limit = _LARGEST_WORKBOOK >> 20
-            raise ValueError(f"the workbook unpacks to more than {limit} MiB: save it as CSV")
-        return _workbook(file)
+    from .workbooks import is_workbook, refuse_unreadable
+
+    archive = ZipFile(file)
+    if is_workbook(archive):
+        refuse_unreadable(archive)
+        return _workbook(file, decimal)
 
     def lines(name: str) -> Iterator[str]:
+        if name.lower().endswith(_PACKED_ENDINGS):
+            raise ValueError("it can be read only when it is taken out of the zip")
         with _damage_named():
             yield from _lines(archive.open(name), encoding)
 
-    lists = [name for name in names if name.lower().endswith((".csv", ".tsv", ".txt"))]
-    return [Part(name, partial(lines, name)) for name in lists if not name.startswith("__MACOSX/")]
+    names = (name for name in archive.namelist() if not name.startswith("__MACOSX/"))
+    endings = _TEXT_ENDINGS + _PACKED_ENDINGS
+    return [Part(name, partial(lines, name)) for name in names if name.lower().endswith(endings)]
 
 
-def _workbook(file: IO[bytes]) -> list[Part]:
-    from python_calamine import CalamineWorkbook
+def _workbook(file: IO[bytes], decimal: str) -> list[Part]:
+    from python_calamine import CalamineWorkbook, CellError
+
+    def as_text(cell: object) -> str:
+        return cell.value if isinstance(cell, CellError) else _as_text(decimal, cell)
 
     file.seek(0)
     workbook = CalamineWorkbook.from_filelike(file)
@@ -109,30 +118,30 @@ def _workbook(file: IO[bytes]) -> list[Part]:
         with _damage_named():
             sheet = workbook.get_sheet_by_name(name)
             # An empty sheet has no rows to ask for.
-            for row in sheet.iter_rows() if sheet.start else ():
-                yield list(map(_as_text, row))
+            for row in sheet.iter_rows(preserve_errors=True) if sheet.start else ():
+                yield list(map(as_text, row))
 
     return [Part(name, rows=partial(rows, name)) for name in workbook.sheet_names]
 
 
-def _parquet(file: IO[bytes]) -> Part:
+def _parquet(file: IO[bytes], decimal: str) -> Part:
     require("pyarrow", "parquet")
     from pyarrow.parquet import ParquetFile
 
-    table = ParquetFile(file)
+    table, as_text = ParquetFile(file), partial(_as_text, decimal)
 
     def rows() -> Iterator[Row]:
         with _damage_named():
             for batch in table.iter_batches(8192):
-                columns = (map(_as_text, column.to_pylist()) for column in batch.columns)
+                columns = (map(as_text, column.to_pylist()) for column in batch.columns)
                 yield from map(list, zip(*columns, strict=True))
 
     return Part(rows=rows, heading=table.schema_arrow.names)
 
 
-def _as_text(cell: object) -> str:
+def _as_text(decimal: str, cell: object) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="surrogateescape")
-    if isinstance(cell, float):
-        return "" if cell != cell else repr(cell).removesuffix(".0")
+    if isinstance(cell, float | Decimal):
+        return "" if cell != cell else str(cell).removesuffix(".0").replace(".", decimal)
     return "" if cell is None else str(cell)

@@ -17,6 +17,7 @@ _URL_HEADINGS = (
     *("landing page", "page path", "loc", "link", "links", "path"),
 )
 _SITE_HEADINGS = ("site", "sites", "domain", "domains", "host", "hostname", "website", "origin")
+_HOST_HEADINGS = ("hostname", "host name", "host")
 _NAME = r"localhost|\[[\da-f:]+\]|[\w-]{1,63}(\.[\w-]{1,63}){0,20}(\.[^\W\d][\w-]+|(\.\d+){3}|:\d+)"
 _HOST = rf"([^\s:@/]{{1,99}}:[^\s@/]*@)?({_NAME})(:\d+)?"
 _LINK = r'=HYPERLINK\(\s*"'
@@ -32,6 +33,7 @@ class Kind(NamedTuple):
     noun: str
     headings: tuple[str, ...]
     is_value: Callable[[str], object]
+    holds_value: Callable[[str], object] = _holds_url
 
 
 URLS = Kind("URL", _URL_HEADINGS, re.compile(rf"\s*(https?://|/|{_LINK}|{_HOST}/)", re.I).match)
@@ -39,6 +41,7 @@ SITES = Kind(
     "site",
     _SITE_HEADINGS + _URL_HEADINGS,
     re.compile(rf"\s*(https?://|{_LINK}|{_HOST}(/|\s*$))", re.I).match,
+    lambda cell: _holds_url(cell) or re.match(rf"\s*{_HOST}[\s,;]", cell, re.I),
 )
 
 
@@ -136,8 +139,7 @@ class Layout:
         self.rows_above = 1 if has_heading else self._count_rows_above(above)
         self.heading = rows[self.rows_above - 1] if self.rows_above else None
         self._body = rows[self.rows_above :]
-        if not has_heading:
-            self._refuse_urls_in_titles(rows)
+        self._rows = [] if has_heading else rows
         usual = Counter(map(len, self._data)).most_common(1)[0][0] if self._data else 1
         self.width = len(self.heading) if self.heading else usual
         # Some exports end each row with a separator, but not the heading.
@@ -164,15 +166,19 @@ class Layout:
         if not self._data:
             return 0
         return len(
-            list(takewhile(lambda row: " " in row[0].strip() and not _holds_url(row[0]), above))
+            list(
+                takewhile(
+                    lambda row: " " in row[0].strip() and not self._kind.holds_value(row[0]), above
+                )
+            )
         )
 
-    def _refuse_urls_in_titles(self, rows: list[Row]) -> None:
-        end = self.rows_above
+    def _refuse_urls_in_titles(self) -> None:
+        rows, end = self._rows, self.rows_above
         if not self.heading:
             others = (index for index, row in enumerate(rows[:20]) if row not in self._data)
             end = next((at for at in others if rows[at][1:] and self._names_column(rows[at])), 0)
-        if held := [cell for row in rows[:end] for cell in row if _holds_url(cell)]:
+        if held := [cell for row in rows[:end] for cell in row if self._kind.holds_value(cell)]:
             raise ValueError(
                 f"{held[0][:100]!r} holds a URL, but stands above the list: move it below the "
                 "heading if it is to be checked, or start its line with '#'"
@@ -193,13 +199,27 @@ class Layout:
         present = ", ".join(repr(name) for name in heading[:20] if name) or f"1 to {self.width}"
         raise NoColumnError(f"there is no column {choice!r}, only {present}")
 
+    def host_column(self) -> int | None:
+        """Analytics exports keep the host apart from the path."""
+        names = [name.strip().casefold() for name in self.heading or ()]
+        return next((at for at, name in enumerate(names) if name in _HOST_HEADINGS), None)
+
     def column(self, is_only_sheet: bool) -> int:
-        if self._choice:
-            return self.position(self._choice)
+        """Of several sheets, one that lists nothing is passed over whatever its titles hold."""
+        if is_only_sheet:
+            self._refuse_urls_in_titles()
+        column = self.position(self._choice) if self._choice else self._find_column(is_only_sheet)
+        self._refuse_urls_in_titles()
+        return column
+
+    def _find_column(self, is_only_sheet: bool) -> int:
         heading = self.heading or [""] * self.width
         by_name = [at for at, name in enumerate(heading) if _is_heading(name, self._kind, None)]
         by_value = [at for at in range(self.width) if self._holds_values(at, self._body)]
         found = [index for index in by_name if index in by_value] or by_value
+        # One row of two with a URL is how Search Console lists its filters.
+        if not (is_only_sheet or by_name or 2 * len(self._data) > len(self._body)):
+            found = []
         if not found and is_only_sheet:
             found = by_name or [0] * (self.width == 1 and bool(self._data or not self._body))
         if not found:

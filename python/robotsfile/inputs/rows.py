@@ -10,13 +10,18 @@ _MOST_LINES_IN_A_ROW = 1_000
 _is_comment = re.compile(r"\s*#(?!N/A|REF!|VALUE!|NAME\?)").match
 
 
-def split_lines(
-    lines: Iterable[str], separator: str | None, is_row: Callable[[Row], object] = lambda _: False
-) -> Iterator[Row]:
-    """With no separator, each line is one value, since a URL may hold commas and semicolons.
+IsRow = Callable[[Row, bool], object]
+"""Whether a line, which starts inside quotes or not, is a whole row with its URL inside them."""
 
-    `is_row` tells a line that an open quote above it must not swallow.
-    """
+
+class UnendedRow(list[str]):
+    """The last row, if no line end follows it."""
+
+
+def split_lines(
+    lines: Iterable[str], separator: str | None, is_row: IsRow = lambda *_: False
+) -> Iterator[Row]:
+    """With no separator, each line is one value, since a URL may hold commas and semicolons."""
     return _csv_rows(iter(lines), separator, is_row) if separator else map(_single_cell, lines)
 
 
@@ -31,24 +36,27 @@ def data_rows(rows: Iterable[Row], is_value: Callable[[str], object]) -> Iterato
             yield row
 
 
-def _csv_rows(
-    lines: Iterator[str], separator: str, is_row: Callable[[Row], object]
-) -> Iterator[Row]:
+def _csv_rows(lines: Iterator[str], separator: str, is_row: IsRow) -> Iterator[Row]:
     """Where quotes are broken, each line is a row of its own. No line is read more than twice."""
     taken: list[str] = []
 
     def feed() -> Iterator[str]:
         for line in lines:
             taken.append(line)
-            if taken[1:] and (len(taken) > _MOST_LINES_IN_A_ROW or is_row(line.split(separator))):
+            if taken[1:] and (
+                len(taken) > _MOST_LINES_IN_A_ROW
+                or is_row(line.split(separator), True)
+                or (not taken[2:] and is_row(taken[0].split(separator), False))
+            ):
                 return
             yield line
 
     while True:
         try:
             for row in csv.reader(feed(), delimiter=separator, strict=True):
+                is_ended = taken[-1][-1] in "\r\n"
                 taken.clear()
-                yield row
+                yield row if is_ended else UnendedRow(row)
             return
         except csv.Error:
             yield from [_one_line(line, separator) for line in taken]

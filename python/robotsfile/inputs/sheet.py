@@ -15,11 +15,12 @@ from ..tables.numbers import NumberReader
 from ..tables.result import gap
 from ..tables.table import Table
 from .containers import LONGEST_LINE, Part, Row, parts_of
-from .layout import URLS, Kind, Layout, NoColumnError, Separator, find_separator
-from .rows import data_rows, split_lines
+from .layout import SITES, URLS, Kind, Layout, NoColumnError, Separator, find_separator
+from .rows import UnendedRow, data_rows, split_lines
 
 _SAMPLE = 200
 _ROWS_AT_A_TIME = 2048
+_PARTED_PASSWORD = re.compile(r"(?<=://)[^\s/@:\[\0]*:(?!\d*\0)[^\s/@\0]*\0[^\s/@]*@")
 
 NOT_UTF8 = (
     "some URLs are not UTF-8, so they cannot be checked: name the list's encoding, as in "
@@ -61,6 +62,7 @@ class Sheet:
             rest = chain(sample, rest)
         layout = Layout(sample, kind, reading.column, bool(part.heading))
         self._widest, self.column = layout.widest, layout.column(is_only)
+        self._host_column = layout.host_column()
         self._rows = islice(rest, layout.rows_above, None)
         self.heading = layout.heading or [f"column {index + 1}" for index in range(layout.width)]
         if not layout.heading:
@@ -82,10 +84,10 @@ class Sheet:
         separator = self._separator.certain
         self._is_plain = not separator
 
-        def is_row(cells: Row) -> object:
+        def is_row(cells: Row, starts_in_quotes: bool) -> object:
             is_wide = len(cells) >= max(len(self.heading), 2)
-            closes_quote = "".join(cells[: self.column]).count('"') % 2
-            return is_wide and not closes_quote and kind.is_value(cells[self.column].strip('"'))
+            is_quoted = ("".join(cells[: self.column]).count('"') + starts_in_quotes) % 2
+            return is_wide and is_quoted and kind.is_value(cells[self.column].strip('"'))
 
         first = list(data_rows(split_lines(sample, separator), kind.is_value))
         return first, data_rows(split_lines(chain(sample, lines), separator, is_row), kind.is_value)
@@ -107,6 +109,9 @@ class Sheet:
         numbers = NumberReader(self._weight_choice or "", self._decimal, self._separator.certain)
         with _named(self.name):
             while rows := list(islice(self._rows, _ROWS_AT_A_TIME)):
+                # Exports that are joined end to end each have the heading.
+                if not (rows := [row for row in rows if row != self._layout.heading]):
+                    continue
                 batch = self._batch(rows)
                 if weight is not None:
                     # In a row with too many cells, the one in this place may be anything.
@@ -116,6 +121,12 @@ class Sheet:
 
     def _batch(self, rows: list[Row]) -> Batch:
         width, column, widths = len(self.heading), self.column, set(map(len, rows))
+        is_cut_short = (
+            isinstance(rows[-1], UnendedRow)
+            and len(rows[-1]) == column + 1 < width
+            and len(rows) > 2
+            and all(len(row) >= width for row in rows[:-1])
+        )
         if min(widths) < width:
             for row in rows:
                 row += [""] * (width - len(row))
@@ -127,14 +138,28 @@ class Sheet:
             if odd.fault:
                 batch.faults[odd.row] = odd.fault
             batch.other_readings.extend((odd.row, other) for other in odd.other_readings)
+        if self._host_column is not None:
+            for index, (url, row) in enumerate(zip(batch.urls, rows, strict=True)):
+                if url and url[0] == "/" and SITES.is_value(host := row[self._host_column].strip()):
+                    batch.urls[index] = host.rstrip("/") + url
+        if is_cut_short:
+            batch.urls[-1], batch.faults[len(rows) - 1] = None, "cut-short"
         if max(widths) > self._widest:
             for index in (at for at, row in enumerate(rows) if len(row) > self._widest):
                 batch.urls[index], batch.faults[index] = None, "extra-cells"
         for row in rows if "@" in "".join(chain.from_iterable(rows)) else ():
             if "@" in "".join(row):
-                row[:] = map(_core.without_credentials, row)
+                row[:] = map(_core.without_credentials, _without_parted_password(row))
                 row[column] = _core.redact(row[column])
         return batch
+
+
+def _without_parted_password(row: Row) -> Row:
+    """A separator in a password ends the cell there."""
+    if "\0" in "".join(row):
+        return row
+    kept = _PARTED_PASSWORD.sub(lambda found: "\0" * found[0].count("\0"), "\0".join(row))
+    return kept.split("\0")
 
 
 @contextmanager
@@ -149,7 +174,7 @@ def open_sheet(file: IO[bytes], name: str, kind: Kind, reading: Reading) -> Shee
     """Of several sheets, the one that the user names, or else the only one with such a list."""
     csv.field_size_limit(LONGEST_LINE)
     with _named(name):
-        parts = every = parts_of(file, reading.encoding)
+        parts = every = parts_of(file, reading.encoding, reading.decimal or ".")
         names = listed([repr(part.name) for part in every if part.name], 20) or "none"
         if wanted := reading.sheet:
             spellings = (wanted.casefold(), f"{wanted.casefold()}.csv")
@@ -162,6 +187,10 @@ def open_sheet(file: IO[bytes], name: str, kind: Kind, reading: Reading) -> Shee
             except NoColumnError:
                 if len(parts) == 1:
                     raise
+            except ValueError as error:
+                if len(parts) == 1:
+                    raise
+                raise ValueError(f"{part.name}: {error}; --sheet picks one sheet") from None
         if not found:
             what = f"a column {reading.column!r}" if reading.column else f"a column of {kind.noun}s"
             raise ValueError(f"no sheet has {what}; it has {names}")
@@ -176,7 +205,6 @@ class WholeList(NamedTuple):
 
     table: Table
     urls: list[str | None]
-    other_readings: list[tuple[str, str]]
     weight: str | None
 
 
@@ -211,7 +239,8 @@ def read_whole(sheet: Sheet) -> WholeList:
         text = f"{counted(len(faults), 'row')} of {sheet.name} could not be read ({example})."
         notes.append(gap(text, "unreadable-row"))
     table = Table(_core.Columns.concat(parts), "URLs", notes, {"List": sheet.name})
-    return WholeList(table, urls, others, None if weight is None else names[weight])
+    table.other_readings = others
+    return WholeList(table, urls, None if weight is None else names[weight])
 
 
 def read_urls(

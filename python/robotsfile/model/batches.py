@@ -9,7 +9,7 @@ from ..tables.frames import ArrowColumn, as_column_of, is_expression, map_expres
 from ..tables.result import Note
 from ..tables.table import Table
 from .catalogue import crawler_list, crawler_names
-from .verdict_table import VerdictTable, counted_notes
+from .verdict_table import VerdictTable, counted_notes, refuse_ambiguous
 
 if TYPE_CHECKING:
     import pandas
@@ -26,6 +26,12 @@ class Batches:
     def _files_for(self, urls: Any) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
         """What is to judge the URLs, the URLs again, and the notes and subject of the result."""
         raise NotImplementedError
+
+    def _agents_for(self, urls: object, user_agent: Any) -> Any:
+        agents = _readable_agents(user_agent)
+        if isinstance(agents, str | bytes):
+            refuse_ambiguous(urls, lambda some: self.can_fetch_many(some, agents).count(False))
+        return agents
 
     @overload
     def can_fetch_many(
@@ -64,7 +70,7 @@ class Batches:
             return map_expression(
                 lambda part: self.can_fetch_many(part, user_agent), "allowed", urls
             )
-        agents = _readable_agents(user_agent)
+        agents = self._agents_for(urls, user_agent)
         source, column, _, _ = self._files_for(readable(urls))
         return as_column_of(urls, Table(_core.allowed_column(source, column, agents)))
 
@@ -80,7 +86,7 @@ class Batches:
         `user_agent` may be a column as long as `urls`. `weights`, a number for each URL, become a
         column, which the display totals by rule.
         """
-        agents = _readable_agents(user_agent)
+        agents = self._agents_for(urls, user_agent)
         whom = (
             _core.identify(agents).name if isinstance(agents, str | bytes) else "each row's crawler"
         )
@@ -121,6 +127,7 @@ class Batches:
             return map_expression(
                 lambda part: compare(part, False).to_polars().to_struct(), nothing.columns, urls
             )
+        refuse_ambiguous(urls, lambda some: compare(some, False)["allowed"].count(False))
         return compare(urls, with_urls=True).for_list(urls, None)
 
 

@@ -19,7 +19,7 @@ from .file import RobotsFile, as_file
 from .losses import share_of
 from .provenance import describe, file_notes, source_fields
 from .verdict import Verdict
-from .verdict_table import unjudged_notes
+from .verdict_table import refuse_ambiguous, unjudged_notes
 
 _WORK_LIMIT = gap(
     "Warning: the work limit was reached, so there may be more changes than these.", "work-limit"
@@ -78,6 +78,7 @@ class Diff(Result):
             for one in found.groups
         ]
         if urls is not None:
+            refuse_ambiguous(urls, lambda some: len(Diff(old, new, crawlers, some)))
             self._urls, self._weight = _as_list(urls, weights)
             self._uncovered = _core.uncovered_rows(old, new, self._urls.storage)
             self.unjudged = len(self._uncovered)

@@ -117,8 +117,11 @@ class LintReport(Result):
                         file, RobotsFile(second.content, file.url, file.dialect), None, self._urls
                     ).lost
                 )
-        offers = {"--fix": safe, "--fix --unsafe-fixes": every - safe}
-        if offered := [f"{count:,} with {flags}" for flags, count in offers.items() if count > 0]:
+        offers = {
+            "with --fix": safe,
+            "more " * bool(safe) + "with --fix --unsafe-fixes": every - safe,
+        }
+        if offered := [f"{count:,} {flags}" for flags, count in offers.items() if count > 0]:
             yield f"Fixable: {', and '.join(offered)}."
         if blocked:
             yield f"The unsafe fixes block {blocked:,} of the listed URLs: add --diff to see which."

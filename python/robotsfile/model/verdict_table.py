@@ -1,6 +1,6 @@
 """Tables whose rows are verdicts, or count them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from .. import _core
@@ -70,6 +70,17 @@ def unclashing(names: list[str], taken: Iterable[str]) -> list[str]:
     while own & set(map(str.casefold, names)):
         names = [f"robots_{name}" for name in names]
     return names
+
+
+def refuse_ambiguous(urls: object, findings: Callable[[list[str]], int]) -> None:
+    """A list passes only if it does however its lines are read."""
+    if isinstance(urls, Table) and (pairs := urls.other_readings):
+        as_read, otherwise = (findings(list(side)) for side in zip(*pairs, strict=True))
+        if otherwise > as_read:
+            raise ValueError(
+                f"{urls.subject['List']}: it matters where the URL ends in lines such as "
+                f"{_core.redact(pairs[0][0])[:100]!r}: add a heading row, or put only URLs in the list"
+            )
 
 
 def verdict_rows(table: Table, limit: int) -> Blocks:

@@ -61,6 +61,8 @@ class Table(Result):
     title: str = ""
     subject: Mapping[str, str] = {}
     notes: tuple[Note, ...] = ()
+    other_readings: Sequence[tuple[str, str]] = ()
+    """From `read_urls`: URLs that may end earlier than they were read to, each with that reading."""
 
     def __init__(
         self,

@@ -20,9 +20,11 @@ def weights_of(urls: object, weights: str | Iterable[Any], rows: int) -> Weights
     if isinstance(weights, str):
         if not isinstance(urls, Table):
             raise TypeError("weights must hold a number for each URL, as in frame['Clicks']")
-        if weights not in urls.columns:
+        alike = [name for name in urls.columns if name.strip().casefold() == weights.casefold()]
+        if not alike:
             raise ValueError(f"there is no column {weights!r}, only {', '.join(urls.columns)}")
-        name, cells = weights, urls[weights]
+        name = weights if weights in alike else alike[0]
+        cells = urls[name]
     else:
         name = str(getattr(weights, "name", None) or "weight")
         cells = weights.to_pylist() if hasattr(weights, "to_pylist") else list(weights)
