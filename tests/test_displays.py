@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -107,11 +105,3 @@ def test_the_example_notebook_runs_in_a_real_kernel():
         "blocked by name",
     ):
         assert part in html
-
-
-def test_the_dask_example_runs_on_a_local_cluster():
-    pytest.importorskip("distributed")
-    out = subprocess.check_output(
-        [sys.executable, EXAMPLES / "dask_audit.py"], text=True, timeout=120
-    )
-    assert out == "[('GPTBot', 1000), ('CCBot', 500)]\n"

@@ -79,7 +79,8 @@ def refuse_ambiguous(urls: object, findings: Callable[[list[str]], int]) -> None
         if otherwise > as_read:
             raise ValueError(
                 f"{urls.subject['List']}: it matters where the URL ends in lines such as "
-                f"{_core.redact(pairs[0][0])[:100]!r}: add a heading row, or put only URLs in the list"
+                f"{_core.redact(pairs[0][0])[:100]!r}: add a heading row, "
+                "or put only URLs in the list"
             )
 
 

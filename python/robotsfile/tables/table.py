@@ -62,7 +62,7 @@ class Table(Result):
     subject: Mapping[str, str] = {}
     notes: tuple[Note, ...] = ()
     other_readings: Sequence[tuple[str, str]] = ()
-    """From `read_urls`: URLs that may end earlier than they were read to, each with that reading."""
+    """From `read_urls`: each URL that may end earlier than it was read to, and that reading."""
 
     def __init__(
         self,

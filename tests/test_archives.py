@@ -1,0 +1,184 @@
+"""Stored files: WARC, `--archive`, and the recipes for pipelines."""
+
+import gzip
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from robotsfile import RobotsSet
+from warcio import StatusAndHeaders, WARCWriter
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+BLOCKS_A = b"User-agent: *\nDisallow: /a\n"
+
+
+def record(url, status=200, body=BLOCKS_A, day=1, packed=True, warc=(), **headers):
+    """Written by warcio, with the request that comes before it."""
+    url = url if "/" in url else f"https://{url}/robots.txt"
+    writer = WARCWriter(content := io.BytesIO(), gzip=packed)
+    fields = [(name.replace("_", "-"), value) for name, value in headers.items()]
+    for kind, head, payload in [
+        ("request", StatusAndHeaders("GET /robots.txt HTTP/1.1", [], is_http_request=True), b""),
+        ("response", StatusAndHeaders(f"{status} X", fields, "HTTP/1.1"), body),
+    ]:
+        stamp = {"WARC-Date": f"2026-01-{day:02}T00:00:00Z", **dict(warc)}
+        writer.write_record(
+            writer.create_warc_record(
+                url, kind, io.BytesIO(payload), len(payload), None, stamp, http_headers=head
+            )
+        )
+    return content.getvalue()
+
+
+@pytest.fixture
+def load(tmp_path):
+    def from_warc(*archives):
+        paths = [tmp_path / f"{number}.warc.gz" for number in range(len(archives))]
+        for path, records in zip(paths, archives, strict=True):
+            path.write_bytes(b"".join(records))
+        return RobotsSet.from_warc(paths)
+
+    return from_warc
+
+
+def reason(sites, host="a.example"):
+    return sites.check_many([f"https://{host}/a"], "a")["reason"][0]
+
+
+TO_B = {"Location": "https://b.example/robots.txt"}
+CHUNKED = b"5\r\n%s\r\n%x\r\n%s\r\n0\r\n\r\n" % (BLOCKS_A[:5], len(BLOCKS_A) - 5, BLOCKS_A[5:])
+CASES = {
+    "plain": ([record("a.example", packed=False)], "rule"),
+    "packed whole": ([gzip.compress(record("a.example", packed=False) * 2)], "rule"),
+    "chunked": ([record("a.example", body=CHUNKED, Transfer_Encoding="chunked")], "rule"),
+    "gzip": ([record("a.example", body=gzip.compress(BLOCKS_A), Content_Encoding="gzip")], "rule"),
+    "brotli": ([record("a.example", body=b"\x1b\x00\xf8", Content_Encoding="br")], "unreachable"),
+    "cut": ([record("a.example", body=b"User", warc={"WARC-Truncated": "time"})], "unreachable"),
+    "missing": ([record("a.example", 404)], "no-robots-file"),
+    "redirect": ([record("b.example"), record("a.example", 301, b"", **TO_B)], "rule"),
+    "relative": ([record("a.example", 302, Location="/r"), record("https://a.example/r")], "rule"),
+    "lost target": ([record("a.example", 301, b"", **TO_B)], "unreachable"),
+    "loop": (
+        [record("a.example", 301, **TO_B), record("b.example", 301, **TO_B)],
+        "no-robots-file",
+    ),
+    "latest": ([record("a.example", day=2), record("a.example", body=b"")], "rule"),
+    "latest good": ([record("a.example"), record("a.example", 503, day=2)], "rule"),
+    "other scheme": ([record("http://a.example/robots.txt")], "unknown-site"),
+    "other page": ([record("https://a.example/x/robots.txt")], "unknown-site"),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_what_an_archive_says_of_a_site(load, name):
+    records, expected = CASES[name]
+    together, apart = load(records), load(*([one] for one in records))
+    assert (reason(together), reason(apart), together.notes) == (expected, expected, ())
+
+
+@pytest.mark.parametrize("packed", [True, False])
+@pytest.mark.parametrize("damage", [lambda one: one[:-40], lambda one: one[:-60] + b"\xff" * 200])
+def test_a_damaged_record_is_counted_and_the_rest_are_read(load, packed, damage):
+    first, second, third = (record(f"{host}.example", packed=packed) for host in "abc")
+    sites = load([first, damage(second), third], [first, third[:-20]])
+    assert [reason(sites, f"{host}.example") for host in "abc"] == ["rule", "unknown-site", "rule"]
+    assert "2 damaged records" in sites.notes[0]
+    assert not sites.check_many(["https://a.example/"], "a").complete
+
+
+def test_what_is_no_archive_is_refused(load):
+    with pytest.raises(ValueError, match="holds no WARC record"):
+        load([BLOCKS_A])
+    with pytest.raises(FileNotFoundError):
+        RobotsSet.from_warc("absent.warc.gz")
+
+
+@pytest.fixture
+def sample(tmp_path):
+    subprocess.run([sys.executable, EXAMPLES / "sample_data.py"], cwd=tmp_path, check=True)
+    return tmp_path
+
+
+USABLE = [False, True, False, False, True, None]
+
+
+@pytest.mark.parametrize("archive", ["robots.warc.gz", "robots.parquet"])
+def test_parquet_to_parquet_keeps_the_columns(cli, sample, archive):
+    urls = pq.read_table(sample / "urls.parquet")["url"].to_pylist() * 30_000
+    table = pa.table({"tags": [[1]] * len(urls), "url": urls, "allowed": range(len(urls))})
+    pq.write_table(table, sample / "in.parquet")
+    options = ("--archive", archive, "-a", "GPTBot,CCBot", "--use", "ai-train")
+    result = cli("check", "--urls", "in.parquet", *options, "-o", "out.parquet")
+    written = pq.read_table(sample / "out.parquet")
+    assert (result.returncode, "30,000 URLs" in result.err) == (1, True)
+    assert written.select(range(3)) == pq.read_table(sample / "in.parquet")
+    assert written["robots_allowed"].to_pylist() == USABLE * 30_000
+
+
+def test_a_failed_run_leaves_the_old_output(cli, sample):
+    (sample / "out.parquet").write_text("old")
+    (sample / "urls.parquet").write_bytes((sample / "urls.parquet").read_bytes()[:-9])
+    result = cli(
+        "check", "--urls", "urls.parquet", "--archive", "robots.parquet", "-o", "out.parquet"
+    )
+    assert (result.returncode, (sample / "out.parquet").read_text()) == (2, "old")
+
+
+def test_a_list_against_an_archive(cli, sample):
+    options = ("--archive", "robots.warc.gz", "--use", "ai-train", "-f", "json")
+    result = cli("check", "--urls", "-", *options, stdin="blog.example/\nother.example/")
+    assert [row["reason"] for row in json.loads(result.out)["rows"]] == [
+        "use-refused",
+        "unknown-site",
+    ]
+    assert cli("check", "--urls", "-", *options, stdin="other.example/").returncode == 2
+    assert cli("check", "--urls", "-", *options, stdin="wiki.example/").returncode == 0
+
+
+def test_audit_reads_an_archive(cli, sample):
+    options = ("--archive", "robots.warc.gz", "-a", "GPTBot", "-f", "json")
+    rows = json.loads(cli("audit", *options).out)["rows"]
+    assert [row["access"] for row in rows] == ["all", "none", "some", "all"]
+    result = cli("audit", "other.example", *options)
+    assert (result.returncode, json.loads(result.out)["complete"]) == (2, False)
+
+
+def test_the_dask_example_on_a_local_cluster(tmp_path):
+    hosts = [f"site{number}.example" for number in range(300)]
+    bodies = [b"\xff\nUser-agent: CCBot\nDisallow: /a", b"", b""] * 100
+    pq.write_table(pa.table({"site": hosts, "body": bodies}), tmp_path / "files")
+    urls = [f"http://{host.upper()}/{path}" for path in "ab" for host in hosts]
+    pq.write_table(pa.table({"url": [*urls, "other.example/", None]}), tmp_path / "urls")
+    command = [sys.executable, EXAMPLES / "dask_filter.py", "files", "urls", "kept", "4"]
+    out = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=120)
+    parts = [pq.read_table(path)["url"].to_pylist() for path in tmp_path.glob("kept-*")]
+    assert out == "{'kept': 500, 'refused': 100, 'unknown': 2}\n"
+    assert {url for part in parts for url in part} == set(urls) - set(urls[:300:3])
+    assert max(map(len, parts)) < 250
+
+
+def test_the_datatrove_example_in_a_pipeline(sample, monkeypatch):
+    from datatrove.executor import LocalPipelineExecutor
+    from datatrove.pipeline.readers import ParquetReader
+    from datatrove.pipeline.writers import JsonlWriter
+    from datatrove_filter import RobotsFilter
+
+    urls = pq.read_table(sample / "urls.parquet")["url"]
+    pq.write_table(pa.table({"text": urls, "url": urls}), sample / "documents")
+    monkeypatch.chdir(sample)
+    steps = [
+        ParquetReader(str(sample), glob_pattern="documents*"),
+        RobotsFilter(["robots.warc.gz"]),
+        JsonlWriter("kept", compression=None),
+    ]
+    counts = LocalPipelineExecutor(steps, logging_dir="logs").run().stats[1]
+    kept = [
+        json.loads(line)["text"] for line in (sample / "kept/00000.jsonl").read_text().splitlines()
+    ]
+    assert kept == urls.filter(USABLE).to_pylist()
+    assert (counts["dropped_opted_out"].total, counts["dropped_no_verdict"].total) == (3, 1)
