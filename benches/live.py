@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from xml.etree import ElementTree
 
+import httpcore2
 import robotsfile
 from timing import Row, in_fresh_process, race
 
@@ -64,6 +65,18 @@ def _origins() -> Iterator[list[str]]:
             server.kill()
 
 
+async def _bare_loop(origins: list[str]) -> None:
+    """As many at a time as the client has. It parses and judges nothing."""
+    waiting = iter(origins)
+
+    async def work() -> None:
+        async with httpcore2.AsyncConnectionPool(max_keepalive_connections=0) as pool:
+            for origin in waiting:
+                await pool.request("GET", f"{origin}/robots.txt")
+
+    await asyncio.gather(*(work() for _ in range(64)))
+
+
 def on_loopback() -> Iterator[Row]:
     with _origins() as (quick, *every), tempfile.NamedTemporaryFile("w") as listing:
         slow = every[:1_000]
@@ -73,6 +86,13 @@ def on_loopback() -> Iterator[Row]:
             lambda: [robotsfile.audit([site], progress=False) for site in slow], rounds=1
         )
         yield Row("Audit 1,000 sites that take 100 ms", together, "one at a time", alone, 15)
+
+        ours, theirs = race(
+            lambda: robotsfile.audit(every, progress=False),
+            lambda: asyncio.run(_bare_loop(every)),
+            rounds=1,
+        )
+        yield Row("Audit 10,000 such sites", ours, "a bare httpcore2 loop", theirs, 1 / 1.3)
 
         xml = sitemap(quick, "/0.xml")
         ours, theirs = race(

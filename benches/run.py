@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+import cached
 import crawling
 import inputs
 import live
@@ -73,7 +74,7 @@ def main() -> None:
         "parts",
         nargs="*",
         help="libraries, corpus, recent, many, generated, scaling, commands, analysis, extremes, "
-        "live or scrapy",
+        "live, cached or scrapy",
     )
     parser.add_argument("--seed", type=int, default=2027, help="for the generated sites")
     parser.add_argument("--write", action="store_true")
@@ -100,6 +101,7 @@ def main() -> None:
         "analysis": lambda: _table("Diff and validator", analysis.on_corpus(sites)),
         "extremes": analysis.worst_cases,
         "live": lambda: _table("Live sites", live.on_loopback()),
+        "cached": lambda: _table("Cached answers", cached.on_corpus(sites)),
         "scrapy": lambda: _table("Scrapy", crawling.in_scrapy(sites)),
     }
     if set(options.parts) - set(parts) or (options.parts and options.write):

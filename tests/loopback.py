@@ -38,6 +38,8 @@ class _Handler(BaseHTTPRequestHandler):
             else:
                 self._send(route if isinstance(route, Answer) else Answer(200, route))
 
+    do_CONNECT = do_GET
+
     def _send(self, answer):
         time.sleep(answer.delay)
         body = answer.body if isinstance(answer.body, bytes) else answer.body.encode()
@@ -86,3 +88,10 @@ def drip(start):
 
 def hang_up(handler):
     handler.connection.close()
+
+
+class Clock:
+    now = 0
+
+    def __call__(self):
+        return self.now

@@ -1,15 +1,46 @@
 import gzip
+import select
 import socket
 import ssl
+import sys
 import threading
+import zlib
 
+import brotli
 import pytest
 import trustme
 from loopback import RULES, Answer, drip, hang_up, redirect
-from robotsfile import RobotsFile, check_page, check_sitemap
+from robotsfile import Client, RobotsFile, check_page, check_sitemap
 from robotsfile.net import connection
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 GZIP = {"Content-Encoding": "gzip"}
+PACKERS = [
+    ("gzip", gzip.compress),
+    ("X-Gzip", lambda body: gzip.compress(body[:20]) + gzip.compress(body[20:])),
+    ("deflate", zlib.compress),
+    ("deflate", lambda body: zlib.compress(body, wbits=-15)),
+    ("br", brotli.compress),
+    ("zstd", zstd.compress),
+    ("gzip, br", lambda body: brotli.compress(gzip.compress(body))),
+]
+
+
+def raw(text):
+    return lambda handler: handler.wfile.write(text.encode())
+
+
+def endless_chunk(handler):
+    handler.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n-1\r\n")
+    for _ in range(1000):
+        handler.wfile.write(b"#" * 65536)
+
+
+CHUNKS = f"{len(RULES) - 5:x}\r\n{RULES[:-5]}\r\n5\r\n{RULES[-5:]}\r\n0\r\n\r\n"
 
 
 def after_early_hints(handler):
@@ -28,13 +59,16 @@ def outcome(robots):
         (Answer(200, RULES, {"Content-Type": "image/png"}), False, "rule"),
         (Answer(200, gzip.compress(RULES.encode()), GZIP), False, "rule"),
         (after_early_hints, False, "rule"),
+        (Answer(200, gzip.compress(RULES.encode()) + b"\n", GZIP), False, "rule"),
+        (Answer(200, RULES, {"Content-Encoding": "utf-8"}), False, "rule"),
+        (raw(f"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked \r\n\r\n{CHUNKS}"), False, "rule"),
         (Answer(204), True, "no-matching-group"),
         (Answer(200, '<meta http-equiv="refresh" content="0;url=/r">'), True, "no-matching-group"),
         (Answer(302, RULES), True, "no-robots-file"),
         (redirect("/robots.txt"), True, "no-robots-file"),
         (redirect("file:///etc/passwd"), True, "no-robots-file"),
         *((Answer(status, RULES), True, "no-robots-file") for status in (401, 403, 404, 410)),
-        *((Answer(status), False, "unreachable") for status in (429, 500, 503)),
+        *((Answer(status), False, "unreachable") for status in (304, 407, 429, 500, 503)),
     ],
 )
 def test_status_table(serve, answer, allowed, reason):
@@ -56,6 +90,9 @@ def test_status_table(serve, answer, allowed, reason):
         (lambda handler: handler.wfile.write(b"\x1b[2Jnot HTTP\r\n\r\n"), "connection failure"),
         (lambda handler: handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Ty"), "hung up"),
         (hang_up, "connection failure"),
+        (endless_chunk, "framing"),
+        (raw("HTTP/1.1 301 Moved\r\nX Frame: a\r\nLocation: /r\r\n\r\n"), "not HTTP"),
+        (Answer(200, b"\x1f\x9d\x90", {"Content-Encoding": "compress"}), "cannot be decompressed"),
         (drip(b"HTTP/1.0 200 OK\r\n\r\n"), "timed out"),
         (drip(b"HTTP/1.0 200 OK\r\nX-Slow: "), "timed out"),
     ],
@@ -64,6 +101,16 @@ def test_a_failure_is_a_result_with_its_cause(serve, answer, cause):
     robots = RobotsFile.fetch(serve({"/robots.txt": answer}).url, timeout=1)
     assert outcome(robots) == (False, "unreachable")
     assert cause in robots.response.error and robots.response.error.isprintable()
+
+
+@pytest.mark.parametrize(("encoding", "pack"), PACKERS)
+def test_a_compressed_body_counts_only_if_it_is_whole(serve, encoding, pack):
+    packed, headers = pack(RULES.encode()), {"Content-Encoding": encoding}
+    bodies = [packed, packed[:-1], packed[:-4], packed[:7]]
+    site = serve({"/robots.txt": [Answer(200, body, headers) for body in bodies]})
+    assert [outcome(RobotsFile.fetch(site.url))[1] for _ in bodies] == ["rule"] + [
+        "unreachable"
+    ] * 3
 
 
 def test_a_resolver_that_fails_or_hangs(monkeypatch):
@@ -118,9 +165,15 @@ def test_a_redirect_is_followed_to_the_very_url_it_names(serve):
     assert outcome(RobotsFile.fetch(site.url)) == (False, "rule")
 
 
-def test_tls_is_verified(serve, monkeypatch, tmp_path):
+@pytest.fixture
+def certified():
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
+    return authority, context
+
+
+def test_tls_is_verified(serve, monkeypatch, tmp_path, certified):
+    authority, context = certified
     site = serve({"/robots.txt": [RULES, drip(b"HTTP/1.0 200 OK\r\n\r\n")]}, tls=context)
     assert "TLS failure" in RobotsFile.fetch(site.url).response.error
 
@@ -215,3 +268,67 @@ def test_proxy_variables_are_honoured_and_do_not_lift_the_guard(serve, monkeypat
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     assert outcome(RobotsFile.fetch(inner.url)) == (False, "rule")
     assert (len(proxy.hits), len(inner.hits)) == (2, 1)
+
+
+def proxy_route(target, login):
+    """Passes a request on to the one server that it is for, or tunnels to it."""
+
+    def forward(handler):
+        if handler.headers["Proxy-Authorization"] != login:
+            return handler._send(Answer(407))
+        if handler.command == "GET":
+            return handler._send(Answer(200, RULES))
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with socket.create_connection(target.server_address) as far:
+            other = {far: handler.connection, handler.connection: far}
+            while data := (end := select.select(list(other), [], [])[0][0]).recv(65536):
+                other[end].sendall(data)
+        return None
+
+    return forward
+
+
+@pytest.mark.parametrize("is_tls", [False, True])
+@pytest.mark.parametrize(
+    ("given", "wanted", "reason"),
+    [
+        ("", None, "rule"),
+        ("me:s%40cret@", "Basic bWU6c0BjcmV0", "rule"),
+        ("me:secret@", "Basic bWU6c0BjcmV0", "unreachable"),
+        ("", "Basic bWU6c0BjcmV0", "unreachable"),
+    ],
+)
+def test_a_clients_proxy(serve, monkeypatch, tmp_path, certified, is_tls, given, wanted, reason):
+    certified[0].cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    site = serve({"/robots.txt": RULES}, tls=certified[1] if is_tls else None)
+    route = site.url.removeprefix("https://") if is_tls else f"{site.url}/robots.txt"
+    proxy = serve({route: proxy_route(site, wanted)})
+    robots = Client(proxy=proxy.url.replace("//", f"//{given}")).robots(site.url)
+    assert (outcome(robots), proxy.paths) == ((False, reason), [route])
+    assert ("407" in robots.response.outcome) == (reason == "unreachable")
+    assert "cret" not in repr(robots.response)
+    assert not any(hit.headers["Proxy-Authorization"] for hit in site.hits)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"proxy": "socks5://me:secret@127.0.0.1"}, "^the proxy is not an http or https URL$"),
+        ({"headers": {"X-A": "b\r\nX-C: d"}}, "printable ASCII"),
+        ({"headers": {"X A": "b"}}, "not the name of a header"),
+        ({"headers": {"range": "bytes=0-5"}}, "cannot be set"),
+        ({"concurrency": 0}, "at least 1"),
+    ],
+)
+def test_bad_settings_are_refused_at_once(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        Client(**options)
+
+
+def test_a_clients_headers_go_only_to_the_sites_that_are_named(serve):
+    other = serve({"/r": RULES})
+    site = serve({"/robots.txt": redirect(f"{other.url}/r"), "/": f'<img src="{other.url}/a">'})
+    check_page(site.url, "a", client=Client(headers={"x-key": "1", "From": "me@a.example"}))
+    assert [hit.headers["X-Key"] for hit in site.hits + other.hits] == ["1", "1", None, None]
+    assert {hit.headers["From"] for hit in site.hits + other.hits} == {"me@a.example"}

@@ -35,7 +35,11 @@ pub struct File {
 
 impl File {
     #[inline(always)]
-    fn decide(&self, url: &Bound<'_, PyAny>, user_agent: &Bound<'_, PyAny>) -> PyResult<Decision> {
+    pub fn decide(
+        &self,
+        url: &Bound<'_, PyAny>,
+        user_agent: &Bound<'_, PyAny>,
+    ) -> PyResult<Decision> {
         self.decide_cached(url, user_agent).map_or_else(|| self.decide_by_name(url, user_agent), Ok)
     }
 

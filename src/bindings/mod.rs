@@ -14,6 +14,7 @@ mod diff;
 mod documents;
 mod fast_call;
 mod file;
+mod fresh_files;
 mod lint;
 mod net;
 mod parallel;
@@ -54,11 +55,15 @@ mod _core {
         documents::{OddCell, PageTags, Resource, Sitemap, odd_cells, read_page, read_sitemap},
         fast_call::{has_fast_call, install_fast_call},
         file::File,
+        fresh_files::{ClientBase, FreshFiles, can_fetch, install_judges},
         lint::{
             Check, Finding, Findings, Fixed, Omitted, Problem, checks, diagnose, file_problem, fix,
             unified_diff,
         },
-        net::{Freshness, Site, handover_error, join, outcome, redact, site, size_limit},
+        net::{
+            Freshness, Site, decompress, handover_error, is_unreachable, join, outcome, redact,
+            site, size_limit,
+        },
         site_set::{SiteSet, StoredFile},
         sources::Fetched,
         url_columns::{host_counts, origins, sites, snapshot, url_columns},

@@ -5,7 +5,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::arguments::{argument, dialect_named, exact_text};
-use crate::robots::{self, Answer, Serve};
+use crate::documents::compression;
+use crate::robots::{self, Answer, Availability, Serve};
 use crate::target;
 
 /// An HTTP URL or a bare host, taken apart.
@@ -66,32 +67,56 @@ pub fn size_limit(dialect: &str) -> PyResult<usize> {
     Ok(dialect_named(dialect)?.size_limit())
 }
 
-/// The history of one origin's fetches. Times are seconds on any steady clock.
+/// Whether the response is a failure, which blocks everything.
+#[pyfunction]
+pub fn is_unreachable(response: &Bound<'_, PyAny>) -> PyResult<bool> {
+    Ok(answer_of(response)?.availability() == Availability::Unreachable)
+}
+
+/// At most `most` bytes of a body, less its `Content-Encoding`.
+#[pyfunction]
+pub fn decompress(py: Python<'_>, body: &[u8], encoding: &str, most: usize) -> PyResult<Vec<u8>> {
+    let work = || compression::decompress(body, encoding, most);
+    if encoding.is_empty() { work() } else { py.detach(work) }.map_err(PyValueError::new_err)
+}
+
+/// The history of one origin's fetches. Times are seconds on any one clock.
 #[pyclass(frozen, module = "robotsfile._core")]
-pub struct Freshness(robots::Freshness);
+pub struct Freshness(pub robots::Freshness);
 
 #[pymethods]
 impl Freshness {
     #[new]
-    fn new() -> Freshness {
-        Freshness(robots::Freshness::default())
+    fn new(tried_at: f64, fetch_at: f64, failures: u32, outage: f64) -> Freshness {
+        Freshness(robots::Freshness { tried_at, fetch_at, failures, outage })
     }
 
     #[staticmethod]
-    fn after_answer(now: f64, cache_control: &str) -> Freshness {
-        Freshness(robots::Freshness::after_answer(now, cache_control))
+    fn after_answer(now: f64, cache_control: &str, expires_in: Option<f64>) -> Freshness {
+        Freshness(robots::Freshness::after_answer(now, cache_control, expires_in))
     }
 
-    fn after_failure(&self, now: f64) -> Freshness {
-        Freshness(self.0.after_failure(now))
+    #[staticmethod]
+    fn after_failure(before: Option<&Freshness>, now: f64, retry_after: f64) -> Freshness {
+        let before = before.map(|before| before.0);
+        Freshness(robots::Freshness::after_failure(before, now, retry_after))
     }
 
-    fn serve(&self, now: f64) -> &'static str {
-        match self.0.serve(now) {
+    fn is_fresh(&self, now: f64) -> bool {
+        self.0.is_fresh(now)
+    }
+
+    fn serve(&self, dialect: &str, has_good_copy: bool) -> PyResult<&'static str> {
+        Ok(match self.0.serve(dialect_named(dialect)?, has_good_copy) {
             Serve::Latest => "latest",
             Serve::LastGood => "last-good",
             Serve::NoFile => "no-file",
-        }
+        })
+    }
+
+    #[getter]
+    fn tried_at(&self) -> f64 {
+        self.0.tried_at
     }
 
     #[getter]
@@ -102,6 +127,11 @@ impl Freshness {
     #[getter]
     fn failures(&self) -> u32 {
         self.0.failures
+    }
+
+    #[getter]
+    fn outage(&self) -> f64 {
+        self.0.outage
     }
 }
 

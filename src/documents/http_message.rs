@@ -1,13 +1,10 @@
 //! Reads an HTTP answer as an archive has stored it.
 
 use std::borrow::Cow;
-use std::io::Read;
 
-use flate2::bufread::{GzDecoder, ZlibDecoder};
 use httparse::Status;
 
-const CUT: &str = "the body is cut short";
-const UNDECODABLE: &str = "the body cannot be decompressed";
+use super::compression::{CUT, GZIP_START, decompress};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Message {
@@ -49,8 +46,8 @@ impl Message {
     }
 }
 
-/// Some crawlers store a body decoded, under the headers that it came with. So an encoding counts
-/// only if the body starts as that encoding does.
+/// Some crawlers store a body decoded, under the headers that it came with. So chunks and gzip
+/// count only if the body starts as they do.
 fn body<'a>(
     stored: &[u8],
     header: &dyn Fn(&str) -> Option<&'a [u8]>,
@@ -71,14 +68,9 @@ fn body<'a>(
         let length = str::from_utf8(length).ok().and_then(|length| length.parse::<usize>().ok());
         is_cut |= encoding.is_empty() && length.is_some_and(|length| length > stored.len());
     }
-    let decoder: Box<dyn Read> = match (&encoding[..], &packed[..]) {
-        (b"gzip" | b"x-gzip", [0x1F, 0x8B, ..]) => Box::new(GzDecoder::new(&packed[..])),
-        (b"deflate", [0x78, ..]) => Box::new(ZlibDecoder::new(&packed[..])),
-        (b"deflate" | b"br" | b"zstd" | b"compress", _) => return Err(UNDECODABLE),
-        _ => Box::new(&packed[..]),
-    };
-    let mut body = Vec::with_capacity(packed.len().min(limit + 1));
-    decoder.take(limit as u64 + 1).read_to_end(&mut body).map_err(|_| UNDECODABLE)?;
+    let is_decoded = encoding.ends_with(b"gzip") && !packed.starts_with(&GZIP_START[..2]);
+    let encoding = if is_decoded { "".into() } else { String::from_utf8_lossy(&encoding) };
+    let body = decompress(&packed, &encoding, limit + 1)?;
     if is_cut && body.len() <= limit { Err(CUT) } else { Ok(body) }
 }
 
@@ -123,6 +115,6 @@ mod tests {
         assert_eq!(read("Transfer-Encoding: chunked", "9\r\nAll"), Err(CUT));
         assert_eq!(read("Content-Length: 99", "Disallow: /"), Err(CUT));
         assert_eq!(read("Content-Length: 99", &"#".repeat(30)).unwrap().len(), 21);
-        assert_eq!(read("Content-Encoding: br", "x"), Err(UNDECODABLE));
+        assert!(read("Content-Encoding: br", "x").is_err());
     }
 }

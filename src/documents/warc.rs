@@ -6,9 +6,9 @@ use bytes::Bytes;
 use flate2::bufread::GzDecoder;
 use memchr::memmem;
 
+use super::compression::GZIP_START;
 use super::http_message::Message;
 
-const GZIP_START: &[u8] = b"\x1f\x8b\x08";
 const RECORD_START: &[u8] = b"WARC/1.";
 const MAX_HEAD: usize = 64 << 10;
 /// Of a longer record only this much is looked at. It is more than any dialect reads.

@@ -1,4 +1,6 @@
-//! When to fetch again, and which answer to use meanwhile. Times are seconds on any steady clock.
+//! When to fetch again, and which answer to use meanwhile. Times are seconds on any one clock.
+
+use crate::target::Dialect;
 
 const MINUTE: f64 = 60.0;
 const HOUR: f64 = 60.0 * MINUTE;
@@ -15,43 +17,49 @@ pub enum Serve {
 /// The history of one origin's fetches.
 #[derive(Clone, Copy, Debug)]
 pub struct Freshness {
+    pub tried_at: f64,
     pub fetch_at: f64,
     /// In a row.
     pub failures: u32,
-    failing_since: f64,
-    has_good_copy: bool,
-}
-
-impl Default for Freshness {
-    fn default() -> Self {
-        Freshness { fetch_at: f64::MIN, failures: 0, failing_since: 0.0, has_good_copy: false }
-    }
+    /// The time between failed tries that were at most two days apart.
+    pub outage: f64,
 }
 
 impl Freshness {
-    /// After a file, or a sure sign that there is none, arrived with this `Cache-Control` header.
-    pub fn after_answer(now: f64, cache_control: &str) -> Freshness {
-        let lifetime = max_age(cache_control).map_or(DAY, |age| age.clamp(MINUTE, DAY));
-        Freshness { fetch_at: now + lifetime, has_good_copy: true, ..Freshness::default() }
+    /// After a file, or a sure sign that there is none. `expires_in` is what `Expires` says.
+    pub fn after_answer(now: f64, cache_control: &str, expires_in: Option<f64>) -> Freshness {
+        let lifetime = max_age(cache_control).or(expires_in).unwrap_or(DAY).clamp(MINUTE, DAY);
+        Freshness { tried_at: now, fetch_at: now + lifetime, failures: 0, outage: 0.0 }
     }
 
-    pub fn after_failure(self, now: f64) -> Freshness {
-        let back_off = f64::from(1 << self.failures.min(10)).min(10.0 * MINUTE);
-        Freshness {
-            fetch_at: now + back_off,
-            failures: self.failures.saturating_add(1),
-            failing_since: if self.failures == 0 { now } else { self.failing_since },
-            ..self
-        }
+    pub fn after_failure(before: Option<Freshness>, now: f64, retry_after: f64) -> Freshness {
+        let (failures, outage) = match before {
+            Some(Freshness { failures: failures @ 1.., outage, tried_at, .. }) => {
+                let gap = now - tried_at;
+                (failures, outage + if (0.0..=2.0 * DAY).contains(&gap) { gap } else { 0.0 })
+            }
+            _ => (0, 0.0),
+        };
+        let back_off = f64::from(1 << failures.min(10)).min(10.0 * MINUTE);
+        let fetch_at = now + back_off.max(retry_after.min(HOUR));
+        Freshness { tried_at: now, fetch_at, failures: failures.saturating_add(1), outage }
     }
 
-    /// Google's timeline for an outage.
-    pub fn serve(self, now: f64) -> Serve {
-        let outage = now - self.failing_since;
-        if self.failures == 0 || outage < 12.0 * HOUR {
-            Serve::Latest
-        } else if self.has_good_copy && outage < 30.0 * DAY {
+    /// A clock that is set back must not keep an answer for longer.
+    #[inline(always)]
+    pub fn is_fresh(&self, now: f64) -> bool {
+        (self.tried_at - MINUTE..self.fetch_at).contains(&now)
+    }
+
+    pub fn serve(self, dialect: Dialect, has_good_copy: bool) -> Serve {
+        let takes_copy = match dialect {
+            Dialect::Google => (12.0 * HOUR..30.0 * DAY).contains(&self.outage),
+            Dialect::Rfc9309 => self.failures > 0,
+        };
+        if has_good_copy && takes_copy {
             Serve::LastGood
+        } else if self.outage < 30.0 * DAY {
+            Serve::Latest
         } else {
             Serve::NoFile
         }
@@ -66,31 +74,44 @@ fn max_age(cache_control: &str) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
+    use super::Serve::*;
     use super::*;
+
+    fn failing_at(times: impl IntoIterator<Item = f64>) -> Freshness {
+        let fail = |before, now| Some(Freshness::after_failure(before, now, 0.0));
+        times.into_iter().fold(None, fail).unwrap()
+    }
 
     #[test]
     fn an_answer_is_kept_between_a_minute_and_a_day() {
         let headers = ["", "public, Max-Age=600", "max-age=0", "max-age=9999999", "s-maxage=5"];
-        let kept = headers.map(|header| Freshness::after_answer(0.0, header).fetch_at);
+        let kept = headers.map(|header| Freshness::after_answer(0.0, header, None).fetch_at);
         assert_eq!(kept, [DAY, 600.0, MINUTE, DAY, DAY]);
+        assert!(!Freshness::after_answer(DAY, "", None).is_fresh(0.0));
     }
 
     #[test]
     fn retries_back_off_to_ten_minutes() {
-        let fail = |state: &Freshness| Some(state.after_failure(0.0));
-        let states = std::iter::successors(Some(Freshness::default()), fail).skip(1);
-        let waits: Vec<_> = states.take(40).map(|state| state.fetch_at).collect();
-        assert_eq!((&waits[..3], waits[39]), (&[1.0, 2.0, 4.0][..], 600.0));
+        let waits = [1, 2, 3, 40].map(|count| failing_at(vec![0.0; count]).fetch_at);
+        assert_eq!(waits, [1.0, 2.0, 4.0, 600.0]);
     }
 
     #[test]
-    fn an_outage_follows_googles_timeline() {
-        let times = [11.0 * HOUR, 13.0 * HOUR, 31.0 * DAY];
-        let serve = |state: Freshness| {
-            times.map(|now| state.after_failure(0.0).after_failure(now).serve(now))
+    fn an_outage_follows_the_dialects_timeline() {
+        let timeline = |dialect, has_copy| {
+            [11, 12, 719, 720].map(|hours| {
+                failing_at((0..=hours).map(|hour| f64::from(hour) * HOUR)).serve(dialect, has_copy)
+            })
         };
-        let with_copy = Freshness::after_answer(-DAY, "");
-        assert_eq!(serve(with_copy), [Serve::Latest, Serve::LastGood, Serve::NoFile]);
-        assert_eq!(serve(Freshness::default()), [Serve::Latest, Serve::NoFile, Serve::NoFile]);
+        assert_eq!(timeline(Dialect::Google, true), [Latest, LastGood, LastGood, NoFile]);
+        assert_eq!(timeline(Dialect::Rfc9309, true), [LastGood; 4]);
+        for dialect in Dialect::BOTH {
+            assert_eq!(timeline(dialect, false), [Latest, Latest, Latest, NoFile]);
+        }
+    }
+
+    #[test]
+    fn time_in_which_nobody_tried_is_no_outage() {
+        assert_eq!(failing_at([0.0, HOUR, 99.0 * DAY, 100.0 * DAY]).outage, HOUR + DAY);
     }
 }

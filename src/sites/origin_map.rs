@@ -134,6 +134,16 @@ impl<T> OriginMap<T> {
         &mut entry.into_mut().by_scheme[host.scheme as usize]
     }
 
+    pub fn remove(&mut self, host: &Host) -> Option<T> {
+        let hash = self.hash(&host.name);
+        let mut entry = self.entries.find_entry(hash, |entry| *entry.name == *host.name).ok()?;
+        let value = entry.get_mut().by_scheme[host.scheme as usize].take();
+        if entry.get().by_scheme.iter().all(Option::is_none) {
+            entry.remove();
+        }
+        value
+    }
+
     pub fn host_count(&self) -> usize {
         self.entries.len()
     }

@@ -11,7 +11,7 @@ from .. import _core
 from .._types import Dialect
 from ..inputs.places import is_site
 from ..model.catalogue import crawler_names
-from ..model.file import RobotsFile, from_download
+from ..model.file import RobotsFile, fetch_file
 
 if TYPE_CHECKING:
     from ..live.client import Client
@@ -33,7 +33,7 @@ class Sources:
     def client(self) -> "Client":
         from ..live.client import Client
 
-        return Client(self._user_agent, self._timeout, self._dialect)
+        return Client(self._user_agent, self._timeout, self._dialect, progress=False)
 
     def open(self, name: str) -> BufferedReader:
         if name != "-":
@@ -66,10 +66,9 @@ class Sources:
         path = _core.site(source).path
         if path == "/robots.txt" or not path.partition("?")[0].lower().endswith(".txt"):
             return self.client.robots(source)
-        download = self.client.fetcher.get_robots(source, self._dialect, path=path)
-        robots = from_download(download, self._dialect)
-        if robots.availability != "parsed":
-            raise ValueError(f"{robots.url} could not be read ({download.response.outcome})")
+        robots = fetch_file(source, self._timeout, self._user_agent, self._dialect, path)
+        if robots.response and robots.availability != "parsed":
+            raise ValueError(f"{robots.url} could not be read ({robots.response.outcome})")
         return robots
 
     def stored(

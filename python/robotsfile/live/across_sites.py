@@ -1,40 +1,60 @@
 """Fetches the files for URLs of any mix of sites."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from .. import _core
 from ..model.batches import Batches, Files
 from ..model.file import RobotsFile
 from ..model.provenance import file_notes
-from ..net.pool import concurrently
+from ..net.background import concurrently
+from ..render.progress import progress_bar
 from ..render.words import moment
 from ..tables.result import Note
 
+Find: TypeAlias = Callable[[bytes], Awaitable[RobotsFile]]
+"""Gives the file of a site, on the background loop."""
+_SITES_WORTH_A_BAR = 20
+
+
+def fetch_files(
+    urls: Any,
+    find: Find,
+    concurrency: int,
+    progress: bool = False,
+    held: Callable[[bytes], RobotsFile | None] = lambda _: None,
+    max_sites: int | None = None,
+) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
+    """As `Batches._files_for`. `held` gives a file that needs no fetch."""
+    # They are read again after the fetches, by when a list may have changed.
+    column = _core.snapshot(urls)
+    by_site: dict[bytes, RobotsFile | None] = {}
+    missing = []
+    for site in _core.sites(column)[:max_sites]:
+        try:
+            _core.site(site)
+        except ValueError:
+            by_site[site] = None
+            continue
+        by_site[site] = held(site)
+        missing += [site] * (by_site[site] is None)
+    if missing:
+        is_long = progress and len(missing) >= _SITES_WORTH_A_BAR
+        with progress_bar("Fetching robots.txt files", len(missing), is_long) as advance:
+            for index, file in concurrently(find, missing, concurrency):
+                by_site[missing[index]] = file
+                advance(1)
+    files = list(filter(None, by_site.values()))
+    notes = dict.fromkeys(note for file in files for note in file_notes(file, f"{file.url}: "))
+    source = _core.Fetched(by_site, files[0].dialect if files else "google")
+    return source, column, list(notes), {"Judged by": f"each site's live robots.txt, {moment()}"}
+
 
 class AcrossSites(Batches):
-    """`find` gives the file of a site, and raises ValueError if the site can have none."""
+    """For URLs that a document lists, whose files are found in a way of its own."""
 
-    def __init__(self, find: Callable[[bytes], RobotsFile], max_sites: int | None = None) -> None:
-        self._find, self._max_sites = find, max_sites
-
-    def _file_of(self, site: bytes) -> RobotsFile | None:
-        try:
-            return self._find(site)
-        except ValueError:
-            return None
+    def __init__(self, find: Find, concurrency: int, max_sites: int | None = None) -> None:
+        self._find, self._concurrency, self._max_sites = find, concurrency, max_sites
 
     def _files_for(self, urls: Any) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
-        # They are read again after the fetches, by when a list may have changed.
-        column = _core.snapshot(urls)
-        sites = _core.sites(column)[: self._max_sites]
-        by_site = {sites[index]: file for index, file in sorted(concurrently(self._file_of, sites))}
-        files = list(filter(None, by_site.values()))
-        notes = dict.fromkeys(note for file in files for note in file_notes(file, f"{file.url}: "))
-        source = _core.Fetched(by_site, files[0].dialect if files else "google")
-        return (
-            source,
-            column,
-            list(notes),
-            {"Judged by": f"each site's live robots.txt, {moment()}"},
-        )
+        return fetch_files(urls, self._find, self._concurrency, max_sites=self._max_sites)

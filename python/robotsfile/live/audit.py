@@ -1,8 +1,7 @@
 """Which crawlers each of many sites lets in."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Self
 
@@ -12,7 +11,7 @@ from ..model.catalogue import crawler_list, crawler_names
 from ..model.file import RobotsFile, as_file
 from ..model.provenance import file_notes, work_limit_note
 from ..model.site_set import RobotsSet
-from ..net.pool import concurrently
+from ..net.background import concurrently
 from ..render.blocks import Blocks, Cell, Column, Heading, Notice, Rows, Tone, more
 from ..render.progress import progress_bar
 from ..render.words import counted, listed, moment
@@ -129,21 +128,30 @@ class Auditor:
 
     def fetch(self, sites: Iterable[object], client: Client | None, progress: bool) -> None:
         # Each site is asked once, so a large cache would only hold memory.
-        find = partial(_found, (client or Client(max_sites=256)).robots)
+        client = client or Client(max_sites=256)
+
+        async def find(site: object) -> tuple[str, RobotsFile | str]:
+            try:
+                return _name(site), await client.find(_as_text(site))
+            except ValueError as error:
+                return _name(site), str(error)
+
         sites = _distinct(sites)
         self.subject["Fetched"] = moment()
-        self._add_all(concurrently(find, sites), len(sites), progress)
+        self._add_all(concurrently(find, sites, client.concurrency), len(sites), progress)
 
     def add_stored(self, stored: RobotsSet, sites: Iterable[object] | None, progress: bool) -> None:
-        def find(site: Text) -> RobotsFile:
-            if (robots := stored.get(site)) is None:
-                raise ValueError(f"{_core.redact(site)!r} is not among the stored sites")
-            return robots
+        def find(site: object) -> tuple[str, RobotsFile | str]:
+            try:
+                robots = stored.get(_as_text(site))
+            except ValueError as error:
+                return _name(site), str(error)
+            return _name(site), robots or f"{_name(site)!r} is not among the stored sites"
 
         sites = list(stored) if sites is None else _distinct(sites)
         self.subject |= stored.subject
         self.notes += stored.notes
-        self._add_all(enumerate(_found(find, site) for site in sites), len(sites), progress)
+        self._add_all(enumerate(map(find, sites)), len(sites), progress)
 
     def add_files(self, files: Mapping[str, RobotsFile]) -> None:
         distinct: dict[object, tuple[str, RobotsFile]] = {}
@@ -192,19 +200,18 @@ class Auditor:
         )
 
 
-def _found(find: Callable[[Text], RobotsFile], site: object) -> tuple[str, RobotsFile | str]:
-    """The site's name, and its file or why it has none."""
-    given = site if isinstance(site, str | bytes) else str(site)
-    try:
-        return _core.redact(given).strip(), find(given)
-    except ValueError as error:
-        return _core.redact(given).strip(), str(error)
+def _as_text(site: object) -> Text:
+    return site if isinstance(site, str | bytes) else str(site)
+
+
+def _name(site: object) -> str:
+    return _core.redact(_as_text(site)).strip()
 
 
 def _origin(site: object) -> object:
     """One value for all the spellings of a site."""
     try:
-        return _core.site(site if isinstance(site, bytes) else str(site)).origin
+        return _core.site(_as_text(site)).origin
     except ValueError:
         return str(site)
 

@@ -3,67 +3,85 @@
 from collections import OrderedDict
 from collections.abc import Hashable
 
-from .._core import Freshness
+from .. import _core
+from .._types import Dialect
 from ..model.file import RobotsFile
+from ..net.response import Response
+from ..net.state import State
 
 
 class Entry:
-    """One origin's answers. It never changes, so it can be read without a lock."""
+    """One origin's state, and the file to obey in it. It never changes, so it needs no lock."""
 
-    __slots__ = ("freshness", "is_public", "last_good", "latest", "size")
+    __slots__ = ("freshness", "robots", "size", "state")
 
-    def __init__(
-        self,
-        previous: "Entry | None",
-        latest: RobotsFile,
-        cache_control: str,
-        now: float,
-        is_public: bool = False,
-    ) -> None:
-        self.latest, self.is_public = latest, is_public
-        self.last_good: RobotsFile | None
-        self.freshness: Freshness
-        if latest.availability != "unreachable":
-            self.freshness, self.last_good = Freshness.after_answer(now, cache_control), latest
+    def __init__(self, state: State, url: str | None, dialect: Dialect) -> None:
+        self.state, self.freshness = state, state.freshness
+        good, failure = state.good, state.failure or Response(None)
+        source = self.freshness.serve(dialect, bool(good))
+        if good and (source == "last-good" or not state.failure):
+            response = (
+                good.response._replace(outage=failure.outcome) if state.failure else good.response
+            )
+            body, fetched_at = good.body[: _core.size_limit(dialect) + 1], good.last_seen
         else:
-            self.freshness = (previous.freshness if previous else Freshness()).after_failure(now)
-            self.last_good = previous.last_good if previous else None
-            self.is_public |= bool(previous and previous.is_public)
-        self.size = len(self.last_good.content) if self.last_good else 0
-
-    def robots(self, now: float) -> RobotsFile:
-        """The file to obey."""
-        latest = self.latest
-        if latest is self.last_good or (source := self.freshness.serve(now)) == "latest":
-            return latest
-        if source == "last-good" and self.last_good:
-            return self.last_good
-        response = latest.response and latest.response._replace(given_up=True)
-        return RobotsFile(b"", latest.url, latest.dialect, response)
+            response = failure._replace(given_up=source == "no-file")
+            body, fetched_at = b"", self.freshness.tried_at
+        self.robots = RobotsFile(body, url, dialect, response, None, fetched_at if url else None)
+        self.size = len(good.body) if good else 0
 
 
 class Cache:
-    """Drops the entries that were used longest ago when it has too many, or too many bytes."""
+    """Drops the entries that were used longest ago when it has too many, or too many bytes.
 
-    def __init__(self, max_sites: int, max_bytes: int = 128 << 20) -> None:
+    `fresh_files` is kept in step with those whose key is an origin.
+    """
+
+    def __init__(
+        self,
+        max_sites: int,
+        max_bytes: int = 128 << 20,
+        fresh_files: _core.FreshFiles | None = None,
+    ) -> None:
         if max_sites < 1:
             raise ValueError(f"the cache must hold at least one site, not {max_sites}")
-        self._entries: OrderedDict[Hashable, Entry] = OrderedDict()
-        self._max_sites, self._bytes_left = max_sites, max_bytes
+        self.entries: OrderedDict[Hashable, Entry] = OrderedDict()
+        self._max_sites, self._bytes_left, self._fresh_files = max_sites, max_bytes, fresh_files
 
     def get(self, key: Hashable) -> Entry | None:
-        if entry := self._entries.get(key):
-            self._entries.move_to_end(key)
+        if entry := self.entries.get(key):
+            self.entries.move_to_end(key)
         return entry
 
     def fresh(self, key: Hashable, now: float) -> Entry | None:
         """The entry, unless it is time to fetch again."""
         entry = self.get(key)
-        return entry if entry and now < entry.freshness.fetch_at else None
+        return entry if entry and entry.freshness.is_fresh(now) else None
 
     def put(self, key: Hashable, entry: Entry) -> None:
-        replaced = self._entries.pop(key, None)
-        self._entries[key] = entry
-        self._bytes_left += (replaced.size if replaced else 0) - entry.size
-        while len(self._entries) > self._max_sites or self._bytes_left < 0:
-            self._bytes_left += self._entries.popitem(last=False)[1].size
+        if replaced := self.entries.pop(key, None):
+            self._bytes_left += replaced.size
+        self._bytes_left -= entry.size
+        spared = set()
+        while self.entries and (len(self.entries) >= self._max_sites or self._bytes_left < 0):
+            oldest = next(iter(self.entries))
+            if self._was_used(oldest) and oldest not in spared:
+                spared.add(oldest)
+                self.entries.move_to_end(oldest)
+            else:
+                self._drop(oldest)
+        self.entries[key] = entry
+        if self._fresh_files and isinstance(key, str):
+            self._fresh_files.put(key, entry.robots, entry.freshness)
+
+    def clear(self) -> None:
+        for key in list(self.entries):
+            self._drop(key)
+
+    def _was_used(self, key: Hashable) -> bool:
+        return bool(self._fresh_files and isinstance(key, str) and self._fresh_files.take_use(key))
+
+    def _drop(self, key: Hashable) -> None:
+        self._bytes_left += self.entries.pop(key).size
+        if self._fresh_files and isinstance(key, str):
+            self._fresh_files.remove(key)

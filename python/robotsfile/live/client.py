@@ -1,37 +1,48 @@
 """Answers for any site, from robots.txt files that are fetched once and kept fresh."""
 
+import asyncio
 import os
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
 
 from .. import _core
 from .._types import Dialect, Text
-from ..model.file import RobotsFile, from_download
+from ..model.batches import Batches, Files
+from ..model.file import RobotsFile
 from ..model.verdict import Verdict
+from ..net import background
 from ..net.fetch import Fetcher
-from ..net.pool import WORKERS
-from .across_sites import AcrossSites
+from ..net.store import Store
+from ..tables.result import Note
+from ..tables.table import Table
+from .across_sites import fetch_files
 from .cache import Cache, Entry
+from .refresh import Refresher, Wanted
 
-# Origin, credentials, and whether only a public address will do. A refusal on one of the last two
-# must not become the answer for those who ask without it.
-_Key: TypeAlias = tuple[str, bytes | None, bool]
+if TYPE_CHECKING:
+    from ..model.site_set import RobotsSet
 
 _NO_RULES = RobotsFile(b"")
 _CLIENTS: WeakSet["Client"] = WeakSet()
 
 
-class Client(AcrossSites):
-    """Fetches and caches robots.txt files. It is safe to share between threads.
+class Client(_core.ClientBase, Batches):
+    """Fetches and caches robots.txt files. Threads and event loops can share it.
 
     `user_agent` is the header that is sent, and `timeout` is for one whole fetch. An answer is kept
-    for up to 24 hours, a failure is retried with back-off, and a long outage follows Google's
-    timeline. At most `max_sites` are kept. `clock` gives the time in seconds.
+    for up to 24 hours, a failure is retried with back-off, and a long outage follows the dialect's
+    timeline. At most `max_sites` are kept in memory. `store` names an SQLite file that keeps them
+    all, and that processes can share. `proxy` takes the place of the environment's, and `headers`
+    go to the sites that you name. `concurrency` fetches run at a time, not counting slow ones.
+    `progress` shows a bar for long batches. `clock` gives the time in seconds.
+
+    It pickles as its settings.
     """
+
+    __module__ = "robotsfile"
 
     def __init__(
         self,
@@ -39,102 +50,137 @@ class Client(AcrossSites):
         timeout: float = 10.0,
         dialect: Dialect = "google",
         *,
+        store: str | os.PathLike[str] | None = None,
+        proxy: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        concurrency: int = 64,
         max_sites: int = 10_000,
-        clock: Callable[[], float] = time.monotonic,
+        progress: bool = True,
+        clock: Callable[[], float] = time.time,
     ) -> None:
-        super().__init__(self.robots)
         _core.size_limit(dialect)
-        self.fetcher, self._dialect, self.clock = Fetcher(user_agent, timeout), dialect, clock
-        self._cache = Cache(max_sites)
+        if concurrency < 1:
+            raise ValueError(f"concurrency must be at least 1, not {concurrency}")
+        self.fetcher = Fetcher(user_agent, timeout, proxy, headers)
+        self.dialect, self.concurrency, self.progress = dialect, concurrency, progress
+        self._clock = clock
+        self._cache = Cache(max_sites, fresh_files=self._fresh if clock is time.time else None)
+        self._store = None if store is None else Store(store)
+        self._arguments = (user_agent, timeout, dialect)
+        self._options: dict[str, Any] = {
+            "store": self._store and self._store.path,
+            "proxy": proxy,
+            "headers": dict(headers or {}),
+            "concurrency": concurrency,
+            "max_sites": max_sites,
+            "progress": progress,
+            "clock": clock,
+        }
         self._start_afresh()
         _CLIENTS.add(self)
 
     def _start_afresh(self) -> None:
-        """A forked child inherits these, but not the threads that were using them."""
-        self._pending: dict[_Key, Future[Entry]] = {}
-        self._lock = threading.Lock()
-        self._background = ThreadPoolExecutor(WORKERS, "robotsfile")
+        """A forked child inherits the fetches under way, but not the threads that do them."""
+        self._refresher = Refresher(
+            self.fetcher, self._cache, self._store, self.dialect, self._clock, self.concurrency
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._options), self._arguments
 
     def robots(self, url: Text) -> RobotsFile:
         """The robots.txt to obey for a site, given any of its URLs or its bare host."""
-        return self.entry(url).robots(self.clock())
+        return self._fresh.get(url) or self._held(url) or background.run(self.find(url))
 
     def check(self, url: Text, user_agent: Text) -> Verdict:
         """Whether the crawler may fetch the URL, and which line says so."""
-        # A bad argument is to raise before anything is fetched.
-        _NO_RULES.can_fetch(url, user_agent)
-        return self.robots(url).check(url, user_agent)
-
-    def can_fetch(self, url: Text, user_agent: Text) -> bool:
-        """Whether the crawler may fetch the URL."""
-        return self.check(url, user_agent).allowed
+        robots = self._fresh.get(url) or self.robots(_sound(url, user_agent))
+        return robots.check(url, user_agent)
 
     async def arobots(self, url: Text) -> RobotsFile:
         """As `robots`, without blocking the event loop."""
-        import asyncio
-
-        site = _core.site(url)
-        key = (site.origin, site.credentials, False)
-        found, is_ours = self._claim(key)
-        if isinstance(found, Future):
-            if is_ours:
-                self._background.submit(self._fetch, key, url, found)
-            found = await asyncio.wrap_future(found)
-        return found.robots(self.clock())
+        if robots := self._fresh.get(url) or self._held(url):
+            return robots
+        return await asyncio.wrap_future(background.start(self.find(url)))
 
     async def acheck(self, url: Text, user_agent: Text) -> Verdict:
         """As `check`, without blocking the event loop."""
-        _NO_RULES.can_fetch(url, user_agent)
-        return (await self.arobots(url)).check(url, user_agent)
+        robots = self._fresh.get(url) or await self.arobots(_sound(url, user_agent))
+        return robots.check(url, user_agent)
 
     async def acan_fetch(self, url: Text, user_agent: Text) -> bool:
         """As `can_fetch`, without blocking the event loop."""
-        return (await self.acheck(url, user_agent)).allowed
+        robots = self._fresh.get(url) or await self.arobots(_sound(url, user_agent))
+        return robots.can_fetch(url, user_agent)
 
-    def entry(self, url: Text, public_only: bool = False) -> Entry:
-        """A site's entry in the cache. With `public_only`, no private address is fetched from."""
+    def history(self, url: Text) -> Table:
+        """A row for each version of a site's file that the store has: first_seen, last_seen,
+        status, change and body. A note tells of an outage. Nothing is fetched."""
+        from .history import history_of
+
+        if self._store is None:
+            raise ValueError("only a client with a store has a history: pass store=")
+        return history_of(self._store, _core.site(url).origin, self.dialect)
+
+    def snapshot(self) -> "RobotsSet":
+        """The file to obey for each site in the store, or else in memory. Nothing is fetched."""
+        from ..model.site_set import RobotsSet
+
+        states = background.run(self._refresher.states())
+        files = {site: Entry(state, None, self.dialect).robots for site, state in states.items()}
+        return RobotsSet(files, self.dialect)
+
+    def close(self) -> None:
+        """Ends the fetches under way, and closes the store. `with` and `async with` do so too."""
+        background.run(self._refresher.close())
+
+    async def aclose(self) -> None:
+        """As `close`, without blocking the event loop."""
+        await asyncio.wrap_future(background.start(self._refresher.close()))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def _held(self, url: Text) -> RobotsFile | None:
         site = _core.site(url)
-        origin, credentials = site.origin, site.credentials
-        if public_only:
-            # An origin that the user has named is fine, wherever it is.
-            with self._lock:
-                public_only = self._cache.get((origin, credentials, False)) is None
-        key = (origin, credentials, public_only)
-        found, is_ours = self._claim(key)
-        if isinstance(found, Entry):
-            return found
-        if is_ours:
-            self._fetch(key, url, found)
-        return found.result()
+        # Asking here too tells the cache that the entry is in use.
+        self._fresh.get(site.origin)
+        key = Wanted(site.origin, site.credentials).key
+        entry = self._cache.entries.get(key)
+        return entry.robots if entry and entry.freshness.is_fresh(self._clock()) else None
 
-    def _claim(self, key: _Key) -> tuple[Entry | Future[Entry], bool]:
-        """A fresh entry or the fetch to wait for, and whether the caller is to do that fetch."""
-        with self._lock:
-            if entry := self._cache.fresh(key, self.clock()):
-                return entry, False
-            if pending := self._pending.get(key):
-                return pending, False
-            pending = self._pending[key] = Future()
-            # A running future cannot be cancelled by one waiter for all the others.
-            pending.set_running_or_notify_cancel()
-            return pending, True
+    async def entry(self, url: Text, public_only: bool = False, is_named: bool = True) -> Entry:
+        """For the background loop. With `public_only`, no private address is fetched from, and
+        unless the user `is_named` the site, it gets none of the user's headers."""
+        site = _core.site(url)
+        wanted = Wanted(site.origin, site.credentials)
+        # An origin that the user has named is fine, wherever it is.
+        if self._cache.get(wanted.key) is None:
+            without_headers = not is_named and bool(self.fetcher.private_headers)
+            wanted = wanted._replace(public_only=public_only, without_headers=without_headers)
+        return await self._refresher.entry(wanted)
 
-    def _fetch(self, key: _Key, url: Text, pending: Future[Entry]) -> None:
-        try:
-            download = self.fetcher.get_robots(url, self._dialect, public_only=key[2])
-            robots = from_download(download, self._dialect)
-            cache_control = download.headers.get("Cache-Control", "")
-            with self._lock:
-                entry = Entry(
-                    self._cache.get(key), robots, cache_control, self.clock(), download.is_public
-                )
-                self._cache.put(key, entry)
-            pending.set_result(entry)
-        except BaseException as error:
-            pending.set_exception(error)
-        finally:
-            with self._lock:
-                del self._pending[key]
+    async def find(self, url: Text) -> RobotsFile:
+        """As `robots`, for the background loop."""
+        return (await self.entry(url)).robots
+
+    def _files_for(self, urls: Any) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
+        return fetch_files(urls, self.find, self.concurrency, self.progress, self._held)
+
+
+def _sound(url: Text, user_agent: Text) -> Text:
+    """A bad argument is to raise before anything is fetched."""
+    _NO_RULES.can_fetch(url, user_agent)
+    return url
 
 
 def _after_fork() -> None:

@@ -10,6 +10,7 @@ from .._types import Text
 from ..model.provenance import describe, file_notes
 from ..model.verdict import IF_BLOCKED, Verdict, verdict_blocks
 from ..model.verdict_table import VerdictTable, blocked_first, verdict_rows
+from ..net.background import run
 from ..net.fetch import Download
 from ..net.redirects import absolute
 from ..net.response import Response
@@ -171,12 +172,12 @@ def check_page(url: str, user_agent: Text, *, client: Client | None = None) -> P
     """Fetches one page, blocked or not, and reports what robots.txt and noindex do to it."""
     visit, page_url = Visit(client, url), absolute(url)
     _core.identify(user_agent)
-    verdict = visit.robots(page_url, public_only=False).check(page_url, user_agent)
-    download = visit.get(page_url, MAX_BYTES, public_only=False)
+    verdict = run(visit.robots(page_url, public_only=False)).check(page_url, user_agent)
+    download = run(visit.get(page_url, MAX_BYTES, public_only=False))
     for hop in download.response.redirects:
         if verdict.allowed:
-            verdict = visit.robots(hop, download.is_public).check(hop, user_agent)
-    headers = download.headers.getlist("X-Robots-Tag")
+            verdict = run(visit.robots(hop, download.is_public)).check(hop, user_agent)
+    headers = download.headers.get("x-robots-tag", [])
     tags = _core.read_page(_html(download), download.url, headers, user_agent)
     resources = _resources(visit, download, tags, user_agent)
     return Page(page_url, verdict, download.response, tuple(tags.noindex_sources), resources)
@@ -198,7 +199,9 @@ def _html(download: Download) -> str:
 
 def _resources(visit: Visit, download: Download, tags: _core.PageTags, user_agent: Text) -> Table:
     files = tags.resources
-    sites = AcrossSites(lambda site: visit.robots(site, download.is_public))
+    sites = AcrossSites(
+        lambda site: visit.robots(site, download.is_public), visit.client.concurrency
+    )
     table = sites.check_many([file.url for file in files], user_agent)
     kinds = _core.Columns({"kind": "category"}, [[file.kind for file in files]])
     notes = list(table.notes)

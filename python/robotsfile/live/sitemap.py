@@ -1,6 +1,5 @@
 """Checks the URLs that a site's sitemaps list."""
 
-import io
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +9,8 @@ from .._types import Text
 from ..inputs.places import is_site
 from ..model.file import RobotsFile
 from ..model.verdict_table import VerdictTable, blocked_first
-from ..net.compression import GZIP_ERRORS, gunzip
-from ..net.pool import concurrently
+from ..net.background import concurrently, run
+from ..net.fetch import Download
 from ..net.redirects import absolute
 from ..render.words import listed
 from ..tables.result import Note, gap
@@ -85,9 +84,8 @@ class _Walk:
         site = _core.site(url)
         if site.path not in ("", "/", "/robots.txt"):
             return self._enqueue(absolute(url), public_only=False)
-        client = self._visit.client
-        entry = client.entry(url)
-        robots = entry.robots(client.clock())
+        entry = run(self._visit.client.entry(url))
+        robots = entry.robots
         if not robots.sitemaps:
             outcome = robots.response.outcome if robots.response else ""
             fault = (
@@ -99,7 +97,7 @@ class _Walk:
                 gap(text, "robots-unreachable") if is_gap else Note(text, "no-sitemap-line")
             ] = None
         for sitemap in robots.sitemaps or [f"{site.origin}/sitemap.xml"]:
-            self._enqueue(sitemap, entry.is_public)
+            self._enqueue(sitemap, entry.state.is_public)
         return None
 
     def _enqueue(self, url: str, public_only: bool) -> None:
@@ -114,20 +112,22 @@ class _Walk:
     def follow(self) -> None:
         while self._queue:
             batch, self._queue = self._queue[:_AT_A_TIME], self._queue[_AT_A_TIME:]
-            for index, listing in sorted(concurrently(self._download, batch)):
-                self.take(batch[index][0], listing)
+            for index, found in sorted(concurrently(self._download, batch, _AT_A_TIME)):
+                if isinstance(found, Download):
+                    found = _read(found.body, found.is_public)
+                self.take(batch[index][0], found)
 
-    def _download(self, task: tuple[str, bool]) -> _Listing:
+    async def _download(self, task: tuple[str, bool]) -> Download | _Listing:
         url, public_only = task
         if "://" not in url:
             return _Listing(False, [], "it is not a full URL", public_only)
         try:
-            download = self._visit.get(url, _core.SITEMAP_BYTES, public_only)
+            download = await self._visit.get(url, _core.SITEMAP_BYTES, public_only)
         except ValueError as error:
             return _Listing(False, [], str(error), public_only)
         if not download.response.is_success:
             return _Listing(False, [], download.response.outcome, public_only)
-        return _read(download.body, download.is_public)
+        return download
 
     def take(self, source: str, listing: _Listing) -> None:
         if listing.problem:
@@ -158,17 +158,19 @@ class _Walk:
         if len(sites) > MAX_HOSTS:
             self._stop(f"{MAX_HOSTS:,} hosts: URLs of others have no verdict")
 
-        def find(site: bytes) -> RobotsFile:
-            return self._visit.robots(site, public_only=site not in self._trusted_sites)
+        async def find(site: bytes) -> RobotsFile:
+            return await self._visit.robots(site, public_only=site not in self._trusted_sites)
 
-        return AcrossSites(find, MAX_HOSTS).check_many(self._urls, user_agent)
+        return AcrossSites(find, self._visit.client.concurrency, MAX_HOSTS).check_many(
+            self._urls, user_agent
+        )
 
 
 def _read(content: bytes, is_public: bool) -> _Listing:
     if content.startswith(b"\x1f\x8b"):
         try:
-            content = gunzip(io.BytesIO(content), _core.SITEMAP_BYTES + 1)
-        except GZIP_ERRORS:
+            content = _core.decompress(content, "gzip", _core.SITEMAP_BYTES + 1)
+        except ValueError:
             return _Listing(False, [], "it cannot be decompressed", is_public)
     sitemap = _core.read_sitemap(content)
     return _Listing(sitemap.is_index, sitemap.urls, sitemap.problem, is_public, sitemap.size)

@@ -9,7 +9,10 @@ from .client import Client
 
 
 class Visit:
-    """The user's credentials go to the origin that the user named, and no document adds any."""
+    """The user's credentials go to the origin that the user named, and no document adds any.
+
+    Its methods are for the background loop.
+    """
 
     def __init__(self, client: Client | None, start: str | None) -> None:
         self.client = client or Client()
@@ -18,10 +21,10 @@ class Visit:
             site.origin: site.credentials for site in map(_core.site, filter(None, [start]))
         }
 
-    def get(self, url: str, limit: int, public_only: bool) -> Download:
-        return self.client.fetcher.get(url, limit, public_only, self._logins)
+    async def get(self, url: str, limit: int, public_only: bool) -> Download:
+        return await self.client.fetcher.get(url, limit, public_only, self._logins)
 
-    def robots(self, url: Text, public_only: bool) -> RobotsFile:
+    async def robots(self, url: Text, public_only: bool) -> RobotsFile:
         if self._start and _core.site(url).origin in self._logins:
-            return self.client.robots(self._start)
-        return self.client.entry(absolute(url), public_only).robots(self.client.clock())
+            return await self.client.find(self._start)
+        return (await self.client.entry(absolute(url), public_only, is_named=False)).robots

@@ -32,7 +32,6 @@ from .source import source_lines
 from .verdict_table import Coverage, VerdictTable
 
 if TYPE_CHECKING:
-    from ..net.fetch import Download
     from .times import RequestRate, VisitTime
 
 _COMPARISON = {
@@ -98,9 +97,7 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         `timeout` is for the whole fetch. A network failure does not raise: the file's
         `availability` is then "unreachable", and `response.error` has the cause.
         """
-        from ..net.fetch import Fetcher
-
-        return from_download(Fetcher(user_agent, timeout).get_robots(url, dialect), dialect)
+        return fetch_file(url, timeout, user_agent, dialect)
 
     def compare(self, url: Text, crawlers: str | Iterable[str] | None = None) -> Table:
         """The verdict on one URL for each crawler.
@@ -276,7 +273,13 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         return _core.escape_for_display(f"<RobotsFile{place}: {facts}{warning}>")
 
 
-def from_download(download: "Download", dialect: Dialect) -> RobotsFile:
+def fetch_file(
+    url: Text, timeout: float, user_agent: str | None, dialect: Dialect, path: str = "/robots.txt"
+) -> RobotsFile:
+    from ..net import background, fetch
+
+    fetcher, limit = fetch.Fetcher(user_agent, timeout), _core.size_limit(dialect)
+    download = background.run(fetcher.get_named(url, limit, path))
     url, response = download.requested_url, download.response
     return RobotsFile(download.body, url, dialect, response, None, download.finished_at)
 

@@ -29,10 +29,19 @@ def describe(robots: _core.RobotsFile) -> str:
 
 def file_notes(robots: _core.RobotsFile, prefix: str = "", site: str | None = None) -> list[Note]:
     """Why its verdicts may mislead, or are not the site's own choice."""
+    notes = []
+    if robots.response and (cause := robots.response.outage):
+        text = (
+            f"Warning: {prefix}robots.txt is unreachable ({cause}), so its last good copy applies."
+        )
+        notes.append(Note(text, "stale-copy", "warning", True, "", site))
+    if robots.response and robots.response.given_up:
+        text = f"Warning: {prefix}robots.txt has been unreachable for 30 days, so all is allowed."
+        notes.append(Note(text, "given-up", "warning", True, "", site))
     if (problem := _core.file_problem(robots)) is None:
-        return []
+        return notes
     text, is_gap = f"Warning: {prefix}{problem.message}.", robots.availability == "unreachable"
-    return [Note(text, problem.code, "warning", is_gap, problem.advice, site)]
+    return [*notes, Note(text, problem.code, "warning", is_gap, problem.advice, site)]
 
 
 def work_limit_note(site: str | None = None) -> Note:

@@ -12,7 +12,9 @@ def absolute(url: Text) -> str:
 
 def redirect_target(url: str, status: int, location: str | None, followed: list[str]) -> str | None:
     """Where to go next, if the answer is a redirect that may still be followed."""
-    if not (300 <= status < 400 and location and len(followed) < _core.MAX_REDIRECTS):
+    if not (
+        300 <= status < 400 and status != 304 and location and len(followed) < _core.MAX_REDIRECTS
+    ):
         return None
     try:
         # Headers arrive as Latin-1, which gives their bytes back.

@@ -10,7 +10,8 @@ class Response(NamedTuple):
 
     `status` is None if it did not. `redirects` are the URLs that were followed. `error` says why
     there was no answer or no readable body. `given_up` means that an outage has lasted so long
-    that the site counts as having no robots.txt.
+    that the site counts as having no robots.txt. `outage` is why later fetches have failed, if
+    this is an old answer that stands in for them.
     """
 
     status: int | None
@@ -18,6 +19,7 @@ class Response(NamedTuple):
     content_type: str | None = None
     error: str | None = None
     given_up: bool = False
+    outage: str | None = None
 
     @property
     def outcome(self) -> str:
@@ -28,3 +30,8 @@ class Response(NamedTuple):
     def is_success(self) -> bool:
         """Whether a whole body arrived with a 2xx status."""
         return not self.error and self.status in range(200, 300)
+
+
+def status_error(status: int | None) -> str | None:
+    """For our own fetches: two statuses are no word from the site on whether it has a file."""
+    return _core.handover_error(status) if status in (304, 407) else None

@@ -4,19 +4,16 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BytesIO
 from typing import Any, NamedTuple
 
 from scrapy import Request, http
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from .._core import escape_for_display, site, size_limit
+from .._core import decompress, escape_for_display, site, size_limit
 from .._types import Dialect
-from ..model.file import RobotsFile
-from ..net.compression import GZIP_ENCODINGS, GZIP_ERRORS, gunzip
 from ..net.redirects import redirect_target
-from ..net.response import Response
+from ..net.response import Response, status_error
 
 logger = logging.getLogger(__package__)
 
@@ -25,7 +22,8 @@ _COPIED_META = ("download_handler", "proxy", "http_user", "http_pass", "http_aut
 
 
 class Attempt(NamedTuple):
-    robots: RobotsFile
+    answer: Response
+    body: bytes
     response: http.Response | None
 
 
@@ -76,31 +74,30 @@ async def fetch(
         # Scrapy's errors may quote the URL's credentials.
         cause = re.sub(r"[^\s/'\"]+@", "", f"{type(error).__name__}: {error}"[:2000])[:200]
         failure = Response(None, tuple(redirects), error=escape_for_display(cause))
-        return Attempt(RobotsFile(b"", None, dialect, failure), None)
+        return Attempt(failure, b"", None)
     stats.inc_value("robotstxt/response_count")
     stats.inc_value(f"robotstxt/response_status_count/{response.status}")
     is_cut = "dataloss" in response.flags and response.status < 300
     answer = Response(
         response.status,
         tuple(redirects),
-        error="the body is cut short or damaged" if is_cut else None,
+        error="the body is cut short or damaged" if is_cut else status_error(response.status),
     )
-    return Attempt(
-        RobotsFile(response.body[: size_limit(dialect) + 1], None, dialect, answer), response
-    )
+    body = response.body[: size_limit(dialect) + 1] if answer.is_success else b""
+    return Attempt(answer, body, response)
 
 
 def inspect_raw_answer(response: http.Response, request: Request) -> None:
-    """Runs before Scrapy's decompression, which passes gzip that is cut short, and fails on the
+    """Runs before Scrapy's decompression, which passes a stream that is cut short, and fails on the
     bodies of errors that are not to be read at all."""
     if not request.meta.get("is_robotstxt_request"):
         return
     if response.status >= 300:
         response.headers.pop(b"Content-Encoding", None)
-    elif header(response, "Content-Encoding").lower() in GZIP_ENCODINGS:
+    elif encoding := b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1"):
         try:
-            gunzip(BytesIO(response.body), size_limit("rfc9309") + 1)
-        except GZIP_ERRORS:
+            decompress(response.body, encoding, size_limit("rfc9309") + 1)
+        except ValueError:
             response.flags.append("dataloss")
 
 

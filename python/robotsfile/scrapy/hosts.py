@@ -2,6 +2,7 @@
 
 import logging
 import time
+from functools import partial
 from typing import Any
 
 from scrapy import Request, http, signals
@@ -12,10 +13,15 @@ from twisted.internet.defer import Deferred
 
 from .._core import size_limit
 from ..live.cache import Cache, Entry
+from ..net.headers import Caching
+from ..net.state import after_fetch
 from .fetching import Attempt, fetch, header, inspect_raw_answer, not_counted
 from .parser import RobotParser, dialect_of
 
 logger = logging.getLogger(__package__)
+
+# Requests are not held for a server that asks for a longer wait.
+_LONGEST_RETRY_AFTER = 60
 
 
 class _Fetch:
@@ -79,17 +85,22 @@ class Hosts:
             pending.has_failed = True
             pending.wake()
             with not_counted(self._crawler):
-                while 0 < entry.freshness.failures <= self._retries:
-                    await _sleep(entry.freshness.fetch_at - time.monotonic())
+                while 0 < (failures := entry.freshness.failures) <= self._retries:
+                    wait = entry.freshness.fetch_at - time.monotonic()
+                    if wait > max(_LONGEST_RETRY_AFTER, 2**failures):
+                        break
+                    await _sleep(wait)
                     entry, attempt = await self._attempt(url, trigger, entry)
-        if is_new_outage and entry.freshness.failures and entry.latest.response:
-            cause, tries = entry.latest.response.outcome, entry.freshness.failures
+        if is_new_outage and (failure := entry.state.failure):
+            cause, tries = failure.outcome, entry.freshness.failures
+            is_blocked = entry.robots.availability == "unreachable"
+            outcome = self._outcome_of_failure if is_blocked else "judged by its last good copy"
             message = "%s/robots.txt is unreachable (%s; tries: %d), so the host's requests are %s"
-            logger.warning(message, origin, cause, tries, self._outcome_of_failure)
+            logger.warning(message, origin, cause, tries, outcome)
         # The signal is new in Scrapy 2.20.
         if attempt.response is not None and (parsed := getattr(signals, "robots_parsed", None)):
             arguments: dict[str, Any] = {
-                "robotparser": RobotParser(entry.latest),
+                "robotparser": RobotParser(entry.robots),
                 "request": trigger,
                 "response": attempt.response,
             }
@@ -102,8 +113,11 @@ class Hosts:
         attempt = await fetch(
             self._crawler, url, trigger, self._dialect, is_repeat=previous is not None
         )
-        lifetime = "" if attempt.response is None else header(attempt.response, "Cache-Control")
-        return Entry(previous, attempt.robots, lifetime, time.monotonic()), attempt
+        response = attempt.response
+        caching = Caching() if response is None else Caching.read(partial(header, response))
+        before, now = previous.state if previous else None, time.monotonic()
+        state = after_fetch(before, attempt.answer, attempt.body, caching, now)
+        return Entry(state, None, self._dialect), attempt
 
 
 async def _sleep(seconds: float) -> None:

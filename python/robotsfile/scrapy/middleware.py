@@ -59,13 +59,12 @@ class RobotsMiddleware:
             origin = _origin(scheme, authority)
         except ValueError as error:
             raise self._unreadable(error) from None
-        now = time.monotonic()
-        if not (entry := self._hosts.cache.fresh(origin, now)):
+        if not (entry := self._hosts.cache.fresh(origin, time.monotonic())):
             robots_url = f"{scheme}//{authority.partition('?')[0].partition('#')[0]}/robots.txt"
             entry, response = await self._hosts.entry(origin, robots_url, request)
             if response is not None and url == robots_url and request.method == "GET":
                 return response.replace(request=request)
-        self._judge(request, entry.robots(now))
+        self._judge(request, entry.robots)
         return None
 
     def _judge(self, request: Request, robots: RobotsFile) -> None:

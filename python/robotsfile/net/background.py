@@ -1,0 +1,110 @@
+"""The one event loop on which every fetch runs, whichever thread or loop asked for it.
+
+So a caller that is interrupted or cancelled takes no other's fetch with it.
+"""
+
+import asyncio
+import os
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_PATIENCE = 1.0
+_SLOW_FOR_EACH_SLOT = 7
+
+_lock = threading.Lock()
+_loops: dict[int, asyncio.AbstractEventLoop] = {}
+"""By process, since a forked child inherits the loop but not its thread."""
+
+
+def _loop() -> asyncio.AbstractEventLoop:
+    with _lock:
+        if (loop := _loops.get(os.getpid())) is None:
+            # Whatever policy the program has set, this kind can be left behind by a fork.
+            loop = _loops[os.getpid()] = asyncio.SelectorEventLoop()
+            threading.Thread(target=loop.run_forever, name="robotsfile", daemon=True).start()
+        return loop
+
+
+def start(work: Coroutine[Any, Any, Result]) -> Future[Result]:
+    return asyncio.run_coroutine_threadsafe(work, _loop())
+
+
+def run(work: Coroutine[Any, Any, Result]) -> Result:
+    future = start(work)
+    try:
+        return future.result()
+    finally:
+        future.cancel()
+
+
+class Slots:
+    """Limits how much runs at once. Work that takes over a second gives up its slot, so that hosts
+    that hang do not hold up the rest, as long as there is not too much such work."""
+
+    def __init__(self, count: int) -> None:
+        self._prompt = asyncio.Semaphore(count)
+        self._all = asyncio.Semaphore(count * (1 + _SLOW_FOR_EACH_SLOT))
+
+    async def take(self) -> Callable[..., None]:
+        """Gives the function to call when the work is done."""
+        await self._all.acquire()
+        try:
+            await self._prompt.acquire()
+        except BaseException:
+            self._all.release()
+            raise
+        held = [self._prompt]
+
+        def step_aside() -> None:
+            if held:
+                held.pop().release()
+
+        timer = asyncio.get_running_loop().call_later(_PATIENCE, step_aside)
+
+        def release(*_: object) -> None:
+            timer.cancel()
+            step_aside()
+            self._all.release()
+
+        return release
+
+
+def concurrently(
+    work: Callable[[Item], Awaitable[Result]], items: Sequence[Item], slots: int
+) -> Iterator[tuple[int, Result]]:
+    """Yields each item's index and result as it is done."""
+    results: SimpleQueue[tuple[int, Result] | Exception] = SimpleQueue()
+
+    async def serve(index: int) -> None:
+        try:
+            results.put((index, await work(items[index])))
+        except Exception as error:
+            results.put(error)
+
+    async def feed() -> None:
+        window = Slots(slots)
+        async with asyncio.TaskGroup() as tasks:
+            for index in range(len(items)):
+                release = await window.take()
+                tasks.create_task(serve(index)).add_done_callback(release)
+
+    feeding = start(feed())
+    try:
+        for _ in items:
+            if isinstance(result := results.get(), Exception):
+                raise result
+            yield result
+    finally:
+        feeding.cancel()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )

@@ -1,0 +1,70 @@
+"""The interface of `urllib.robotparser`, with robotsfile's verdicts."""
+
+import urllib.robotparser
+from collections.abc import Iterable
+from urllib.error import URLError
+from urllib.robotparser import RequestRate
+
+from . import _core
+from .model.file import RobotsFile, fetch_file
+
+__all__ = ["RequestRate", "RobotFileParser"]
+
+_TIMEOUT = 10.0
+
+
+class RobotFileParser(urllib.robotparser.RobotFileParser):
+    """Until a file is read or parsed, nothing may be fetched. `robots` is then that file."""
+
+    robots: RobotsFile | None = None
+    url: str
+    allow_all: bool
+    disallow_all: bool
+
+    def read(self) -> None:
+        """Fetches the URL that was set. If the server does not answer, it raises URLError."""
+        path = _core.site(self.url).path
+        fetched = fetch_file(
+            self.url, _TIMEOUT, None, "google", path if path[1:] else "/robots.txt"
+        )
+        # The standard library judges a URL by its path, whatever its host.
+        self.robots = RobotsFile(fetched.content, response=fetched.response)
+        if fetched.response and fetched.response.status is None:
+            raise URLError(fetched.response.outcome)
+        if fetched.availability != "unreachable":
+            self.modified()
+
+    def parse(self, lines: Iterable[str]) -> None:
+        """Takes the lines of a file, with or without their ends."""
+        if isinstance(lines, str | bytes):
+            raise TypeError("parse takes the lines of a file, as from text.splitlines()")
+        self.robots = RobotsFile("\n".join(line.rstrip("\r\n") for line in lines))
+        self.modified()
+
+    def can_fetch(self, useragent: str, url: str) -> bool:
+        """Whether the crawler may fetch the URL. One that cannot be read as a URL may not be."""
+        if self.disallow_all or self.allow_all or self.robots is None:
+            return self.allow_all and not self.disallow_all
+        try:
+            return self.robots.can_fetch(url, useragent or "*")
+        except ValueError:
+            # This still raises if the fault is the crawler's name.
+            self.robots.can_fetch("/", useragent or "*")
+            return ":" not in url and bool(self.robots.can_fetch_many([f"/{url}"], useragent)[0])
+
+    def crawl_delay(self, useragent: str) -> float | None:  # type: ignore[override]
+        """The crawler's `Crawl-delay` in seconds, as an int if it is whole, or None."""
+        delay = self.robots.crawl_delay(useragent) if self.robots else None
+        return int(delay) if delay is not None and delay.is_integer() else delay
+
+    def request_rate(self, useragent: str) -> RequestRate | None:
+        """The crawler's `Request-rate`, or None."""
+        rate = self.robots.request_rate(useragent) if self.robots else None
+        return rate and RequestRate(rate.requests, rate.seconds)
+
+    def site_maps(self) -> list[str] | None:
+        """The URLs of the `Sitemap` lines, or None if there are none."""
+        return list(self.robots.sitemaps if self.robots else ()) or None
+
+    def __str__(self) -> str:
+        return self.robots.content.decode(errors="replace") if self.robots else ""

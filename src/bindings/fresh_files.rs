@@ -1,0 +1,141 @@
+//! Answers from the files that a client holds, with no Python in between.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{OnceLock, PoisonError, RwLock};
+use std::time::SystemTime;
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
+
+use super::file::File;
+use super::net::Freshness;
+use crate::robots;
+use crate::sites::{Host, OriginMap, Scheme};
+
+struct Held {
+    file: Py<File>,
+    freshness: robots::Freshness,
+    was_used: AtomicBool,
+}
+
+/// Each origin's file, for as long as it is fresh by the wall clock.
+#[pyclass(frozen, module = "robotsfile._core")]
+pub struct FreshFiles(RwLock<OriginMap<Held>>);
+
+impl FreshFiles {
+    /// `None` leaves the question, and any error in it, to Python.
+    #[inline(always)]
+    fn allowed(&self, url: &Bound<'_, PyAny>, user_agent: &Bound<'_, PyAny>) -> Option<bool> {
+        self.get(url)?.get().decide(url, user_agent).ok().map(|decision| decision.allowed)
+    }
+
+    fn change<T>(&self, origin: &str, act: impl FnOnce(&mut OriginMap<Held>, &Host) -> T) -> T
+    where
+        T: Default,
+    {
+        let mut files = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        Host::parse(origin.as_bytes(), Scheme::Https)
+            .map_or_else(T::default, |host| act(&mut files, &host))
+    }
+}
+
+#[pymethods]
+impl FreshFiles {
+    #[new]
+    fn new() -> FreshFiles {
+        FreshFiles(RwLock::new(OriginMap::with_capacity(0)))
+    }
+
+    /// Only for a `str` that has a scheme and no credentials.
+    #[inline(always)]
+    fn get<'py>(&self, url: &Bound<'py, PyAny>) -> Option<Bound<'py, File>> {
+        let text = url.cast::<PyString>().ok()?.to_str().ok()?.as_bytes();
+        let (Some(_), rest) = Scheme::split(text) else { return None };
+        let end = memchr::memchr2(b'/', b'@', rest).unwrap_or(rest.len());
+        if rest.get(end) == Some(&b'@') {
+            return None;
+        }
+        let files = self.0.read().ok()?;
+        let held = files.get(&text[..text.len() - rest.len() + end])?;
+        held.was_used.store(true, Relaxed);
+        let now = SystemTime::UNIX_EPOCH.elapsed().ok()?.as_secs_f64();
+        held.freshness.is_fresh(now).then(|| held.file.bind(url.py()).clone())
+    }
+
+    fn put(&self, origin: &str, file: Py<File>, freshness: &Freshness) {
+        let held = Held { file, freshness: freshness.0, was_used: AtomicBool::new(false) };
+        // What is replaced is dropped once the lock is free, since that may run Python code.
+        self.change(origin, |files, host| files.slot(host).replace(held));
+    }
+
+    fn remove(&self, origin: &str) {
+        self.change(origin, OriginMap::remove);
+    }
+
+    /// Whether the origin was asked for since the last call of this.
+    fn take_use(&self, origin: &str) -> bool {
+        let files = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        files.get(origin.as_bytes()).is_some_and(|held| held.was_used.swap(false, Relaxed))
+    }
+}
+
+/// What `Client` inherits. It must have a method `check`.
+#[pyclass(frozen, subclass, module = "robotsfile._core")]
+pub struct ClientBase {
+    #[pyo3(get, name = "_fresh")]
+    fresh: Py<FreshFiles>,
+}
+
+#[pymethods]
+impl ClientBase {
+    #[new]
+    #[pyo3(signature = (*_arguments, **_options))]
+    fn new(
+        _arguments: &Bound<'_, PyTuple>,
+        _options: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Self> {
+        Ok(ClientBase { fresh: Py::new(_arguments.py(), FreshFiles::new())? })
+    }
+
+    /// Whether the crawler may fetch the URL.
+    fn can_fetch(
+        slf: &Bound<'_, Self>,
+        url: &Bound<'_, PyAny>,
+        user_agent: &Bound<'_, PyAny>,
+    ) -> PyResult<bool> {
+        match slf.get().fresh.get().allowed(url, user_agent) {
+            Some(allowed) => Ok(allowed),
+            None => slf.call_method1("check", (url, user_agent))?.is_truthy(),
+        }
+    }
+}
+
+/// What answers for each value of `robots` that was seen lately, and what finds that for any value.
+static JUDGES: OnceLock<(Py<PyDict>, Py<PyAny>)> = OnceLock::new();
+
+#[pyfunction]
+pub fn install_judges(known: Py<PyDict>, find: Py<PyAny>) {
+    JUDGES.get_or_init(|| (known, find));
+}
+
+/// Whether the crawler may fetch the URL.
+///
+/// The host's robots.txt is fetched and cached, unless `robots` gives its content.
+#[pyfunction]
+#[pyo3(signature = (url, user_agent, robots=None))]
+pub fn can_fetch<'py>(
+    url: &Bound<'py, PyAny>,
+    user_agent: &Bound<'py, PyAny>,
+    robots: Option<&Bound<'py, PyAny>>,
+) -> PyResult<bool> {
+    let (py, (known, find)) = (url.py(), JUDGES.wait());
+    let is_key = robots.is_none_or(|text| {
+        text.is_exact_instance_of::<PyString>() || text.is_exact_instance_of::<PyBytes>()
+    });
+    let found = if is_key { known.bind(py).get_item(robots)? } else { None };
+    let judge = found.map_or_else(|| find.bind(py).call1((robots,)), Ok)?;
+    match robots {
+        None => ClientBase::can_fetch(judge.cast()?, url, user_agent),
+        Some(_) => Ok(judge.cast::<File>()?.get().decide(url, user_agent)?.allowed),
+    }
+}
