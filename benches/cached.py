@@ -10,7 +10,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import robotsfile
-from fastrobots import RobotsCache, url_path
+from fastrobots import Robots, RobotsCache, url_path
 from inputs import AGENT, Site
 from timing import Row, race
 
@@ -39,9 +39,13 @@ def on_corpus(sites: list[Site]) -> Iterator[Row]:
         client, theirs = robotsfile.Client(), RobotsCache(capacity=len(sites))
         address = f"http://127.0.0.1:{proxy.server_port}"
         with patch.dict(os.environ, http_proxy=address, no_proxy="", NO_PROXY=""):
-            for can_fetch in (client.can_fetch, robotsfile.can_fetch, theirs.allowed):
+            for can_fetch in (client.can_fetch, robotsfile.can_fetch):
                 _ask(can_fetch, urls)
         proxy.shutdown()
+    for origin, site in zip(origins, sites, strict=True):
+        theirs.put(origin, Robots.parse(site.text))
+    if len(theirs) < len(sites):
+        raise RuntimeError("fastrobots does not tell the sites apart")
 
     async def ask_async() -> None:
         for url in urls:

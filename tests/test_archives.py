@@ -5,6 +5,8 @@ import io
 import json
 import subprocess
 import sys
+from base64 import b32encode
+from hashlib import sha1
 from pathlib import Path
 
 import pyarrow as pa
@@ -35,6 +37,14 @@ def record(url, status=200, body=BLOCKS_A, day=1, packed=True, warc=(), **header
     return content.getvalue()
 
 
+def revisit(host):
+    writer = WARCWriter(content := io.BytesIO())
+    digest = f"sha1:{b32encode(sha1(BLOCKS_A).digest()).decode()}"
+    url, stamp = f"https://{host}/robots.txt", {"WARC-Date": "2026-02-01T00:00:00Z"}
+    writer.write_record(writer.create_revisit_record(url, digest, url, "2026-01-01", None, stamp))
+    return content.getvalue()
+
+
 @pytest.fixture
 def load(tmp_path):
     def from_warc(*archives):
@@ -57,7 +67,10 @@ CASES = {
     "packed whole": ([gzip.compress(record("a.example", packed=False) * 2)], "rule"),
     "chunked": ([record("a.example", body=CHUNKED, Transfer_Encoding="chunked")], "rule"),
     "gzip": ([record("a.example", body=gzip.compress(BLOCKS_A), Content_Encoding="gzip")], "rule"),
-    "brotli": ([record("a.example", body=b"\x1b\x00\xf8", Content_Encoding="br")], "unreachable"),
+    "bad brotli": (
+        [record("a.example", body=b"\x1b\x00\xf8", Content_Encoding="br")],
+        "unreachable",
+    ),
     "cut": ([record("a.example", body=b"User", warc={"WARC-Truncated": "time"})], "unreachable"),
     "missing": ([record("a.example", 404)], "no-robots-file"),
     "redirect": ([record("b.example"), record("a.example", 301, b"", **TO_B)], "rule"),
@@ -67,6 +80,20 @@ CASES = {
         [record("a.example", 301, **TO_B), record("b.example", 301, **TO_B)],
         "no-robots-file",
     ),
+    "loop and file": (
+        [
+            record("a.example"),
+            record("a.example", 302, Location="")
+            + record("a.example", 302, Location="/robots.txt"),
+        ],
+        "rule",
+    ),
+    "part": ([record("a.example", 206, b"User", Content_Range="bytes 0-3/26")], "unreachable"),
+    "HTTP/2": (
+        [record("a.example", packed=False).replace(b"HTTP/1.1 200 X", b"HTTP/2 200 X..")],
+        "rule",
+    ),
+    "revisit": ([revisit("a.example"), record("b.example"), record("a.example", body=b"")], "rule"),
     "latest": ([record("a.example", day=2), record("a.example", body=b"")], "rule"),
     "latest good": ([record("a.example"), record("a.example", 503, day=2)], "rule"),
     "other scheme": ([record("http://a.example/robots.txt")], "unknown-site"),
@@ -130,7 +157,7 @@ def test_a_failed_run_leaves_the_old_output(cli, sample):
 
 
 def test_a_list_against_an_archive(cli, sample):
-    options = ("--archive", "robots.warc.gz", "--use", "ai-train", "-f", "json")
+    options = ("--archive", "robots.warc.gz", "-a", "CCBot", "--use", "ai-train", "-f", "json")
     result = cli("check", "--urls", "-", *options, stdin="blog.example/\nother.example/")
     assert [row["reason"] for row in json.loads(result.out)["rows"]] == [
         "use-refused",
@@ -182,3 +209,51 @@ def test_the_datatrove_example_in_a_pipeline(sample, monkeypatch):
     ]
     assert kept == urls.filter(USABLE).to_pylist()
     assert (counts["dropped_opted_out"].total, counts["dropped_no_verdict"].total) == (3, 1)
+
+
+def test_a_revisit_of_a_record_that_is_not_there_is_counted(load):
+    sites = load([record("a.example", body=b""), revisit("a.example")])
+    assert "1 damaged record" in sites.notes[0]
+    assert not RobotsSet(sites.to_table()).complete
+
+
+def test_an_input_is_never_overwritten(cli, sample):
+    before = (sample / "robots.parquet").read_bytes()
+    for command in (["audit"], ["check", "--urls", "urls.parquet"]):
+        result = cli(*command, "--archive", "robots.parquet", "-o", "./robots.parquet")
+        assert (result.returncode, (sample / "robots.parquet").read_bytes()) == (2, before)
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.binary(), pa.dictionary(pa.int32(), pa.string())])
+def test_parquet_cells_are_read_and_shown_as_any_others(cli, sample, kind):
+    urls = [
+        "https://me:pw@wiki.example/",
+        "wiki.example/ https://news.example/",
+        None,
+        "news.example/é",
+    ]
+    pq.write_table(pa.table({"url": pa.array(urls).cast(kind)}), sample / "in")
+    cli(
+        "check",
+        "--urls",
+        "in",
+        "--archive",
+        "robots.parquet",
+        "--use",
+        "ai-train",
+        "-o",
+        "o.parquet",
+    )
+    written = pq.read_table(sample / "o.parquet")
+    assert (written["url"].type, written["allowed"].to_pylist()) == (
+        kind,
+        [True, None, None, False],
+    )
+    assert written["url"].cast(pa.string()).to_pylist() == ["https://wiki.example/", *urls[1:]]
+
+
+def test_documents_that_start_with_a_url_are_no_url_column(cli, sample):
+    pq.write_table(
+        pa.table({"text": ["https://wiki.example/ is a fine site"], "id": [1]}), sample / "in"
+    )
+    assert "--column" in cli("check", "--urls", "in", "--archive", "robots.parquet").err

@@ -59,7 +59,7 @@ def test_every_code_block_runs(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text("utf-8")))
     for name, anchor in links:
-        assert (target := page.parent / name).exists()
+        assert (target := page.parent / name if name else page).exists()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
 
 

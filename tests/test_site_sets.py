@@ -197,3 +197,19 @@ def test_origins_have_one_spelling():
         == expected
     )
     assert robotsfile.origins(pd.Series(urls, index=list("abcde")))["b"] == expected[1]
+
+
+def test_slips_that_would_allow_everything_are_refused_or_noted():
+    sites = RobotsSet({"a.example": BLOCKS_A.encode("utf-16")})
+    assert "1 file stored as gzip or UTF-16" in sites.check_many(["a.example/a"], "a").notes[0]
+    for name in ("ai-training", "GPTBot,CCBot"):
+        with pytest.raises(ValueError, match="use compare_many"):
+            sites.can_fetch_many(["a.example/"], name)
+    with pytest.raises(ValueError, match="'status_code' has the HTTP status"):
+        RobotsSet(pd.DataFrame(ROWS).rename(columns={"status": "status_code"}))
+
+
+def test_a_comparison_keeps_a_pandas_index():
+    urls = pd.Series(["one.example/a", "one.example/b"], index=[1, 0])
+    allowed = RobotsSet(pl.DataFrame(ROWS)).compare_many(urls, "a").to_pandas()["allowed"]
+    assert list(urls[allowed]) == ["one.example/b"]

@@ -18,7 +18,7 @@ use crate::crawlers::Agent;
 use crate::documents::warc::Archive;
 use crate::robots::{Answer, Availability};
 use crate::sites::{self, Captures, Comparison, FileId, Files, Host, Scheme, SiteSetBuilder};
-use crate::syntax::excerpt;
+use crate::syntax::{Defect, excerpt};
 use crate::target::{Site, Target, UrlError, redact};
 
 /// Each holds an index for every file that it has met.
@@ -192,7 +192,17 @@ impl SiteSet {
             let name = first_damaged.unwrap_or_else(|| "an empty list of files".to_owned());
             return Err(PyValueError::new_err(format!("{name} holds no WARC record")));
         }
+        damaged += captures.resolve_revisits();
         Ok(SiteSet::of(py.detach(|| captures.into_set(dialect)), damaged, first_damaged))
+    }
+
+    /// How many distinct files are gzip or UTF-16, and so have no rules for a crawler.
+    fn count_not_text(&self) -> usize {
+        let body = |id| &self.inner.stored(id as FileId).body;
+        let starts = (0..self.inner.count()).map(body).map(|body| &body[..body.len().min(16)]);
+        starts
+            .filter(|start| matches!(Defect::find(start, 16), Some(Defect::Gzip | Defect::Utf16)))
+            .count()
     }
 
     fn __len__(&self) -> usize {

@@ -126,7 +126,7 @@ fn near_miss(written: &[u8]) -> Option<String> {
     let written = letters(written);
     let slips = |known: &'static str| {
         let name = letters(known.as_bytes());
-        if matches!(name.strip_prefix(&written[..]), Some(b"bot" | b"spider" | b"user")) {
+        if matches!(name.strip_prefix(&written[..]), Some(b"bot" | b"spider" | b"user" | b"ing")) {
             return Some((1, known));
         }
         let most = if name.len() > 8 { 2 } else { 1 };
@@ -172,6 +172,7 @@ mod tests {
             ("Googelbot", "Googlebot"),
             ("serach", "search"),
             ("ai_training", "ai-training"),
+            ("ai-train", "ai-training"),
             ("GPT Bot", "GPTBot"),
             ("Bing", "bingbot"),
             ("ChatGPT", "ChatGPT-User"),

@@ -17,6 +17,31 @@ pub struct Message {
 impl Message {
     /// At most one byte more than `limit` is kept, and a cut beyond that does not matter.
     pub fn read(block: &[u8], is_cut: bool, limit: usize) -> Message {
+        let mut rest = block;
+        while let [b'H', b'T', b'T', b'P', b'/', _, b'.', _, b' ', b'1', ..] = rest
+            && let Some(end) = memchr::memmem::find(rest, b"\r\n\r\n")
+        {
+            rest = &rest[end + 4..];
+        }
+        // Some crawlers write the answers of later versions as text, under their own number.
+        if let [b'H', b'T', b'T', b'P', b'/', b'2' | b'3', rest @ ..] = rest {
+            let rest = rest.strip_prefix(b".0").unwrap_or(rest);
+            return Message::read_final(&[b"HTTP/1.1", rest].concat(), is_cut, limit);
+        }
+        Message::read_final(rest, is_cut, limit)
+    }
+
+    /// For a record that leaves the body out. It may leave out the head of a success too.
+    pub fn read_head(block: &[u8]) -> Message {
+        let Message { status, location, .. } = Message::read(block, false, 0);
+        Message {
+            status: status.or(block.is_empty().then_some(200)),
+            location,
+            ..Message::default()
+        }
+    }
+
+    fn read_final(block: &[u8], is_cut: bool, limit: usize) -> Message {
         let mut headers = [httparse::EMPTY_HEADER; 256];
         let mut response = httparse::Response::new(&mut headers);
         let parsed = httparse::ParserConfig::default()
@@ -35,9 +60,14 @@ impl Message {
         };
         let mut message = Message { status: Some(status), ..Message::default() };
         if (300..400).contains(&status) && status != 304 {
-            message.location = header("Location").map(|url| crate::target::as_text(url).into());
+            message.location = header("Location")
+                .filter(|url| !url.is_empty())
+                .map(|url| crate::target::as_text(url).into());
         } else if (200..300).contains(&status) {
-            match body(&block[start..], &header, is_cut, limit) {
+            let whole = format!("/{}", block.len() - start);
+            let is_part = status == 206
+                && !header("Content-Range").is_some_and(|range| range.ends_with(whole.as_bytes()));
+            match body(&block[start..], &header, is_cut || is_part, limit) {
                 Ok(body) => message.body = body,
                 Err(error) => message.error = Some(error),
             }

@@ -26,6 +26,9 @@ pub struct Capture {
     pub body: Bytes,
     /// Why the body cannot be trusted.
     pub error: Option<&'static str>,
+    pub digest: Option<String>,
+    /// The body is that of another capture with the same digest.
+    pub is_revisit: bool,
 }
 
 #[derive(Debug, Default)]
@@ -109,7 +112,11 @@ impl Archive {
             return Ok(false);
         }
         if let Some(url) = head.response_url {
-            let message = Message::read(block, head.is_truncated || !is_whole, limit);
+            let message = match head.is_revisit {
+                true => Message::read_head(block),
+                false => Message::read(block, head.is_truncated || !is_whole, limit),
+            };
+            self.damaged += usize::from(message.status.is_none() && url.starts_with("http"));
             let Message { status, location, body, error } = message;
             self.captures.push(Capture {
                 url,
@@ -118,6 +125,8 @@ impl Archive {
                 location,
                 body: body.into(),
                 error,
+                digest: head.digest,
+                is_revisit: head.is_revisit,
             });
         }
         self.records += 1;
@@ -147,6 +156,8 @@ struct Head {
     response_url: Option<String>,
     time: u64,
     is_truncated: bool,
+    is_revisit: bool,
+    digest: Option<String>,
 }
 
 impl Head {
@@ -164,7 +175,8 @@ impl Head {
             Some(String::from_utf8_lossy(header.value))
         };
         let url = field("WARC-Target-URI").map(|url| url.trim_matches(['<', '>']).to_owned());
-        let is_response = field("WARC-Type")? == "response";
+        let kind = field("WARC-Type")?;
+        let is_response = kind == "response" || kind == "revisit";
         let date = field("WARC-Date").unwrap_or_default();
         let digits = date.bytes().filter(u8::is_ascii_digit).chain([b'0'; 19]).take(19);
         Some(Head {
@@ -172,7 +184,9 @@ impl Head {
             block_length: field("Content-Length")?.parse().ok()?,
             response_url: if is_response { Some(url?) } else { None },
             time: digits.fold(0, |time, digit| 10 * time + u64::from(digit - b'0')),
-            is_truncated: field("WARC-Truncated").is_some(),
+            is_truncated: field("WARC-Truncated").or(field("WARC-Segment-Number")).is_some(),
+            is_revisit: kind == "revisit",
+            digest: field("WARC-Payload-Digest").map(String::from),
         })
     }
 }

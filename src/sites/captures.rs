@@ -13,6 +13,7 @@ use crate::target::{Dialect, Target, join};
 pub struct Captures {
     by_url: HashMap<String, Vec<Capture>>,
     bodies: HashSet<Bytes>,
+    by_digest: HashMap<String, Bytes>,
 }
 
 impl Captures {
@@ -22,7 +23,28 @@ impl Captures {
             Some(known) => capture.body = known.clone(),
             None => drop(self.bodies.insert(capture.body.clone())),
         }
+        if !capture.is_revisit
+            && let Some(digest) = capture.digest.take().filter(|_| is_success(&capture))
+        {
+            self.by_digest.entry(digest).or_insert_with(|| capture.body.clone());
+        }
         self.by_url.entry(url).or_insert_with(|| Vec::with_capacity(1)).push(capture);
+    }
+
+    /// Gives each revisit its body, and returns how many have none among the captures.
+    pub fn resolve_revisits(&mut self) -> usize {
+        let (by_digest, mut unresolved) = (std::mem::take(&mut self.by_digest), 0);
+        let captures = self.by_url.values_mut().flatten();
+        for capture in captures.filter(|capture| capture.is_revisit && is_success(capture)) {
+            match capture.digest.as_ref().and_then(|digest| by_digest.get(digest)) {
+                Some(body) => capture.body = body.clone(),
+                None => {
+                    capture.error = Some("its body is in a record that is not there");
+                    unresolved += 1;
+                }
+            }
+        }
+        unresolved
     }
 
     /// Of a site's captures, the latest that leads to a file, or to word that there is none, counts.
@@ -35,15 +57,21 @@ impl Captures {
             else {
                 continue;
             };
-            for capture in captures {
-                let (answer, body) = self.follow(url, capture);
+            let mut answers: Vec<_> =
+                captures.iter().map(|capture| self.follow(url, capture)).collect();
+            // Records can form a loop that no crawler met, so any other good answer counts before it.
+            answers.sort_by_key(Option::is_some);
+            for answer in answers {
+                let (answer, body) =
+                    answer.unwrap_or((Answer::handed_over(Some(404)), Bytes::new()));
                 builder.add(origin.as_bytes(), &answer, &body, || body.clone());
             }
         }
         builder.finish()
     }
 
-    fn follow<'a>(&'a self, mut url: &'a str, mut capture: &'a Capture) -> (Answer, Bytes) {
+    /// `None` for a loop, or a sixth redirect.
+    fn follow<'a>(&'a self, mut url: &'a str, mut capture: &'a Capture) -> Option<(Answer, Bytes)> {
         for _ in 0..=MAX_REDIRECTS {
             let target =
                 capture.location.as_deref().and_then(|location| canonical(&join(url, location)?));
@@ -52,15 +80,18 @@ impl Captures {
             else {
                 let mut answer = Answer::handed_over(capture.status);
                 answer.error = answer.error.or(capture.error.map(String::from));
-                return (answer, capture.body.clone());
+                return Some((answer, capture.body.clone()));
             };
             // Only a few are looked at, or many captures of both ends would take quadratic time.
             let latest_good = captures.iter().rev().take(100).find(|capture| !is_failure(capture));
             (url, capture) = (target, latest_good.unwrap_or(&captures[captures.len() - 1]));
         }
-        // A loop, or a sixth redirect.
-        (Answer::handed_over(Some(404)), Bytes::new())
+        None
     }
+}
+
+fn is_success(capture: &Capture) -> bool {
+    matches!(capture.status, Some(200..=299)) && capture.error.is_none()
 }
 
 fn is_failure(capture: &Capture) -> bool {

@@ -41,7 +41,7 @@ def audit(
         auditor.subject |= whole.table.subject
         auditor.notes += whole.table.notes
     interruption = None
-    with destination(output, form, "text") as chosen:
+    with destination(output, form, "text", [*archives, *sites, listing.name]) as chosen:
         try:
             if stored is None:
                 auditor.fetch(names, sources.client, progress=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import click
+from click.core import ParameterSource
 
 from ..model.batches import Use
 from ..model.catalogue import crawler_list, crawler_names
@@ -20,6 +21,7 @@ from .output import destination, leave, write
 from .sources import Sources
 
 _MOST_EXPLAINED = 6
+_CRAWLERS_FOR_USE = {"ai-train": ("ai-training",), "ai-input": ("ai-search", "user-fetch")}
 
 
 class _Checks(Result):
@@ -109,7 +111,8 @@ class _Checks(Result):
 @click.option(
     "--use",
     type=click.Choice(["ai-train", "ai-input", "search"]),
-    help="With --urls, a content signal that refuses this use counts as a block.",
+    help="With --urls, a content signal that refuses this use counts as a block. The crawlers for "
+    "that use become the default.",
 )
 @options.output_format("parquet", default=None)
 @options.output
@@ -132,17 +135,23 @@ def check(
         raise click.UsageError("Give either --robots or --archive.")
     if listing.site and source is None:
         raise click.UsageError("--site says where the file of --robots lives, so it needs one.")
+    if (
+        use
+        and click.get_current_context().get_parameter_source("agents") is ParameterSource.DEFAULT
+    ):
+        agents = _CRAWLERS_FOR_USE.get(use, agents)
     robots = None if source is None else listing.placed(sources.read(source))
     crawlers = (
         crawler_names(agents, [robots])
         if robots
         else sources.crawlers(agents, () if archives else urls)
     )
+    inputs = [*archives, *urls, source, listing.name]
     stored, urls = sources.stored(archives, urls) if archives else (None, urls)
     if bool(urls) == bool(listing.name):
         raise click.UsageError("Give either URLs or --urls FILE.")
     wanted = expect == "allowed"
-    with destination(output, form, "csv" if listing.name else "text") as chosen:
+    with destination(output, form, "csv" if listing.name else "text", inputs) as chosen:
         if listing.name or chosen == "parquet":
             from .check_list import check_list, check_parquet
 

@@ -111,7 +111,7 @@ def check_parquet(
     with listing.sources.open(name) as source, progress_bar("Checking URLs", None) as advance:
         try:
             result.copy(source, column, judge, sys.stdout.buffer, advance)
-        except (pyarrow.ArrowException, TypeError) as error:
+        except (pyarrow.ArrowException, TypeError, OSError) as error:
             raise ValueError(f"{name}: {error}") from None
     result.write(sys.stderr)
     return result

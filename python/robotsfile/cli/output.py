@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,7 +23,9 @@ def exit_code(result: Result, fails: bool = False) -> int:
 
 
 @contextmanager
-def destination(name: str | None, form: str | None, usual: str) -> Iterator[Any]:
+def destination(
+    name: str | None, form: str | None, usual: str, inputs: Iterable[str | None]
+) -> Iterator[Any]:
     """Gives the format, and sends standard output to the file. That appears whole or not at all."""
     if name is None:
         if form == "parquet" and sys.stdout.isatty():
@@ -31,6 +33,8 @@ def destination(name: str | None, form: str | None, usual: str) -> Iterator[Any]
         yield form or usual
         return
     path = Path(name)
+    if path.is_file() and any(one and Path(one).exists() and path.samefile(one) for one in inputs):
+        raise click.UsageError(f"{name} is being read, so --output must name another file.")
     ending = path.suffix.lower()[1:]
     partial = (
         path.with_name(f".{path.name}.{os.getpid()}")

@@ -26,7 +26,7 @@ def read_archives(names: Sequence[str], dialect: Dialect) -> RobotsSet:
     try:
         parts = [ParquetFile(name).read() for name in names]
         sites = RobotsSet(pyarrow.concat_tables(parts, promote_options="permissive"), dialect)
-    except (pyarrow.ArrowException, TypeError) as error:
+    except (pyarrow.ArrowException, TypeError, ValueError) as error:
         raise ValueError(f"{names[0]}: {error}") from None
     sites.name = ", ".join(names[:3]) + ", ..." * (len(names) > 3)
     return sites

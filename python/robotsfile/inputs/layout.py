@@ -188,6 +188,11 @@ class Layout:
         cells = [row[index] for row in rows if index < len(row) and row[index].strip()]
         return 2 * sum(bool(self._kind.is_value(cell)) for cell in cells) >= max(len(cells), 1)
 
+    def _holds_prose(self, index: int) -> bool:
+        """Such as documents that start with their URL."""
+        cells = [row[index] for row in self._data if index < len(row)]
+        return _most([len(cell.split(None, 3)) > 3 and not _is_link_line(cell) for cell in cells])
+
     def position(self, choice: str) -> int:
         """Of the column that the user names or numbers."""
         heading = self.heading or [""] * self.width
@@ -220,6 +225,8 @@ class Layout:
         # One row of two with a URL is how Search Console lists its filters.
         if not (is_only_sheet or by_name or 2 * len(self._data) > len(self._body)):
             found = []
+        if not by_name and self.width > 1:
+            found = [index for index in found if not self._holds_prose(index)]
         if not found and is_only_sheet:
             found = by_name or [0] * (self.width == 1 and bool(self._data or not self._body))
         if not found:

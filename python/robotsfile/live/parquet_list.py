@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import IO
+from typing import IO, Any
 
 import pyarrow
+from pyarrow import compute
 from pyarrow.parquet import ParquetFile, ParquetWriter
 
+from .. import _core
 from ..model.verdict_table import GRAVEST_FIRST, summed_notes, tally, unclashing, unjudged_notes
 from ..render.blocks import Blocks
 from ..tables.result import Note, Result, note_blocks
@@ -48,7 +50,7 @@ class CheckedParquet(Result):
             target, _with_verdicts(empty, column, judge(empty[column])).schema
         ) as writer:
             for batch in file.iter_batches(_ROWS_AT_A_TIME):
-                table = judge(batch[column])
+                table = judge(_urls(batch[column]))
                 self._counts.update(
                     {key: table.storage.count("allowed", key) for key in GRAVEST_FIRST}
                 )
@@ -58,12 +60,37 @@ class CheckedParquet(Result):
         self.notes += tuple(unjudged_notes(0, self._counts.total()))
 
 
+def _replaced(
+    cells: pyarrow.Array, chosen: pyarrow.Array, change: Callable[[list[bytes]], list[Any]]
+) -> pyarrow.Array:
+    chosen = chosen.fill_null(False)
+    values = change(cells.filter(chosen).to_pylist())
+    values = [
+        one.encode(errors="surrogateescape") if isinstance(one, str) else one for one in values
+    ]
+    return compute.replace_with_mask(cells, chosen, pyarrow.array(values, cells.type))
+
+
+def _urls(cells: pyarrow.Array) -> pyarrow.Array:
+    """Each cell is read as in any other list. Only those that may be odd leave Arrow for that."""
+
+    def read(some: list[Any]) -> list[Any]:
+        for odd in _core.odd_cells(some, False, ""):
+            some[odd.row] = odd.url or "not a URL" * (odd.fault != "missing-url") or None
+        return some
+
+    cells = cells.cast(pyarrow.large_binary())
+    is_odd = compute.match_substring_regex(cells, r"[^!-~]|[,;|]|://.*://|^[=/]")
+    return _replaced(cells, is_odd, read) if is_odd.true_count else cells
+
+
 def _with_verdicts(batch: pyarrow.RecordBatch, column: int, verdicts: Table) -> pyarrow.Table:
     table, added = pyarrow.Table.from_batches([batch]), pyarrow.table(verdicts)
-    field = table.field(column)
-    if pyarrow.types.is_string(field.type) or pyarrow.types.is_large_string(field.type):
-        # Ours have no passwords.
-        table = table.set_column(column, field, added["url"].cast(field.type))
+    cells, field = batch[column].cast(pyarrow.large_binary()), table.field(column)
+    if (has_at := compute.match_substring(cells, "@")).true_count:
+        shown = _replaced(cells, has_at, lambda some: list(map(_core.redact, some)))
+        plain = getattr(field.type, "value_type", field.type)
+        table = table.set_column(column, field, shown.cast(plain).cast(field.type))
     names = verdicts.columns[1:]
     for name, fresh in zip(names, unclashing(names, table.column_names), strict=True):
         table = table.append_column(fresh, added[name])

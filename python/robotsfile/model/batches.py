@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from .. import _core
 from .._types import Text
-from ..tables.frames import ArrowColumn, as_column_of, is_expression, map_expression, readable
+from ..tables.frames import (
+    ArrowColumn,
+    as_column_of,
+    index_of,
+    is_expression,
+    map_expression,
+    readable,
+)
 from ..tables.result import Note
 from ..tables.table import Table
 from .catalogue import crawler_list, crawler_names
@@ -66,7 +73,7 @@ class Batches:
         if is_expression(urls):
             if is_expression(user_agent):
                 return map_expression(self.can_fetch_many, "allowed", urls, user_agent)
-            _core.identify(user_agent)
+            self._agents_for(None, user_agent)
             return map_expression(
                 lambda part: self.can_fetch_many(part, user_agent), "allowed", urls
             )
@@ -128,7 +135,9 @@ class Batches:
                 lambda part: compare(part, False).to_polars().to_struct(), nothing.columns, urls
             )
         refuse_ambiguous(urls, lambda some: compare(some, False)["allowed"].count(False))
-        return compare(urls, with_urls=True).for_list(urls, None)
+        table = compare(urls, with_urls=True).for_list(urls, None)
+        table.pandas_index = index_of(urls)
+        return table
 
 
 def _readable_agents(user_agent: Any) -> Any:

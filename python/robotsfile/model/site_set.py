@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 from .. import _core
@@ -15,6 +16,7 @@ from ..tables.frames import readable
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, dict_rows, row_blocks
 from .batches import Batches, Files
+from .catalogue import crawler_names
 from .file import RobotsFile, as_file
 
 Path = str | os.PathLike[str]
@@ -59,6 +61,9 @@ class RobotsSet(Batches, Result):
                 raise ValueError(f"{fault}, so it is no site")
             text = f"Warning: {counted(skipped, 'row')} with no site could not be used: {fault}."
             self.notes = (gap(text, "invalid-site"),)
+        self.notes = _with_warnings(
+            self._sites, *self.notes, *files.notes if isinstance(files, Table) else ()
+        )
 
     @classmethod
     def from_warc(cls, paths: Path | Iterable[Path], dialect: Dialect = "google") -> Self:
@@ -73,11 +78,9 @@ class RobotsSet(Batches, Result):
         sites = cls.__new__(cls)
         sites.dialect, sites.name = dialect, listed(names, 3, 200)
         sites._sites = found = _core.SiteSet.from_warc(names, dialect)  # noqa: SLF001
-        if found.skipped:
-            damage = f"{counted(found.skipped, 'damaged record')} could not be read"
-            sites.notes = (
-                gap(f"Warning: {damage}, the first in {found.first_skipped}.", "damaged-record"),
-            )
+        where = f", the first in {found.first_skipped}" if found.first_skipped else ""
+        text = f"Warning: {counted(found.skipped, 'damaged record')} could not be read{where}."
+        sites.notes = _with_warnings(found, *[gap(text, "damaged-record")] * bool(found.skipped))
         return sites
 
     def __len__(self) -> int:
@@ -102,6 +105,16 @@ class RobotsSet(Batches, Result):
     def can_fetch(self, url: Text, user_agent: Text) -> bool | None:
         """Whether the crawler may fetch the URL, or None if its site is not in the set."""
         return self._sites.can_fetch(url, user_agent)
+
+    def _agents_for(self, urls: object, user_agent: Any) -> Any:
+        """A set's name would pass for an unknown crawler's, which few sites block."""
+        if isinstance(user_agent, str) and "/" not in user_agent:
+            is_several = False
+            with suppress(ValueError):
+                is_several = len(crawler_names(user_agent)) > 1
+            if is_several:
+                raise ValueError(f"{user_agent!r} names several crawlers: use compare_many")
+        return super()._agents_for(urls, user_agent)
 
     def _files_for(self, urls: Any) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
         return self._sites, urls, self.notes, self.subject
@@ -130,6 +143,12 @@ class RobotsSet(Batches, Result):
     def __reduce__(self) -> tuple[Any, ...]:
         state = {"notes": self.notes, "name": self.name}
         return type(self), (self.to_table(), self.dialect), state
+
+
+def _with_warnings(sites: _core.SiteSet, *notes: Note) -> tuple[Note, ...]:
+    count = sites.count_not_text()
+    text = f"Warning: crawlers find no rules in {counted(count, 'file')} stored as gzip or UTF-16."
+    return tuple(dict.fromkeys([*notes, *[Note(text, "not-utf8", "warning")] * bool(count)]))
 
 
 def _dialect_of(files: Iterable[object]) -> Dialect:
@@ -163,7 +182,7 @@ def _columns_of(files: Iterable[Any]) -> tuple[list[object], list[int | None], l
 def _table_columns(
     table: Any, site: str, body: str, status: str | None
 ) -> tuple[Any, Any, Any, Any]:
-    if hasattr(table, "collect") or not hasattr(table, "columns"):
+    if hasattr(table, "collect") or hasattr(table, "fetchall") or not hasattr(table, "columns"):
         raise TypeError(
             "files must be a mapping, or a pandas, Polars or Arrow table that is in memory, not "
             f"{type(table).__name__}. RobotsSet.from_warc takes paths."
@@ -173,7 +192,13 @@ def _table_columns(
         present = listed(list(map(repr, names)), 20)
         raise ValueError(
             f"the table has no column {absent[0]!r}, only {present}: "
-            "name it with site=, body= or status="
+            "rename it, or in Python name it with site=, body= or status="
+        )
+    alike = [name for name in names if "status" in str(name).lower()]
+    if alike and not status and "status" not in names:
+        raise ValueError(
+            f"if the column {alike[0]!r} has the HTTP status, call it 'status' or in Python pass "
+            "status=, and otherwise leave it out"
         )
     # Only our own table is known to mean by "error" why a site is unreachable.
     wanted = (site, body, status or "status", "error" * ("availability" in names))

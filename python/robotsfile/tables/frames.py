@@ -26,7 +26,9 @@ def readable(column: Any, name: str = "urls") -> Iterable[object]:
         raise TypeError(f"{name} must hold many values, not be a single one: put it in a list")
     if isinstance(column, Table) and "url" in column.columns:
         return cast("Iterable[object]", column.storage)
-    if hasattr(column, "columns") or is_expression(column):
+    if is_expression(column):
+        raise TypeError(f"{name} must have its values here, so it cannot be a Polars expression")
+    if hasattr(column, "columns"):
         raise TypeError(f"{name} must be one column with its values: pick it, as in frame['url']")
     if _library(column) == "pandas":
         array = getattr(column, "array", column)
@@ -49,12 +51,16 @@ def as_column_of(model: Any, table: Table) -> Any:
         return table.to_polars().to_series()
     if library == "pandas":
         column = table.to_pandas().iloc[:, 0]
-        is_series = isinstance(model, sys.modules[library].Series)
-        return column.set_axis(model.index) if is_series else column
+        return column if index_of(model) is None else column.set_axis(model.index)
     if library == "pyarrow":
         column = sys.modules[library].table(table).column(0)
         return column if hasattr(model, "chunks") else column.combine_chunks()
     return table[table.columns[0]]
+
+
+def index_of(column: Any) -> object:
+    is_series = isinstance(column, getattr(sys.modules.get("pandas"), "Series", ()))
+    return column.index if is_series else None
 
 
 def is_expression(column: object) -> bool:

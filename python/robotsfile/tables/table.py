@@ -61,6 +61,7 @@ class Table(Result):
     title: str = ""
     subject: Mapping[str, str] = {}
     notes: tuple[Note, ...] = ()
+    pandas_index: Any = None
     other_readings: Sequence[tuple[str, str]] = ()
     """From `read_urls`: each URL that may end earlier than it was read to, and that reading."""
 
@@ -164,7 +165,7 @@ class Table(Result):
                 pyarrow.large_string(): library.StringDtype(),
             }
             frame = pyarrow.table(self).to_pandas(types_mapper=dtypes.get)
-        return frame
+        return frame if self.pandas_index is None else frame.set_axis(self.pandas_index)
 
     def to_polars(self) -> "polars.DataFrame":
         """A Polars DataFrame."""
