@@ -91,6 +91,17 @@ def test_lone_failures_never_add_up_to_permission(timeline):
     assert {reason for reason, _ in results} == {"unreachable"}
 
 
+def test_a_proxys_failures_are_not_the_sites_outage(timeline):
+    assert timeline([Answer(407)], range(0, 40 * DAY, DAY))[-1] == ("unreachable", 40)
+
+
+def test_closing_ends_the_fetch_of_a_page(serve):
+    client = Client(timeout=60)
+    site = serve({"/": lambda _: client.close() or time.sleep(0.2)})
+    with pytest.raises(RuntimeError, match="closed"):
+        robotsfile.check_page(site.url, "a", client=client)
+
+
 def test_an_old_copy_makes_a_result_incomplete(serve):
     site, clock = serve({"/robots.txt": [RULES, Answer(503)]}), Clock()
     client = Client(dialect="rfc9309", clock=clock)

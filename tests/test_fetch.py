@@ -91,6 +91,8 @@ def test_status_table(serve, answer, allowed, reason):
         (lambda handler: handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Ty"), "hung up"),
         (hang_up, "connection failure"),
         (endless_chunk, "framing"),
+        (Answer(206, RULES[:14], {"Content-Range": "bytes 0-13/32"}), "cut short"),
+        (raw("HTTP/1.0 200 OK\r\nContent-Encoding: gzip\r\n\r\n"), "cut short"),
         (raw("HTTP/1.1 301 Moved\r\nX Frame: a\r\nLocation: /r\r\n\r\n"), "not HTTP"),
         (Answer(200, b"\x1f\x9d\x90", {"Content-Encoding": "compress"}), "cannot be decompressed"),
         (drip(b"HTTP/1.0 200 OK\r\n\r\n"), "timed out"),
@@ -314,7 +316,10 @@ def test_a_clients_proxy(serve, monkeypatch, tmp_path, certified, is_tls, given,
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"proxy": "socks5://me:secret@127.0.0.1"}, "^the proxy is not an http or https URL$"),
+        (
+            {"proxy": "socks5://me:secret@127.0.0.1"},
+            "^the proxy is not an http or https URL, [^@]*$",
+        ),
         ({"headers": {"X-A": "b\r\nX-C: d"}}, "printable ASCII"),
         ({"headers": {"X A": "b"}}, "not the name of a header"),
         ({"headers": {"range": "bytes=0-5"}}, "cannot be set"),

@@ -80,6 +80,7 @@ def test_an_outage_outlives_the_process(serve, path, daily):
     assert (len(site.hits), Client(store=path).snapshot().can_fetch(site.url, "a")) == (2, False)
     assert daily(site.url, [2]) == ["rule"]
     sites = Client(store=path).snapshot()
+    assert site.url in sites.notes[0] and not sites.complete
     assert sites.can_fetch_many([site.url, f"{site.url}/private", "a.example/"], "a") == [
         True,
         False,
@@ -118,6 +119,7 @@ def edited(statement):
         (edited("PRAGMA user_version = 2"), "format 2, so it needs a newer robotsfile"),
         (edited("PRAGMA application_id = 0"), "another program's database"),
         (edited("UPDATE bodies SET content = x'23'"), "damaged"),
+        (lambda path: path.write_text("x"), "damaged"),
         (lambda path: path.write_text(RULES * 99), "not a database"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "malformed|damaged"),
         (
@@ -192,3 +194,12 @@ def test_four_workers_run_twice_fetch_each_file_once(serve, path, start):
             worker.join(60)
         assert [worker.exitcode for worker in workers] == [0] * 4
     assert (len(proxy.hits), len(client.snapshot())) == (100, 100)
+
+
+def test_a_thread_can_use_it_after_the_main_one_has_ended(serve, path):
+    code = """
+import sys, threading, robotsfile
+client = robotsfile.Client(store=sys.argv[1])
+threading.Timer(0.2, lambda: print(client.can_fetch(sys.argv[2], "a"))).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", code, path, serve().url]) == b"True\n"

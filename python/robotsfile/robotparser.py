@@ -14,22 +14,26 @@ _TIMEOUT = 10.0
 
 
 class RobotFileParser(urllib.robotparser.RobotFileParser):
-    """Until a file is read or parsed, nothing may be fetched. `robots` is then that file."""
+    """Until a file is read or parsed, nothing may be fetched. `robots` is then that file.
+
+    `user_agent` is the header that `read` sends.
+    """
 
     robots: RobotsFile | None = None
+    user_agent: str | None = None
     url: str
     allow_all: bool
     disallow_all: bool
 
     def read(self) -> None:
-        """Fetches the URL that was set. If the server does not answer, it raises URLError."""
+        """Fetches the URL that was set. With no whole answer, it raises URLError."""
         path = _core.site(self.url).path
         fetched = fetch_file(
-            self.url, _TIMEOUT, None, "google", path if path[1:] else "/robots.txt"
+            self.url, _TIMEOUT, self.user_agent, "google", path if path[1:] else "/robots.txt"
         )
         # The standard library judges a URL by its path, whatever its host.
         self.robots = RobotsFile(fetched.content, response=fetched.response)
-        if fetched.response and fetched.response.status is None:
+        if fetched.response and fetched.response.error:
             raise URLError(fetched.response.outcome)
         if fetched.availability != "unreachable":
             self.modified()

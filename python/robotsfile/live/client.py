@@ -14,7 +14,7 @@ from ..model.batches import Batches, Files
 from ..model.file import RobotsFile
 from ..model.verdict import Verdict
 from ..net import background
-from ..net.fetch import Fetcher
+from ..net.fetch import Download, Fetcher, Logins
 from ..net.store import Store
 from ..tables.result import Note
 from ..tables.table import Table
@@ -168,6 +168,12 @@ class Client(_core.ClientBase, Batches):
             without_headers = not is_named and bool(self.fetcher.private_headers)
             wanted = wanted._replace(public_only=public_only, without_headers=without_headers)
         return await self._refresher.entry(wanted)
+
+    async def download(self, url: str, limit: int, public_only: bool, logins: Logins) -> Download:
+        """Any document, for the background loop."""
+        return await self._refresher.unless_closed(
+            self.fetcher.get(url, limit, public_only, logins)
+        )
 
     async def find(self, url: Text) -> RobotsFile:
         """As `robots`, for the background loop."""

@@ -1,13 +1,13 @@
 """Fetches each origin's file once, however many threads, tasks and processes want it."""
 
 import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from .. import _core
 from .._types import Dialect
-from ..net.background import Slots
+from ..net.background import Slots, in_thread
 from ..net.fetch import Fetcher
 from ..net.headers import Caching
 from ..net.state import State, after_fetch, conditions
@@ -15,6 +15,7 @@ from ..net.store import Store
 from .cache import Cache, Entry
 
 Result = TypeVar("Result")
+_CLOSED = "the client is closed"
 _POLL_SECONDS = 0.05
 _SECONDS_TO_STORE = 2
 
@@ -47,25 +48,28 @@ class Refresher:
         self._fetcher, self._cache, self._store = fetcher, cache, store
         self._dialect, self._clock, self._slots = dialect, clock, Slots(concurrency)
         self._pending: dict[Wanted, asyncio.Task[Entry]] = {}
-        # Waiting for another process's lock must not stop the fetches.
-        self._store_thread = ThreadPoolExecutor(1, "robotsfile-store")
+        self._tasks: set[asyncio.Task[Any]] = set()
         self._is_closed = False
 
     async def entry(self, wanted: Wanted) -> Entry:
-        if self._is_closed:
-            raise RuntimeError("the client is closed")
         if entry := self._cache.fresh(wanted.key, self._clock()):
             return entry
         if not (task := self._pending.get(wanted)):
-            task = self._pending[wanted] = asyncio.create_task(self._refresh(wanted))
-            # If every waiter has left, nobody else would take its error.
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
-        try:
-            return await asyncio.shield(task)
-        except asyncio.CancelledError:
-            if task.cancelled():
-                raise RuntimeError("the client is closed") from None
-            raise
+            task = self._pending[wanted] = self._start(self._refresh(wanted))
+        return await _outcome(task)
+
+    async def unless_closed(self, work: Coroutine[Any, Any, Result]) -> Result:
+        return await _outcome(self._start(work))
+
+    def _start(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        if self._is_closed:
+            work.close()
+            raise RuntimeError(_CLOSED)
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        # If every waiter has left, nobody else would take its error.
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return task
 
     async def _refresh(self, wanted: Wanted) -> Entry:
         try:
@@ -98,7 +102,7 @@ class Refresher:
     async def _through_store(self, wanted: Wanted, store: Store) -> State:
         origin, seconds = wanted.origin, self._fetcher.timeout + _SECONDS_TO_STORE
         while True:
-            state, is_ours = await self._in_thread(store.claim, origin, self._clock(), seconds)
+            state, is_ours = await in_thread(store.claim, origin, self._clock(), seconds)
             if is_ours:
                 break
             if state and state.freshness.is_fresh(self._clock()):
@@ -107,27 +111,35 @@ class Refresher:
         try:
             # A client of the dialect that reads more may share the store.
             state = await self._fetch(wanted, state, "rfc9309")
+            await in_thread(store.put, origin, state)
         except BaseException:
-            self._store_thread.submit(store.release, origin)
+            with suppress(OSError):
+                await in_thread(store.release, origin)
             raise
-        await asyncio.shield(self._in_thread(store.put, origin, state))
         return state
-
-    def _in_thread(self, work: Callable[..., Result], *arguments: Any) -> asyncio.Future[Result]:
-        return asyncio.wrap_future(self._store_thread.submit(work, *arguments))
 
     async def states(self) -> dict[str, State]:
         if self._store:
-            return await self._in_thread(self._store.states)
+            return await in_thread(self._store.states)
         return {key: one.state for key, one in self._cache.entries.items() if isinstance(key, str)}
 
     async def close(self) -> None:
         if self._is_closed:
             return
         self._is_closed = True
-        for task in self._pending.values():
+        for task in self._tasks:
             task.cancel()
-        await asyncio.gather(*self._pending.values(), return_exceptions=True)
+        await asyncio.gather(*self._tasks, return_exceptions=True)
         self._cache.clear()
         if self._store:
-            await self._in_thread(self._store.close)
+            await in_thread(self._store.close)
+
+
+async def _outcome(task: asyncio.Task[Result]) -> Result:
+    """A waiter that is cancelled leaves the task to the others."""
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        if task.cancelled():
+            raise RuntimeError(_CLOSED) from None
+        raise

@@ -22,7 +22,7 @@ class Visit:
         }
 
     async def get(self, url: str, limit: int, public_only: bool) -> Download:
-        return await self.client.fetcher.get(url, limit, public_only, self._logins)
+        return await self.client.download(url, limit, public_only, self._logins)
 
     async def robots(self, url: Text, public_only: bool) -> RobotsFile:
         if self._start and _core.site(url).origin in self._logins:

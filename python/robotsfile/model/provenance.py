@@ -36,7 +36,8 @@ def file_notes(robots: _core.RobotsFile, prefix: str = "", site: str | None = No
         )
         notes.append(Note(text, "stale-copy", "warning", True, "", site))
     if robots.response and robots.response.given_up:
-        text = f"Warning: {prefix}robots.txt has been unreachable for 30 days, so all is allowed."
+        lasting = f"has been unreachable for 30 days ({robots.response.outcome})"
+        text = f"Warning: {prefix}robots.txt {lasting}, so all is allowed."
         notes.append(Note(text, "given-up", "warning", True, "", site))
     if (problem := _core.file_problem(robots)) is None:
         return notes

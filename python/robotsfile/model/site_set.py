@@ -52,6 +52,7 @@ class RobotsSet(Batches, Result):
         if isinstance(files, Mapping):
             self.dialect = dialect or _dialect_of(files.values())
             self._sites = _core.SiteSet(list(files), *_columns_of(files.values()), self.dialect)
+            self.notes = _outage_notes(files)
         else:
             self.dialect = dialect or "google"
             self._sites = _core.SiteSet(*_table_columns(files, site, body, status), self.dialect)
@@ -143,6 +144,13 @@ class RobotsSet(Batches, Result):
     def __reduce__(self) -> tuple[Any, ...]:
         state = {"notes": self.notes, "name": self.name}
         return type(self), (self.to_table(), self.dialect), state
+
+
+def _outage_notes(files: Mapping[str, object]) -> tuple[Note, ...]:
+    answers = ((site, getattr(file, "response", None)) for site, file in files.items())
+    sites = [_core.redact(site) for site, one in answers if one and (one.outage or one.given_up)]
+    text = f"Warning: unreachable, and judged by an old copy or as having none: {listed(sites, 5)}."
+    return (gap(text, "stale-copy"),) * bool(sites)
 
 
 def _with_warnings(sites: _core.SiteSet, *notes: Note) -> tuple[Note, ...]:

@@ -43,6 +43,22 @@ def run(work: Coroutine[Any, Any, Result]) -> Result:
         future.cancel()
 
 
+def in_thread(work: Callable[..., Result], *arguments: Any) -> asyncio.Future[Result]:
+    """In a thread that can be left behind. An executor's few would soon all be held by a resolver
+    that hangs, be waited for at exit, and refuse work once the main thread has ended."""
+    outcome: Future[Result] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def serve() -> None:
+        try:
+            outcome.set_result(work(*arguments))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=serve, daemon=True).start()
+    return asyncio.wrap_future(outcome)
+
+
 class Slots:
     """Limits how much runs at once. Work that takes over a second gives up its slot, so that hosts
     that hang do not hold up the rest, as long as there is not too much such work."""

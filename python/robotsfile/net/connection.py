@@ -2,13 +2,14 @@
 
 import asyncio
 import socket
-import threading
-from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
 import httpcore2
+
+from .background import in_thread
 
 _NAT64 = ip_network("64:ff9b::/96")
 
@@ -77,21 +78,10 @@ class Route(httpcore2.AsyncNetworkBackend):
 
 
 async def _resolve(host: str, port: int) -> list[str]:
-    """The system's resolver has no time-out. So each name has a thread that can be left behind,
-    where the loop's own few would soon all be held, and be waited for at exit."""
     with suppress(ValueError):
         return [str(ip_address(host.strip("[]")))]
-    answer: Future[list[str]] = Future()
-    answer.set_running_or_notify_cancel()
-
-    def look_up() -> None:
-        try:
-            places = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-            answer.set_result([str(place[4][0]) for place in places])
-        except UnicodeError:
-            answer.set_exception(socket.gaierror("not a valid host name"))
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=look_up, daemon=True).start()
-    return await asyncio.wrap_future(answer)
+    try:
+        places = await in_thread(partial(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM))
+    except UnicodeError:
+        raise socket.gaierror("not a valid host name") from None
+    return [str(place[4][0]) for place in places]

@@ -16,9 +16,10 @@ import httpcore2
 
 from .. import _core
 from .._types import Text
+from .background import in_thread
 from .connection import PrivateAddressError, Route
 from .redirects import absolute, redirect_target
-from .response import Response, status_error
+from .response import PROXY_FAILURE, Response, status_error
 from .transport import ProxyAddressError, pool_for, proxy_at
 
 USER_AGENT = f"robotsfile/{_core.VERSION} (robots.txt tester)"
@@ -65,12 +66,12 @@ class Fetcher:
         proxy: str | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> None:
-        if not 0 < timeout <= 86_400:
+        if timeout is None or not 0 < timeout <= 86_400:
             raise ValueError(f"timeout must be above 0 and at most 86400 seconds, not {timeout}")
         self.timeout, self._proxy = timeout, proxy
         if proxy:
             proxy_at(proxy)
-        own = {name.title(): value for name, value in (headers or {}).items()}
+        own = {name.title(): value for name, value in dict(headers or {}).items()}
         own["User-Agent"] = user_agent or own.get("User-Agent") or USER_AGENT
         for name, value in own.items():
             if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
@@ -127,8 +128,12 @@ class Fetcher:
             is_late = asyncio.get_running_loop().time() >= deadline
             body = b""
             error = f"timed out after {self.timeout:g} s" if is_late else _cause(failure, status)
+            if route.is_proxied and status is None and error.startswith(("connection", "DNS")):
+                error = f"{PROXY_FAILURE}: {error}"
         content_type = headers.get("content-type", [None])[0]
-        response = Response(status, tuple(redirects), content_type, error or status_error(status))
+        error = error or status_error(status, headers.get("content-range", [""])[0])
+        response = Response(status, tuple(redirects), content_type, error)
+        body = body if response.is_success else b""
         return Download(requested_url, url, response, headers, body, route.public_only, time.time())
 
     def _headers_for(self, origin: str, logins: Logins) -> dict[str, str]:
@@ -169,8 +174,11 @@ async def _read(answer: httpcore2.Response, headers: dict[str, list[str]], most:
         body += piece
         if len(body) >= wanted:
             break
+    is_framed = answer.status == 204 or {"content-length", "transfer-encoding"} & headers.keys()
+    if encoding and not body and not is_framed:
+        raise ValueError("the body is cut short")
     if most > _QUICKLY_DECOMPRESSED and encoding:
-        return await asyncio.to_thread(_core.decompress, bytes(body), encoding, most)
+        return await in_thread(_core.decompress, bytes(body), encoding, most)
     return _core.decompress(bytes(body), encoding, most)
 
 
@@ -189,7 +197,7 @@ def _cause(failure: BaseException, status: int | None) -> str:
         case ssl.SSLError():
             words = f"TLS failure: {failure.reason or failure}"
         case httpcore2.ProxyError():
-            words = f"proxy failure: {failure}"
+            words = f"{PROXY_FAILURE}: {failure}"
         case _ if is_malformed and status:
             words = "the body is cut short, or its framing is broken"
         case _ if is_malformed:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from .. import _core
 
+PROXY_FAILURE = "proxy failure"
+
 
 class Response(NamedTuple):
     """How a server answered.
@@ -32,6 +34,10 @@ class Response(NamedTuple):
         return not self.error and self.status in range(200, 300)
 
 
-def status_error(status: int | None) -> str | None:
-    """For our own fetches: two statuses are no word from the site on whether it has a file."""
+def status_error(status: int | None, content_range: str) -> str | None:
+    """For our own fetches: some statuses are no word from the site on what its file holds."""
+    if status == 206:
+        span, _, size = content_range.partition("/")
+        if not (size[:20].isdecimal() and span == f"bytes 0-{int(size[:20]) - 1}"):
+            return "HTTP 206: the body is cut short"
     return _core.handover_error(status) if status in (304, 407) else None

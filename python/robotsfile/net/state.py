@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .._core import Freshness, is_unreachable
 from .headers import Caching
-from .response import Response
+from .response import PROXY_FAILURE, Response
 
 
 class Version(NamedTuple):
@@ -40,6 +40,11 @@ def after_fetch(
         response, body, caching = good.response, good.body, kept.renewed_by(caching)
     if is_unreachable(response):
         freshness = Freshness.after_failure(before and before.freshness, now, caching.retry_after)
+        if before and (response.status == 407 or response.outcome.startswith(PROXY_FAILURE)):
+            # The site was not asked, so it is no nearer to being given up.
+            freshness = Freshness(
+                now, freshness.fetch_at, freshness.failures, before.freshness.outage
+            )
         return State(
             freshness, good, response, kept, is_public or bool(before and before.is_public)
         )

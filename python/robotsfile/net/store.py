@@ -47,18 +47,25 @@ class Store:
     """Every failure is an OSError that names the file."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).absolute()
         self._connection: sqlite3.Connection | None = None
+        if os.fspath(path) in ("", ":memory:"):
+            raise ValueError("a store is a file: without one, files are kept in memory")
+        self.path = Path(path).absolute()
         self._lock = threading.Lock()
         with _lock, self._failures_named():
             _STORES.add(self)
-            self._refuse_unusable()
+            if self._version():
+                return
         with self._transaction(writes=True) as database:
             if not database.execute("PRAGMA user_version").fetchone()[0]:
                 for statement in _SCHEMA:
                     database.execute(statement)
 
-    def _refuse_unusable(self) -> None:
+    def _version(self) -> int:
+        """Of a file that can be used, or 0 if it is new."""
+        # SQLite takes a file of one byte for an empty one.
+        if self.path.exists() and self.path.stat().st_size == 1:
+            raise sqlite3.Error("it is damaged")
         # A connection that can write would fold a log that was left behind into the file.
         has_log = Path(f"{self.path}-wal").exists() and self.path.exists()
         address = f"{self.path.as_uri()}?mode={'ro' if has_log else 'rwc'}"
@@ -73,6 +80,7 @@ class Store:
                 raise sqlite3.Error(f"it is in format {version}, so it needs a newer robotsfile")
             if database.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise sqlite3.Error("it is damaged")
+            return int(version)
 
     @contextmanager
     def _failures_named(self) -> Iterator[None]:
@@ -105,6 +113,10 @@ class Store:
             with database:
                 database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield database
+
+    def get(self, origin: str) -> State | None:
+        with self._transaction() as database:
+            return _state(database, origin)
 
     def claim(self, origin: str, now: float, seconds: float) -> tuple[State | None, bool]:
         """The origin's state, and whether the caller is now the one to fetch it, for so long."""

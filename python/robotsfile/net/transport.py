@@ -40,7 +40,9 @@ def proxy_at(url: str) -> httpcore2.Proxy:
         )
     except (ValueError, TypeError):
         # The error's own text would show the proxy's password.
-        raise ProxyAddressError("the proxy is not an http or https URL") from None
+        raise ProxyAddressError(
+            "the proxy is not an http or https URL, with any password percent-encoded"
+        ) from None
     name, password = (unquote_to_bytes(part or "") for part in (parts.username, parts.password))
     login = (name, password) if name or password else None
     return httpcore2.Proxy(address, login, ssl_context=_tls(parts.scheme))

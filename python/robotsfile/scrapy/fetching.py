@@ -81,7 +81,9 @@ async def fetch(
     answer = Response(
         response.status,
         tuple(redirects),
-        error="the body is cut short or damaged" if is_cut else status_error(response.status),
+        error="the body is cut short or damaged"
+        if is_cut
+        else status_error(response.status, header(response, "Content-Range")),
     )
     body = response.body[: size_limit(dialect) + 1] if answer.is_success else b""
     return Attempt(answer, body, response)

@@ -1,8 +1,8 @@
 #![no_main]
 
 use robotsfile::crawlers::Agent;
+use robotsfile::documents::sitemap::Sitemap;
 use robotsfile::robots::RobotsFile;
-use robotsfile::sitemap::Sitemap;
 use robotsfile::syntax::{Lines, escape_for_display};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
