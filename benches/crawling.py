@@ -16,6 +16,7 @@ from scrapy.robotstxt import ProtegoRobotParser
 from scrapy.settings import Settings
 from scrapy.signalmanager import SignalManager
 from scrapy.statscollectors import StatsCollector
+from scrapy.utils.reactor import install_reactor, is_reactor_installed
 from timing import Row, in_fresh_process, race
 
 MIDDLEWARES = {"ours": RobotsMiddleware, "stock": RobotsTxtMiddleware}
@@ -26,11 +27,13 @@ def middleware(kind: str, sites: list[Site]) -> Any:
 
     async def download_async(request: Request) -> Response:
         number = int(request.url.split("/")[2].partition(".")[0])
-        return Response(request.url, body=sites[number % len(sites)].content)
+        return Response(request.url, request=request, body=sites[number % len(sites)].content)
 
     async def no_listeners(*_: object, **__: object) -> None:
         pass
 
+    if not is_reactor_installed():
+        install_reactor("twisted.internet.selectreactor.SelectReactor")
     settings = Settings({"ROBOTSTXT_OBEY": True, "USER_AGENT": HEADER})
     crawler: Any = SimpleNamespace(
         settings=settings, spider=Spider("bench"), signals=SignalManager()

@@ -16,6 +16,7 @@ import inputs
 import live
 import many_sites
 import matching
+import mixed_crawl
 from timing import Row
 
 import analysis
@@ -102,7 +103,9 @@ def main() -> None:
         "extremes": analysis.worst_cases,
         "live": lambda: _table("Live sites", live.on_loopback()),
         "cached": lambda: _table("Cached answers", cached.on_corpus(sites)),
-        "scrapy": lambda: _table("Scrapy", crawling.in_scrapy(sites)),
+        "scrapy": lambda: _table(
+            "Scrapy", chain(crawling.in_scrapy(sites), mixed_crawl.last_healthy_page())
+        ),
     }
     if set(options.parts) - set(parts) or (options.parts and options.write):
         parser.error("name known parts, or none with --write")

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -105,3 +106,23 @@ def page():
         browser = driver.chromium.launch(executable_path=chromium, args=flags)
         yield browser.new_page()
         browser.close()
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    """Runs a real Scrapy crawl in a process of its own."""
+
+    def run(urls, settings=None, **job):
+        argument = json.dumps({"urls": urls, "settings": settings or {}, **job})
+        result = subprocess.run(
+            [sys.executable, Path(__file__).with_name("crawl.py")],
+            input=argument,
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+            timeout=90,
+        )
+        assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr
+        return SimpleNamespace(log=result.stderr, **json.loads(result.stdout))
+
+    return run

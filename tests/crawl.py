@@ -1,27 +1,41 @@
-"""Runs one real crawl, as the JSON argument says, and prints what happened as JSON."""
+"""Runs one real crawl, as the JSON on standard input says, and prints what happened as JSON."""
 
 import json
+import os
+import signal
 import sys
 
 from robotsfile.scrapy import url_blocked
 from scrapy import Request, Spider, signals
 from scrapy.crawler import CrawlerProcess
+from scrapy.exceptions import IgnoreRequest
 from scrapy.spiders import SitemapSpider
 
-job = json.loads(sys.argv[1])
-seen = {"pages": {}, "errors": {}, "signals": []}
+job = json.load(sys.stdin)
+seen = {"pages": {}, "errors": {}, "signals": [], "visits": []}
 
 
 class Links(Spider):
     name = "links"
+    allowed_domains = job.get("allowed_domains", [])
 
     async def start(self):
         for url in job["urls"]:
-            yield Request(url, errback=self.failed, dont_filter=True, meta=job.get("meta"))
+            meta = job.get("metas", {}).get(url, job.get("meta"))
+            yield Request(url, errback=self.failed, dont_filter=not job.get("filter"), meta=meta)
+        for url in job.get("downloads", ()):
+            try:
+                await self.crawler.engine.download_async(Request(url))
+                seen["visits"].append(url)
+            except IgnoreRequest as error:
+                seen["errors"][url] = [str(error), error.reason]
 
     def parse(self, response):
         verdict = response.meta.get("robots_verdict")
         seen["pages"][response.url] = verdict.line if verdict is not None else None
+        seen["visits"].append(response.meta.get("redirect_urls", [response.url])[0])
+        if len(seen["visits"]) == job.get("interrupt_after"):
+            os.kill(os.getpid(), signal.SIGINT)
         if job.get("drop_slots"):
             self.crawler.engine.downloader._slot_gc(age=-10)
         yield from response.follow_all(css="a", errback=self.failed)

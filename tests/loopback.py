@@ -59,10 +59,10 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, routes, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, routes, tls=None, host="127.0.0.1"):
+        super().__init__((host, 0), _Handler)
         self.routes, self.hits = routes, []
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if tls else 'http'}://{host}:{self.server_port}"
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

@@ -1,10 +1,7 @@
 import csv
 import gzip
 import json
-import subprocess
-import sys
 from itertools import pairwise
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -23,23 +20,6 @@ PAGES = {
     "/private/1": "<p>",
     "/moved": redirect("/private/2"),
 }
-
-
-@pytest.fixture
-def crawl(tmp_path):
-    def run(urls, settings=None, **job):
-        argument = json.dumps({"urls": urls, "settings": settings or {}, **job})
-        result = subprocess.run(
-            [sys.executable, Path(__file__).with_name("crawl.py"), argument],
-            capture_output=True,
-            text=True,
-            cwd=tmp_path,
-            timeout=90,
-        )
-        assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr
-        return SimpleNamespace(log=result.stderr, **json.loads(result.stdout))
-
-    return run
 
 
 def test_the_parser_reads_whole_headers_and_never_raises(caplog):

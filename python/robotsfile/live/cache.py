@@ -15,10 +15,13 @@ class Entry:
 
     __slots__ = ("freshness", "robots", "size", "state")
 
-    def __init__(self, state: State, url: str | None, dialect: Dialect) -> None:
+    def __init__(
+        self, state: State, url: str | None, dialect: Dialect, prefers_copy: bool = False
+    ) -> None:
+        """With `prefers_copy`, a good copy applies in any outage, whatever the dialect."""
         self.state, self.freshness = state, state.freshness
         good, failure = state.good, state.failure or Response(None)
-        source = self.freshness.serve(dialect, bool(good))
+        source = self.freshness.serve("rfc9309" if prefers_copy else dialect, bool(good))
         if good and (source == "last-good" or not state.failure):
             response = (
                 good.response._replace(outage=failure.outcome) if state.failure else good.response

@@ -47,7 +47,8 @@ def history_of(store: Store, origin: str, dialect: Dialect) -> History:
     notes = [] if state else [gap(f"The store has nothing for {origin}.", "unknown-site")]
     if state and state.failure:
         tries, last = counted(state.freshness.failures, "time"), moment(state.freshness.tried_at)
-        text = f"Warning: the fetch has failed {tries} in a row, last at {last}: {state.failure.outcome}."
+        cause = state.failure.outcome
+        text = f"Warning: the fetch has failed {tries} in a row, last at {last}: {cause}."
         notes.append(gap(text, "robots-unreachable"))
     title = f"History of {origin}/robots.txt"
     return History(columns_from_rows(_KINDS, rows), title, notes, {"Store": store.path.name})

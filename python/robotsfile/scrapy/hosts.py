@@ -1,126 +1,251 @@
-"""Each origin's robots.txt during a crawl: fetched once, retried, and waited for."""
+"""Each origin's robots.txt during a crawl: fetched once, tried again, and in the end given up."""
 
 import logging
 import time
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from scrapy import Request, http, signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import call_later
-from scrapy.utils.defer import maybe_deferred_to_future
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
-from .._core import size_limit
+from .. import _core
 from ..live.cache import Cache, Entry
 from ..net.headers import Caching
-from ..net.state import after_fetch
-from .fetching import Attempt, fetch, header, inspect_raw_answer, not_counted
+from ..net.response import Response
+from ..net.state import State, after_fetch
+from ..net.store import Store
+from .fetching import Attempt, fetch, header, robots_url
 from .parser import RobotParser, dialect_of
 
 logger = logging.getLogger(__package__)
 
-# Requests are not held for a server that asks for a longer wait.
-_LONGEST_RETRY_AFTER = 60
+# With the back-off, the last of these comes after seven seconds.
+_TRIES_OF_AN_ABSENT_HOST = 4
+_MOST_PROXIES = 8
+_SLOW_SECONDS = 0.5
 
 
-class _Fetch:
-    """One fetch with its retries, and the requests that wait for it."""
+def origin_of(request: Request) -> str | None:
+    """None if no robots.txt applies. ValueError means that the URL cannot be read."""
+    url = request.url
+    if request.meta.get("dont_obey_robotstxt") or not url.startswith(("http://", "https://")):
+        return None
+    scheme, _, authority, *_ = url.split("/", 3)
+    return _origin(scheme, authority)
 
-    def __init__(self) -> None:
-        self.has_failed = False
-        self._waiters: list[Deferred[None]] = []
 
-    async def next_step(self) -> None:
-        # Each waiter has its own Deferred, so that cancelling one leaves the others alone.
-        waiter: Deferred[None] = Deferred()
-        self._waiters.append(waiter)
-        await maybe_deferred_to_future(waiter)
+@lru_cache(4096)
+def _origin(scheme: str, authority: str) -> str:
+    return _core.site(f"{scheme}//{authority}").origin
+
+
+class Host:
+    """An origin for as long as requests wait for it. Meanwhile its file is not dropped."""
+
+    def __init__(self, origin: str, entry: Entry | None) -> None:
+        self.origin, self.entry = origin, entry
+        self.is_fetching = self.is_slow = self.is_given_up = False
+        self.failing_since: float | None = None
+        self.tries = 0
+        self.response: http.Response | None = None
+        """Kept for the spider's own request for the file."""
+        self.waiters: list[Deferred[None]] = []
+        self._by_proxy: dict[str, Request] = {}
+
+    def is_due(self, now: float) -> bool:
+        return not (self.is_fetching or (self.entry and self.entry.freshness.is_fresh(now)))
+
+    def is_ready(self, now: float) -> bool:
+        """Whether `entry` is to judge requests now. If it is a failure, it refuses them."""
+        if not (entry := self.entry):
+            return False
+        if entry.robots.availability == "unreachable":
+            return self.is_given_up and entry.freshness.is_fresh(now)
+        return entry.freshness.is_fresh(now) or entry.freshness.failures > 0
+
+    def note_proxy(self, request: Request) -> None:
+        if (proxy := request.meta.get("proxy")) and len(self._by_proxy) < _MOST_PROXIES:
+            self._by_proxy.setdefault(proxy, request.replace(body=b"", cb_kwargs={}))
+
+    def trigger(self, request: Request) -> Request:
+        """Each further try goes by the proxy of another request."""
+        others = [one for key, one in self._by_proxy.items() if key != request.meta.get("proxy")]
+        return [request, *others][self.tries % (len(others) + 1)]
+
+    def observe(self, request: Request) -> None:
+        self.is_slow = request.meta.get("download_latency", 0) > _SLOW_SECONDS
 
     def wake(self) -> None:
-        waiters, self._waiters = self._waiters, []
+        waiters, self.waiters = self.waiters, []
         for waiter in waiters:
             waiter.callback(None)
 
 
 class Hosts:
-    def __init__(self, crawler: Crawler, outcome_of_failure: str) -> None:
-        self._crawler, self._outcome_of_failure = crawler, outcome_of_failure
-        self._dialect = dialect_of(crawler)
-        size_limit(self._dialect)
-        self._retries = crawler.settings.getint("ROBOTSFILE_RETRIES", 3)
-        self.cache = Cache(crawler.settings.getint("ROBOTSFILE_MAX_HOSTS", 50_000))
-        self._fetches: dict[str, _Fetch] = {}
-        crawler.signals.connect(inspect_raw_answer, signals.response_downloaded)
+    """`is_strict` means that the requests of a host that is given up are not sent."""
 
-    async def entry(
-        self, origin: str, url: str, trigger: Request
-    ) -> tuple[Entry, http.Response | None]:
-        """The origin's entry and, if this call fetched it, the response."""
-        while pending := self._fetches.get(origin):
-            if pending.has_failed:
-                with not_counted(self._crawler):
-                    await pending.next_step()
-            else:
-                await pending.next_step()
-            if origin not in self._fetches and (entry := self.cache.get(origin)):
-                return entry, None
-        pending = self._fetches[origin] = _Fetch()
-        try:
-            entry, attempt = await self._fetch_with_retries(origin, url, trigger, pending)
-            self.cache.put(origin, entry)
-        finally:
-            del self._fetches[origin]
-            pending.wake()
-        return entry, attempt.response
-
-    async def _fetch_with_retries(
-        self, origin: str, url: str, trigger: Request, pending: _Fetch
-    ) -> tuple[Entry, Attempt]:
-        previous = self.cache.get(origin)
-        entry, attempt = await self._attempt(url, trigger, previous)
-        # Only a new outage holds requests. In a known one, each check is a single try.
-        is_new_outage = entry.freshness.failures == 1
-        if is_new_outage:
-            pending.has_failed = True
-            pending.wake()
-            with not_counted(self._crawler):
-                while 0 < (failures := entry.freshness.failures) <= self._retries:
-                    wait = entry.freshness.fetch_at - time.monotonic()
-                    if wait > max(_LONGEST_RETRY_AFTER, 2**failures):
-                        break
-                    await _sleep(wait)
-                    entry, attempt = await self._attempt(url, trigger, entry)
-        if is_new_outage and (failure := entry.state.failure):
-            cause, tries = failure.outcome, entry.freshness.failures
-            is_blocked = entry.robots.availability == "unreachable"
-            outcome = self._outcome_of_failure if is_blocked else "judged by its last good copy"
-            message = "%s/robots.txt is unreachable (%s; tries: %d), so the host's requests are %s"
-            logger.warning(message, origin, cause, tries, outcome)
-        # The signal is new in Scrapy 2.20.
-        if attempt.response is not None and (parsed := getattr(signals, "robots_parsed", None)):
-            arguments: dict[str, Any] = {
-                "robotparser": RobotParser(entry.robots),
-                "request": trigger,
-                "response": attempt.response,
-            }
-            await self._crawler.signals.send_catch_log_async(parsed, **arguments)
-        return entry, attempt
-
-    async def _attempt(
-        self, url: str, trigger: Request, previous: Entry | None
-    ) -> tuple[Entry, Attempt]:
-        attempt = await fetch(
-            self._crawler, url, trigger, self._dialect, is_repeat=previous is not None
+    def __init__(self, crawler: Crawler, is_strict: bool) -> None:
+        settings = crawler.settings
+        self._crawler, self._dialect, self.is_strict = crawler, dialect_of(crawler), is_strict
+        self._limit = _core.size_limit(self._dialect)
+        is_counted = settings.get("ROBOTSFILE_RETRIES") is not None or not is_strict
+        self._most_tries = 1 + settings.getint("ROBOTSFILE_RETRIES", 3) if is_counted else None
+        self.min_wait = settings.getfloat("ROBOTSFILE_MIN_WAIT", 120)
+        self.max_wait = max(settings.getfloat("ROBOTSFILE_MAX_WAIT", 3600), self.min_wait)
+        self.is_replay = all(
+            map(settings.getbool, ("HTTPCACHE_ENABLED", "HTTPCACHE_IGNORE_MISSING"))
         )
-        response = attempt.response
+        self.cache = Cache(settings.getint("ROBOTSFILE_MAX_HOSTS", 50_000))
+        self.waiting: WeakValueDictionary[str, Host] = WeakValueDictionary()
+        self.fetches = 0
+        self.on_change: Callable[[], None] = lambda: None
+        job = settings.get("JOBDIR")
+        self._store = None
+        if path := settings.get("ROBOTSFILE_STORE", job and Path(job, "robots.db")):
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            self._store, self._limit = Store(path), _core.size_limit("rfc9309")
+            crawler.signals.connect(self._store.close, signals.engine_stopped)
+
+    def get(self, origin: str) -> Host:
+        if (host := self.waiting.get(origin)) is None:
+            host = self.waiting[origin] = Host(origin, entry := self.cache.get(origin))
+            host.is_given_up = bool(entry and entry.robots.availability == "unreachable")
+        return host
+
+    def refresh(self, host: Host, request: Request) -> None:
+        """Takes a fresh file from the store, or else starts a fetch."""
+        is_shared = not (_core.site(request.url).credentials or "http_user" in request.meta)
+        if host.entry is None and is_shared and (state := self._stored(host.origin)):
+            self._keep(host, state)
+            if not host.is_due(time.time()):
+                return
+        host.is_fetching, self.fetches = True, self.fetches + 1
+        deferred_from_coro(self._fetch(host, host.trigger(request), is_shared))
+
+    def _stored(self, origin: str) -> State | None:
+        try:
+            state = self._store.get(origin) if self._store else None
+        except OSError as error:
+            self._go_on_without_store(error)
+            return None
+        if state and state.failure:
+            # A new run tries at once, with a short back-off.
+            times = state.freshness
+            state = state._replace(freshness=_core.Freshness(times.tried_at, 0, 1, times.outage))
+        return state
+
+    def _go_on_without_store(self, error: OSError) -> None:
+        logger.error("Files are now kept in memory only, as %s", error)
+        self._store = None
+
+    def _keep(self, host: Host, state: State) -> Entry:
+        entry = host.entry = Entry(state, None, self._dialect, prefers_copy=True)
+        self.cache.put(host.origin, entry)
+        return entry
+
+    async def _fetch(self, host: Host, trigger: Request, is_shared: bool) -> None:
+        try:
+            # The HTTP cache would serve a stored failure, or an expired file, for ever.
+            uses_cache = self.is_replay or host.entry is None
+            attempt = await fetch(self._crawler, trigger, self._limit, uses_cache)
+            entry = self._record(host, attempt, is_shared)
+            if (response := attempt.response) is not None:
+                host.observe(response.request or trigger)
+                is_wanted = trigger.url == robots_url(trigger) and trigger.method == "GET"
+                host.response = response if is_wanted else None
+                # The signal is new in Scrapy 2.20.
+                if parsed := getattr(signals, "robots_parsed", None):
+                    await self._crawler.signals.send_catch_log_async(
+                        parsed,
+                        robotparser=RobotParser(entry.robots),
+                        request=trigger,
+                        response=response,
+                    )
+        except Exception as error:
+            logger.exception("robots.txt of %s could not be handled", host.origin)
+            self._record(host, Attempt(Response(None, error=type(error).__name__)), False)
+        finally:
+            host.is_fetching, self.fetches = False, self.fetches - 1
+            host.wake()
+            self.on_change()
+
+    def _record(self, host: Host, attempt: Attempt, is_shared: bool) -> Entry:
+        response, now = attempt.response, time.time()
         caching = Caching() if response is None else Caching.read(partial(header, response))
-        before, now = previous.state if previous else None, time.monotonic()
+        before = host.entry.state if host.entry else None
         state = after_fetch(before, attempt.answer, attempt.body, caching, now)
-        return Entry(state, None, self._dialect), attempt
+        entry = self._keep(host, state)
+        is_live = not (self.is_replay or (response and "cached" in response.flags))
+        if self._store and is_shared and is_live:
+            try:
+                self._store.put(host.origin, state)
+            except OSError as error:
+                self._go_on_without_store(error)
+        host.tries = host.tries + 1 if state.failure else 0
+        if entry.robots.availability != "unreachable":
+            host.failing_since, host.is_given_up = None, False
+            if state.failure and host.tries == 1:
+                _log(logging.WARNING, host, "the crawl goes on by what it last said")
+            return entry
+        if host.failing_since is None and not host.is_given_up:
+            host.failing_since = now
+            _log(logging.INFO, host, "its requests wait")
+        most = min(
+            self._most_tries or 1 << 30, _TRIES_OF_AN_ABSENT_HOST if attempt.is_absent else 1 << 30
+        )
+        if self.is_replay or host.tries >= most:
+            self._give_up(host)
+        return entry
+
+    def give_up_after(self, seconds: float, host: Host, now: float) -> float:
+        """Gives the host up if it has failed for so long. Returns when to look at it again."""
+        if host.is_fetching or not host.entry:
+            return float("inf")
+        next_try = host.entry.freshness.fetch_at
+        if host.failing_since is None or host.is_given_up:
+            return next_try
+        # A try that is about to be made is waited for.
+        end = host.failing_since + seconds
+        if now < end or next_try < end + seconds / 10:
+            return next_try if now >= end else min(next_try, end)
+        self._give_up(host)
+        return now
+
+    def _give_up(self, host: Host) -> None:
+        if not host.is_given_up:
+            host.is_given_up = True
+            outcome = "not sent until it answers" if self.is_strict else "sent anyway"
+            outcome = "served from the HTTP cache only" if self.is_replay else outcome
+            _log(logging.WARNING, host, f"the host's requests are {outcome}")
+
+    async def wait_for(self, host: Host, request: Request) -> Entry:
+        """For a request that did not wait in our queue."""
+        engine: Any = self._crawler.engine
+        host.note_proxy(request)
+        while True:
+            now = time.time()
+            is_stopping = host.entry and not getattr(engine, "running", True)
+            if host.is_due(now) and not is_stopping:
+                self.refresh(host, request)
+            again_at = self.give_up_after(self.min_wait, host, now)
+            if host.entry and (is_stopping or host.is_ready(time.time())):
+                return host.entry
+            # Each waiter has its own Deferred, so that cancelling one leaves the others alone.
+            waiter: Deferred[None] = Deferred()
+            if host.is_fetching:
+                host.waiters.append(waiter)
+            else:
+                call_later(min(max(again_at - now, 0), 1), waiter.callback, None)
+            await maybe_deferred_to_future(waiter)
 
 
-async def _sleep(seconds: float) -> None:
-    alarm: Deferred[None] = Deferred()
-    call_later(max(seconds, 0), alarm.callback, None)
-    await maybe_deferred_to_future(alarm)
+def _log(level: int, host: Host, outcome: str) -> None:
+    cause = host.entry and host.entry.state.failure and host.entry.state.failure.outcome
+    message = "%s/robots.txt is unreachable (%s; tries: %d), so %s"
+    logger.log(level, message, host.origin, cause, host.tries, outcome)

@@ -2,26 +2,22 @@
 
 import logging
 import time
-from functools import lru_cache
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from scrapy import Request, http, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 
-from .. import _core
+from ..live.cache import Entry
 from ..model.file import RobotsFile
-from .hosts import Hosts
+from .fetching import robots_url
+from .hosts import Host, Hosts, origin_of
 from .pacing import Pacing
 from .parser import as_agent
 from .report import Forbidden, Report
 
 logger = logging.getLogger(__package__)
-
-
-@lru_cache(4096)
-def _origin(scheme: str, authority: str) -> str:
-    return _core.site(f"{scheme}//{authority}").origin
 
 
 class RobotsMiddleware:
@@ -39,8 +35,10 @@ class RobotsMiddleware:
         self._is_enforced = settings.getbool("ROBOTSFILE_ENFORCE", True)
         self._allows_unreachable = settings.getbool("ROBOTSFILE_ALLOW_UNREACHABLE")
         is_strict = self._is_enforced and not self._allows_unreachable
-        self._hosts = Hosts(crawler, "refused until it answers" if is_strict else "sent anyway")
-        self._pacing, self._report = Pacing(crawler), Report(crawler, self._is_enforced)
+        self.hosts, self.report = Hosts(crawler, is_strict), Report(crawler, self._is_enforced)
+        self.pacing = Pacing(crawler, as_agent(self._chosen_agent or self._default_agent))
+        self.queues: list[Any] = []
+        self._admitted: WeakKeyDictionary[Request, tuple[Host, Entry | None]] = WeakKeyDictionary()
         self._start_crawled = self._start_denied = False
         crawler.signals.connect(self._response_received, signals.response_received)
         crawler.signals.connect(self._spider_idle, signals.spider_idle)
@@ -49,25 +47,37 @@ class RobotsMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
+    def admit(self, request: Request, host: Host) -> None:
+        """It has waited in our queue, so it must not wait here if the file expires on its way."""
+        self._admitted[request] = (host, host.entry)
+
+    def refuses(self, host: Host) -> bool:
+        """Whether its requests are refused only since its robots.txt is unreachable."""
+        return host.is_given_up and self.hosts.is_strict and not self.hosts.is_replay
+
     async def process_request(self, request: Request) -> http.Response | None:
-        url = request.url
-        # Only HTTP has a robots.txt.
-        if request.meta.get("dont_obey_robotstxt") or not url.startswith(("http://", "https://")):
-            return None
-        scheme, _, authority, *_ = url.split("/", 3)
         try:
-            origin = _origin(scheme, authority)
+            if (origin := origin_of(request)) is None:
+                return None
         except ValueError as error:
             raise self._unreadable(error) from None
-        if not (entry := self._hosts.cache.fresh(origin, time.monotonic())):
-            robots_url = f"{scheme}//{authority.partition('?')[0].partition('#')[0]}/robots.txt"
-            entry, response = await self._hosts.entry(origin, robots_url, request)
-            if response is not None and url == robots_url and request.method == "GET":
-                return response.replace(request=request)
-        self._judge(request, entry.robots)
+        host, entry = self._admitted.pop(request, (None, None)) if self.queues else (None, None)
+        if entry is None:
+            entry = self.hosts.cache.fresh(origin, time.time())
+            if entry is None or entry.state.failure:
+                entry = await self.hosts.wait_for(host := self.hosts.get(origin), request)
+        if (
+            host
+            and host.response
+            and request.url == robots_url(request)
+            and request.method == "GET"
+        ):
+            response, host.response = host.response, None
+            return response.replace(request=request)
+        self._judge(request, origin, entry.robots)
         return None
 
-    def _judge(self, request: Request, robots: RobotsFile) -> None:
+    def _judge(self, request: Request, origin: str, robots: RobotsFile) -> None:
         agent = as_agent(
             self._chosen_agent or request.headers.get(b"User-Agent") or self._default_agent
         )
@@ -77,21 +87,23 @@ class RobotsMiddleware:
             raise self._unreadable(error) from None
         if not self._is_enforced:
             request.meta["robots_verdict"] = verdict
-        if not verdict.allowed and not (
-            self._allows_unreachable and verdict.reason == "unreachable"
-        ):
-            refusal = self._report.add(request, verdict)
+        # In a replay, the request gets no further than the HTTP cache.
+        is_offline = self.hosts.is_replay and not request.meta.get("dont_cache")
+        is_excused = (self._allows_unreachable or is_offline) and verdict.reason == "unreachable"
+        if not verdict.allowed and not is_excused:
+            refusal = self.report.add(request, verdict)
             if self._is_enforced:
                 self._stats.inc_value(
                     "robotstxt/unreachable"
                     if verdict.reason == "unreachable"
                     else "robotstxt/forbidden"
                 )
+                self.report.refused.update([origin] * (verdict.reason == "unreachable"))
                 self._start_denied |= bool(request.meta.get("is_start_request"))
                 raise refusal
             self._stats.inc_value("robotstxt/crawled_anyway")
         if interval := robots.request_interval(agent):
-            self._pacing.ask(request, interval)
+            self.pacing.ask(request, origin, interval)
 
     def _unreadable(self, error: ValueError) -> Forbidden:
         logger.warning("Not crawled: %s", error)
@@ -100,6 +112,8 @@ class RobotsMiddleware:
 
     def _response_received(self, request: Request) -> None:
         self._start_crawled |= bool(request.meta.get("is_start_request"))
+        if self.queues and (host := self.hosts.waiting.get(origin_of(request) or "")):
+            host.observe(request)
 
     def _spider_idle(self) -> None:
         if self._start_denied and not self._start_crawled:

@@ -1,39 +1,65 @@
-"""Holds download slots to the delays that sites ask for."""
+"""Holds hosts to the delays that they ask for."""
 
+import time
 from typing import Any
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 
+from .._types import Text
+from .hosts import Host
+
 _META = "_robotsfile_delay"
 
 
 class Pacing:
-    """Scrapy drops idle slots and AutoThrottle rewrites busy ones, so the delay travels with each
-    request and is put back whenever one enters or leaves a slot."""
+    """Our queue keeps a request until its time has come. The download slot then makes sure.
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+    Scrapy drops idle slots and AutoThrottle rewrites busy ones, so the delay travels with each
+    request and is put back whenever one enters or leaves a slot.
+    """
+
+    def __init__(self, crawler: Crawler, usual_agent: Text) -> None:
+        self._crawler, self._usual_agent = crawler, usual_agent
         self._cap = crawler.settings.getfloat("ROBOTSFILE_MAX_DELAY", 60.0)
         self._is_listening = False
+        self._next_at: dict[str, float] = {}
 
-    def ask(self, request: Request, seconds: float) -> None:
-        request.meta[_META] = (request.url, min(seconds, self._cap))
+    def ask(self, request: Request, origin: str, seconds: float) -> None:
+        request.meta[_META] = (request.url, origin, min(seconds, self._cap))
         if not self._is_listening:
             # By now AutoThrottle is listening, so we are called after it.
             self._is_listening = True
-            for signal in (signals.request_reached_downloader, signals.response_downloaded):
-                self._crawler.signals.connect(self._apply, signal)
+            self._crawler.signals.connect(self._sent, signals.request_reached_downloader)
+            self._crawler.signals.connect(self._apply, signals.response_downloaded)
 
-    def _apply(self, request: Request) -> None:
+    def ready_at(self, host: Host, downloads: int) -> float:
+        """A host with a delay gets one request at a time."""
+        next_at = self._next_at.get(host.origin, 0)
+        if downloads and self._cap and host.entry:
+            has_delay = next_at or host.entry.robots.request_interval(self._usual_agent)
+            return float("inf") if has_delay else 0
+        return next_at
+
+    def _sent(self, request: Request) -> None:
+        if asked := self._apply(request):
+            origin, seconds, now = *asked, time.time()
+            self._next_at.pop(origin, None)
+            self._next_at[origin] = now + seconds
+            if self._next_at[oldest := next(iter(self._next_at))] < now:
+                del self._next_at[oldest]
+
+    def _apply(self, request: Request) -> tuple[str, float] | None:
         # Meta is copied to redirects, which may be for another host.
-        url, seconds = request.meta.get(_META, (None, 0.0))
+        url, *asked = request.meta.get(_META, (None,))
         engine: Any = self._crawler.engine
         slot = engine.downloader.slots.get(request.meta.get("download_slot"))
-        if url != request.url or slot is None:
-            return
+        if url != request.url or slot is None or len(asked) != 2:
+            return None
+        origin, seconds = asked
         has_jitter = hasattr(slot, "jitter")
         jitter = slot.jitter if has_jitter else 0.5 * slot.randomize_delay
         if slot.delay * (1 - jitter) < seconds:
             slot.delay = max(slot.delay, seconds)
             setattr(slot, "jitter" if has_jitter else "randomize_delay", 0.0)
+        return origin, seconds

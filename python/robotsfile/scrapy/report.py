@@ -3,7 +3,9 @@
 import csv
 import json
 import logging
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -12,6 +14,7 @@ from scrapy.exceptions import IgnoreRequest
 from .._core import escape_for_display, redact
 from ..model.verdict import Verdict
 from ..render.data import csv_cell
+from ..render.words import counted, listed
 
 logger = logging.getLogger(__package__)
 
@@ -37,6 +40,11 @@ class Report:
         self._message = (
             f"{'Not crawled' if is_enforced else 'Crawled anyway'}: blocked by robots.txt"
         )
+        self._stats: Any = crawler.stats
+        # For each origin that was given up, how many requests met which end.
+        self.refused: Counter[str] = Counter()
+        self.postponed: Counter[str] = Counter()
+        crawler.signals.connect(self._sum_up, signals.spider_closed)
         self._file = None
         if name := crawler.settings.get("ROBOTSFILE_REPORT"):
             path = Path(name)
@@ -79,6 +87,20 @@ class Report:
             url_blocked, request=request, verdict=verdict, referrer=referrer
         )
         return Forbidden(verdict, referrer)
+
+    def _sum_up(self) -> None:
+        ends = {"refused": self.refused, "kept in JOBDIR for the next run": self.postponed}
+        for end, counts in ends.items():
+            if counts:
+                hosts = [f"{origin} ({count:,})" for origin, count in counts.most_common()]
+                message = "%s %s, as robots.txt was unreachable: %s"
+                logger.warning(
+                    message, counted(counts.total(), "request"), end, listed(hosts, 20, 2000)
+                )
+        if self.postponed:
+            self._stats.set_value("robotstxt/postponed", self.postponed.total())
+        if both := self.refused + self.postponed:
+            self._stats.set_value("robotstxt/unreachable_hosts", dict(both.most_common(100)))
 
     def _close(self) -> None:
         if self._file:

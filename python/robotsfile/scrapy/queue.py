@@ -1,0 +1,207 @@
+"""The scheduler's priority queue, in which requests stay until their host is ready for them."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.pqueues import DownloaderAwarePriorityQueue
+from scrapy.utils.asyncio import call_later
+
+from .hosts import Host, origin_of
+from .middleware import RobotsMiddleware
+
+_NEVER = float("inf")
+
+
+class _Alarm:
+    """Makes the engine ask the scheduler again, which by itself it may not do for five seconds.
+
+    The one public way is to schedule a request, so this schedules one and drops it.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._engine: Any = crawler.engine
+        self._request = Request("data:,", dont_filter=True, meta={"is_robotstxt_request": True})
+        self._time = _NEVER
+        self._timer: Any = None
+        crawler.signals.connect(self._drop, signals.request_scheduled)
+
+    def set(self, moment: float = 0) -> None:
+        if moment < self._time:
+            self.cancel()
+            self._time, self._timer = moment, call_later(max(moment - time.time(), 0), self._ring)
+
+    def cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._time, self._timer = _NEVER, None
+
+    def _ring(self) -> None:
+        self._time, self._timer = _NEVER, None
+        # If the engine is busy or closing, it will ask by itself or not at all.
+        if self._engine.spider and not self._engine.needs_backout():
+            self._engine.crawl(self._request)
+
+    def _drop(self, request: Request) -> None:
+        if request is self._request:
+            raise IgnoreRequest
+
+
+class PriorityQueue(DownloaderAwarePriorityQueue):
+    """Scrapy's default, but with a queue for each origin. It passes over those whose robots.txt or
+    delay is being waited for, and serves slow hosts a share while quick ones have work.
+
+    Its state in a `JOBDIR` has the same form as the default's, so each can resume the other's.
+    """
+
+    def __init__(self, crawler: Crawler, *arguments: Any, **options: Any) -> None:
+        super().__init__(crawler, *arguments, **options)
+        self._engine: Any = crawler.engine
+        middleware: Any = crawler.get_downloader_middleware(RobotsMiddleware)
+        self._middleware: RobotsMiddleware | None = middleware
+        self._hosts: dict[str, Host] = {}
+        self._alarm = _Alarm(crawler)
+        self._looked_at, self._other_work = 0.0, False
+        total = crawler.settings.getint("CONCURRENT_REQUESTS") or 256
+        self._most_fetches, self._slow_share = max(total * 3 // 4, 1), max(total // 4, 1)
+        if self._middleware:
+            self._middleware.queues.append(self)
+            self._middleware.hosts.on_change = self._alarm.set
+            for key, queue in self.pqueues.items():
+                if len(queue) and self._origin(queue.peek()) == key:
+                    self._hosts[key] = self._middleware.hosts.get(key)
+
+    def _origin(self, request: Request | None) -> str | None:
+        with suppress(ValueError):
+            return origin_of(request) if request and self._middleware else None
+        return None
+
+    def _key(self, request: Request) -> str:
+        return self._origin(request) or str(self._engine.downloader.get_slot_key(request))
+
+    def push(self, request: Request) -> None:
+        if (key := self._key(request)) not in self.pqueues:
+            self.pqueues[key], self.changed = self.pqfactory(key), True
+        try:
+            self.pqueues[key].push(request)
+        finally:
+            # A disk queue refuses a request that it cannot serialize.
+            self._after_change(key)
+        if self._middleware and self._origin(request):
+            if key not in self._hosts:
+                self._hosts[key] = self._middleware.hosts.get(key)
+            self._hosts[key].note_proxy(request)
+
+    def pop(self) -> Request | None:
+        if (key := self._choose()) is None:
+            return None
+        # To the end, so that hosts take turns.
+        queue = self.pqueues[key] = self.pqueues.pop(key)
+        request = queue.pop()
+        if request and self._middleware and (host := self._hosts.get(key)):
+            self._middleware.admit(request, host)
+        self._after_change(key)
+        return request
+
+    def peek(self) -> Request | None:
+        return None if (key := self._choose()) is None else self.pqueues[key].peek()
+
+    def next_priority(self) -> int | None:
+        return None if (key := self._choose()) is None else self.pqueues[key].curprio
+
+    def _after_change(self, key: str) -> None:
+        queue = self.pqueues[key]
+        if getattr(queue, "changed", False):
+            queue.changed, self.changed = False, True
+        if not len(queue):
+            self.pqueues.pop(key).close()
+            self._hosts.pop(key, None)
+            if self.key:
+                with suppress(OSError):
+                    Path(queue.key).rmdir()
+            self.changed = True
+
+    def _is_postponed(self, host: Host | None) -> bool:
+        """On disk, its requests are kept for the next run."""
+        return bool(self.key and host and self._middleware and self._middleware.refuses(host))
+
+    def _choose(self) -> str | None:
+        """The ready host with the fewest downloads. It starts the fetches that are due."""
+        if not self.pqueues:
+            return None
+        now, active = time.time(), Counter(map(self._key, self._engine.downloader.active))
+        is_slow_served = self._slow_share <= sum(
+            count
+            for key, count in active.items()
+            if key in self._hosts and self._hosts[key].is_slow
+        )
+        best, best_rank, again_at, has_new_hosts = None, (True, _NEVER), _NEVER, False
+        for key in self.pqueues:
+            host = self._hosts.get(key)
+            if host and (ready_at := self._ready_at(host, now, active[key])) > now:
+                again_at, has_new_hosts = min(again_at, ready_at), has_new_hosts or not host.entry
+                continue
+            rank = (bool(host and host.is_slow and is_slow_served), active[key])
+            if rank < best_rank:
+                best, best_rank = key, rank
+                if rank == (False, 0):
+                    break
+        if best is None or (best_rank[0] and has_new_hosts):
+            self._alarm.set(again_at)
+            return None
+        return best
+
+    def _ready_at(self, host: Host, now: float, downloads: int) -> float:
+        """When to look again, if it is not ready now. The end of a download is a time to, too."""
+        if not (middleware := self._middleware):
+            return now
+        hosts = middleware.hosts
+        is_due = host.is_due(now)
+        if (
+            is_due
+            and hosts.fetches < self._most_fetches
+            and (first := self.pqueues[host.origin].peek())
+        ):
+            hosts.refresh(host, first)
+        if host.entry is None:
+            return _NEVER
+        if host.is_ready(now) and not self._is_postponed(host):
+            return middleware.pacing.ready_at(host, downloads)
+        if is_due:
+            return _NEVER
+        is_overdue = host.failing_since is not None and now >= host.failing_since + hosts.min_wait
+        patience = hosts.max_wait if is_overdue and self._has_other_work(now) else hosts.min_wait
+        return max(hosts.give_up_after(patience, host, now), now + 0.001)
+
+    def _has_other_work(self, now: float) -> bool:
+        if now != self._looked_at:
+            downloads = self._engine.downloader.active
+            queues = self._middleware.queues if self._middleware else ()
+            self._looked_at = now
+            self._other_work = any(
+                not request.meta.get("is_robotstxt_request") for request in downloads
+            ) or any(len(queue.pqueues) > len(queue.failing()) for queue in queues)
+        return self._other_work
+
+    def failing(self) -> list[str]:
+        hosts = self._hosts.items()
+        return [key for key, host in hosts if host.failing_since is not None or host.is_given_up]
+
+    def close(self) -> dict[str, list[int]]:
+        self._alarm.cancel()
+        if self._middleware:
+            self._middleware.hosts.on_change = lambda: None
+            for key in self.failing() if self.key else ():
+                self._middleware.report.postponed[key] += len(self.pqueues[key])
+        return super().close()
+
+    def __len__(self) -> int:
+        queues = self.pqueues.items()
+        return sum(
+            len(queue) for key, queue in queues if not self._is_postponed(self._hosts.get(key))
+        )
