@@ -2,6 +2,7 @@
 
 from collections.abc import Coroutine, Iterator
 from functools import partial
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,7 +17,6 @@ from scrapy.robotstxt import ProtegoRobotParser
 from scrapy.settings import Settings
 from scrapy.signalmanager import SignalManager
 from scrapy.statscollectors import StatsCollector
-from scrapy.utils.reactor import install_reactor, is_reactor_installed
 from timing import Row, in_fresh_process, race
 
 MIDDLEWARES = {"ours": RobotsMiddleware, "stock": RobotsTxtMiddleware}
@@ -32,8 +32,8 @@ def middleware(kind: str, sites: list[Site]) -> Any:
     async def no_listeners(*_: object, **__: object) -> None:
         pass
 
-    if not is_reactor_installed():
-        install_reactor("twisted.internet.selectreactor.SelectReactor")
+    # Under Twisted's own reactor, a stubbed fetch ends before the call that starts it does.
+    import_module("twisted.internet.reactor")
     settings = Settings({"ROBOTSTXT_OBEY": True, "USER_AGENT": HEADER})
     crawler: Any = SimpleNamespace(
         settings=settings, spider=Spider("bench"), signals=SignalManager()

@@ -17,7 +17,7 @@ KINDS = ["slow", "delayed", "down", *["healthy"] * 6]
 
 async def _serve() -> None:
     async def answer(kind: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        is_robots = b"/robots.txt" in await reader.readuntil(b"\r\n\r\n")
+        is_robots = b"/robots.txt" in await reader.read(4096)
         await asyncio.sleep(1 if kind == "slow" else 0.01)
         body = b"User-agent: *\nDisallow: /private\n" + b"Crawl-delay: 2\n" * (kind == "delayed")
         status = 503 if kind == "down" else 200
@@ -50,7 +50,7 @@ def _crawl(middleware: str, hosts: list[str]) -> None:
         def parse(self, response: Any) -> Iterator[Request]:
             origin, _, page = response.url.rpartition("/")
             self.left -= kinds[origin] == "healthy"
-            if not self.left:
+            if not self.left and kinds[origin] == "healthy":
                 print(time.perf_counter() - self.started, flush=True)
             yield from (Request(f"{origin}/{number}") for number in range(1, PAGES) if page == "0")
 

@@ -28,7 +28,7 @@ logger = logging.getLogger(__package__)
 # With the back-off, the last of these comes after seven seconds.
 _TRIES_OF_AN_ABSENT_HOST = 4
 _MOST_PROXIES = 8
-_SLOW_SECONDS = 0.5
+_SLOW_SECONDS, _MOST_SLOW_HOSTS = 0.5, 10_000
 
 
 def origin_of(request: Request) -> str | None:
@@ -50,7 +50,7 @@ class Host:
 
     def __init__(self, origin: str, entry: Entry | None) -> None:
         self.origin, self.entry = origin, entry
-        self.is_fetching = self.is_slow = self.is_given_up = False
+        self.is_fetching = self.is_given_up = False
         self.failing_since: float | None = None
         self.tries = 0
         self.response: http.Response | None = None
@@ -78,9 +78,6 @@ class Host:
         others = [one for key, one in self._by_proxy.items() if key != request.meta.get("proxy")]
         return [request, *others][self.tries % (len(others) + 1)]
 
-    def observe(self, request: Request) -> None:
-        self.is_slow = request.meta.get("download_latency", 0) > _SLOW_SECONDS
-
     def wake(self) -> None:
         waiters, self.waiters = self.waiters, []
         for waiter in waiters:
@@ -102,8 +99,9 @@ class Hosts:
             map(settings.getbool, ("HTTPCACHE_ENABLED", "HTTPCACHE_IGNORE_MISSING"))
         )
         self.cache = Cache(settings.getint("ROBOTSFILE_MAX_HOSTS", 50_000))
-        self.waiting: WeakValueDictionary[str, Host] = WeakValueDictionary()
+        self._waiting: WeakValueDictionary[str, Host] = WeakValueDictionary()
         self.fetches = 0
+        self.slow: dict[str, None] = {}
         self.on_change: Callable[[], None] = lambda: None
         job = settings.get("JOBDIR")
         self._store = None
@@ -113,10 +111,17 @@ class Hosts:
             crawler.signals.connect(self._store.close, signals.engine_stopped)
 
     def get(self, origin: str) -> Host:
-        if (host := self.waiting.get(origin)) is None:
-            host = self.waiting[origin] = Host(origin, entry := self.cache.get(origin))
+        if (host := self._waiting.get(origin)) is None:
+            host = self._waiting[origin] = Host(origin, entry := self.cache.get(origin))
             host.is_given_up = bool(entry and entry.robots.availability == "unreachable")
         return host
+
+    def observe(self, origin: str, answered: Request) -> None:
+        self.slow.pop(origin, None)
+        if answered.meta.get("download_latency", 0) > _SLOW_SECONDS:
+            self.slow[origin] = None
+            if len(self.slow) > _MOST_SLOW_HOSTS:
+                del self.slow[next(iter(self.slow))]
 
     def refresh(self, host: Host, request: Request) -> None:
         """Takes a fresh file from the store, or else starts a fetch."""
@@ -156,7 +161,7 @@ class Hosts:
             attempt = await fetch(self._crawler, trigger, self._limit, uses_cache)
             entry = self._record(host, attempt, is_shared)
             if (response := attempt.response) is not None:
-                host.observe(response.request or trigger)
+                self.observe(host.origin, response.request or trigger)
                 is_wanted = trigger.url == robots_url(trigger) and trigger.method == "GET"
                 host.response = response if is_wanted else None
                 # The signal is new in Scrapy 2.20.

@@ -112,8 +112,8 @@ class RobotsMiddleware:
 
     def _response_received(self, request: Request) -> None:
         self._start_crawled |= bool(request.meta.get("is_start_request"))
-        if self.queues and (host := self.hosts.waiting.get(origin_of(request) or "")):
-            host.observe(request)
+        if self.queues and (origin := origin_of(request)):
+            self.hosts.observe(origin, request)
 
     def _spider_idle(self) -> None:
         if self._start_denied and not self._start_crawled:

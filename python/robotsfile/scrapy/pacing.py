@@ -31,22 +31,32 @@ class Pacing:
             # By now AutoThrottle is listening, so we are called after it.
             self._is_listening = True
             self._crawler.signals.connect(self._sent, signals.request_reached_downloader)
-            self._crawler.signals.connect(self._apply, signals.response_downloaded)
+            self._crawler.signals.connect(self._answered, signals.response_downloaded)
 
     def ready_at(self, host: Host, downloads: int) -> float:
         """A host with a delay gets one request at a time."""
-        next_at = self._next_at.get(host.origin, 0)
-        if downloads and self._cap and host.entry:
-            has_delay = next_at or host.entry.robots.request_interval(self._usual_agent)
-            return float("inf") if has_delay else 0
-        return next_at
+        next_at, entry = self._next_at.get(host.origin, 0), host.entry
+        seconds = (
+            min(entry.robots.request_interval(self._usual_agent) or 0, self._cap) if entry else 0
+        )
+        if not (entry and (seconds or next_at)):
+            return 0
+        # The fetch of robots.txt is a request too.
+        return float("inf") if downloads else max(next_at, entry.freshness.tried_at + seconds)
 
     def _sent(self, request: Request) -> None:
+        self._note(request, time.time())
+
+    def _answered(self, request: Request) -> None:
+        """It may have waited in its slot, so only now is it known when it left."""
+        self._note(request, time.time() - request.meta.get("download_latency", 0))
+
+    def _note(self, request: Request, sent_at: float) -> None:
         if asked := self._apply(request):
-            origin, seconds, now = *asked, time.time()
+            origin, seconds = asked
             self._next_at.pop(origin, None)
-            self._next_at[origin] = now + seconds
-            if self._next_at[oldest := next(iter(self._next_at))] < now:
+            self._next_at[origin] = sent_at + seconds
+            if self._next_at[oldest := next(iter(self._next_at))] < sent_at:
                 del self._next_at[oldest]
 
     def _apply(self, request: Request) -> tuple[str, float] | None:

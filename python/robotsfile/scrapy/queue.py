@@ -135,23 +135,22 @@ class PriorityQueue(DownloaderAwarePriorityQueue):
         if not self.pqueues:
             return None
         now, active = time.time(), Counter(map(self._key, self._engine.downloader.active))
-        is_slow_served = self._slow_share <= sum(
-            count
-            for key, count in active.items()
-            if key in self._hosts and self._hosts[key].is_slow
-        )
+        slow = self._middleware.hosts.slow if self._middleware else {}
+        slow_downloads = sum(count for key, count in active.items() if key in slow)
         best, best_rank, again_at, has_new_hosts = None, (True, _NEVER), _NEVER, False
         for key in self.pqueues:
             host = self._hosts.get(key)
             if host and (ready_at := self._ready_at(host, now, active[key])) > now:
                 again_at, has_new_hosts = min(again_at, ready_at), has_new_hosts or not host.entry
                 continue
-            rank = (bool(host and host.is_slow and is_slow_served), active[key])
+            rank = (key in slow and slow_downloads >= self._slow_share, active[key])
             if rank < best_rank:
                 best, best_rank = key, rank
                 if rank == (False, 0):
                     break
-        if best is None or (best_rank[0] and has_new_hosts):
+        # What a quick download or a new host leads to must find room.
+        has_quick_work = active.total() > slow_downloads and slow_downloads >= 2 * self._slow_share
+        if best is None or (best_rank[0] and (has_new_hosts or has_quick_work)):
             self._alarm.set(again_at)
             return None
         return best
