@@ -111,6 +111,19 @@ def test_every_class_of_the_first_format_still_opens_and_draws():
     assert incomplete == {"audit", "sitemap", "table"}
 
 
+def test_pickles_of_the_second_format_still_open_and_draw():
+    old = stored("format-2.pickle")
+    assert (old["file"].response.outage, old["verdict"].line) == ("HTTP 503", 2)
+    assert (old["set"].can_fetch("shop.example/private", "a"), old["set"].complete) == (
+        False,
+        False,
+    )
+    assert old["comparison"]["allowed"] == [False, True, False, None]
+    assert (old["history"]["status"], old["diff"].lost["weight"]) == ([404, 200], [5])
+    assert old.pop("client").dialect == "rfc9309"
+    assert all(result.to_html() and repr(result) for result in old.values())
+
+
 def test_users_get_real_types(tmp_path):
     pytest.importorskip("mypy")
     (tmp_path / "user.py").write_text("""
