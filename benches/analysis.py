@@ -2,13 +2,14 @@
 
 import random
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from extremes import FILES
 from inputs import AGENT, Site
 from matching import median_site
 from protego import Protego
-from robotsfile import RobotsFile, diff
+from robotsfile import EditError, RobotsFile, diff
 from timing import Row, race
 
 
@@ -38,6 +39,26 @@ def on_corpus(sites: list[Site]) -> Iterator[Row]:
     )
     yield Row("Parse and diff a one-line edit", diffing, "Protego parsing both", parsing_both, 1)
     yield Row("Parse and lint", linting, "Protego parsing", parsing, 1)
+
+    def on_each(edit: Callable[[RobotsFile], object]) -> None:
+        for site in sites:
+            with suppress(EditError):
+                edit(RobotsFile(site.text))
+
+    edits_by_name: dict[str, Callable[[RobotsFile], object]] = {
+        "block AI training": lambda robots: robots.block("ai-training"),
+        "block a folder for search": lambda robots: robots.block("search", "/drafts/"),
+        "allow a folder for all": lambda robots: robots.allow("all", "/search/"),
+        "tidy": RobotsFile.tidy,
+    }
+    *times, twice = race(
+        *(partial(on_each, edit) for edit in edits_by_name.values()),
+        lambda: [Protego.parse(site.text) for site in sites for _ in range(2)],
+        rounds=3,
+        per=len(sites),
+    )
+    for name, seconds in zip(edits_by_name, times, strict=True):
+        yield Row(f"Parse and {name}, with proof", seconds, "Protego parsing twice", twice, 1)
 
     site = median_site(sites)
     robots, url, times = RobotsFile(site.content), site.urls[0], range(10_000)

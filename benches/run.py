@@ -99,7 +99,7 @@ def main() -> None:
             matching.against_ourselves(sites),
         ),
         "commands": lambda: _table("Command line", matching.command_line(sites)),
-        "analysis": lambda: _table("Diff and validator", analysis.on_corpus(sites)),
+        "analysis": lambda: _table("Diff, validator and edits", analysis.on_corpus(sites)),
         "extremes": analysis.worst_cases,
         "live": lambda: _table("Live sites", live.on_loopback()),
         "cached": lambda: _table("Cached answers", cached.on_corpus(sites)),

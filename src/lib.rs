@@ -14,6 +14,8 @@ pub mod robots;
 
 pub mod analysis;
 
+pub mod edit;
+
 pub mod lint;
 
 pub mod documents;

@@ -46,3 +46,13 @@ pub fn short_paths() -> &'static [Vec<u8>] {
     });
     &PATHS
 }
+
+/// Small files with all that makes an edit hard: shared, repeated and open groups, and delays.
+pub fn group_lines() -> impl Strategy<Value = String> {
+    let line = prop_oneof![
+        3 => "User-agent: (a|b|Googlebot|\\*)\n",
+        4 => "(Allow|Disallow): (/[ab*]{0,3}\\$?)?\n",
+        1 => "Crawl-delay: [12]\n|# note\n|\n",
+    ];
+    prop::collection::vec(line, 0..12).prop_map(|lines| lines.concat())
+}

@@ -57,6 +57,12 @@ def sites(test_data):
 
 
 @pytest.fixture(scope="session")
+def recent_files(test_data):
+    with gzip.open(test_data / "corpus/recent.jsonl.gz") as lines:
+        return [base64.b64decode(json.loads(line)["versions"][-1]["robots_b64"]) for line in lines]
+
+
+@pytest.fixture(scope="session")
 def odd_files(test_data):
     return _read_corpus(test_data / "corpus/odd-files.jsonl.gz")
 

@@ -261,3 +261,10 @@ def test_a_mixed_bad_day(site, serve, crawl, seed):
     for server in sites[1::4]:
         # The server sees arrival times, which wobble.
         assert min(b.time - a.time for a, b in pairwise(page_hits(server))) > 0.6 * delay
+
+
+def test_requests_can_join_a_disk_queue_while_its_host_waits(site, crawl):
+    late, source = site([Answer(503), RULES], 3), site(RULES, 3)
+    for number, url in enumerate(late.urls):
+        source.routes[f"/{number}"] = Answer(200, f'<a href="{url}"></a>', delay=0.2 * number)
+    assert sorted(crawl(source.urls, JOB).visits) == sorted(late.urls + source.urls)

@@ -143,7 +143,7 @@ def test_a_store_of_format_1_opens_whole(path):
     with Client(store=path, dialect="rfc9309") as client:
         history, sites = client.history("shop.example"), client.snapshot()
     assert (history["status"], history["body"]) == ([404, 200], [b"", RULES.encode()])
-    assert "failed 2 times" in history.notes[0]
+    assert "has failed 2 times" in history.notes[0]
     assert sites.can_fetch_many(["shop.example/private", "shop.example/"], "a") == [False, True]
 
 

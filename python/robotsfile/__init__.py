@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import _stored  # noqa: F401
-from ._core import VERSION, OutOfScopeError
+from ._core import VERSION, EditError, OutOfScopeError
 from ._types import Dialect
 from .live.shortcuts import can_fetch, check
 from .model.batches import origins
@@ -31,6 +31,7 @@ __all__ = [
     "Diagnostics",
     "Dialect",
     "Diff",
+    "EditError",
     "Fix",
     "Group",
     "Note",
@@ -43,6 +44,7 @@ __all__ = [
     "Rule",
     "Table",
     "Verdict",
+    "Verification",
     "VisitTime",
     "audit",
     "can_fetch",
@@ -64,6 +66,7 @@ _LAZY = {
     "RequestRate": ".model.times",
     "VisitTime": ".model.times",
     "RobotsSet": ".model.site_set",
+    "Verification": ".model.verification",
     "Client": ".live.client",
     "Page": ".live.page",
     "audit": ".live.audit",
@@ -83,6 +86,7 @@ if TYPE_CHECKING:
     from .model.diff import Diff, diff
     from .model.site_set import RobotsSet
     from .model.times import RequestRate, VisitTime
+    from .model.verification import Verification
     from .workbench.notebook import tester
 else:
 

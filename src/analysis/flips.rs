@@ -14,6 +14,17 @@ use crate::robots::RuleSet;
 /// If a path flips, the rules that decide it before and after have opposite effects, and were both
 /// in both sets, the same one would win both times. So one of them was added or removed.
 pub fn flips(old: &RuleSet, new: &RuleSet, most: usize, search: &Search) -> Vec<Vec<u8>> {
+    flips_among(old, new, most, &|_| true, search)
+}
+
+/// Only among the paths that `admit` lets in, which must be those that some pattern does not match.
+pub fn flips_among(
+    old: &RuleSet,
+    new: &RuleSet,
+    most: usize,
+    admit: &dyn Fn(&[u8]) -> bool,
+    search: &Search,
+) -> Vec<Vec<u8>> {
     if !search.spend(old.groups.len() + new.groups.len()) {
         return Vec::new();
     }
@@ -23,7 +34,8 @@ pub fn flips(old: &RuleSet, new: &RuleSet, most: usize, search: &Search) -> Vec<
     let dialect = old.file.dialect();
     let mut paths = Vec::new();
     if old.allows(None) != new.allows(None) {
-        let undecided = |path: &[u8]| old.decide(path).allowed != new.decide(path).allowed;
+        let undecided =
+            |path: &[u8]| old.decide(path).allowed != new.decide(path).allowed && admit(path);
         paths.extend(search.find(dialect, &[], &undecided));
     }
     // What an edit leaves alone at either end is in both sets.
@@ -45,7 +57,7 @@ pub fn flips(old: &RuleSet, new: &RuleSet, most: usize, search: &Search) -> Vec<
             if kept.contains(&identity) {
                 continue;
             }
-            let Some(path) = flip_by(id, own, other, &overlaps, search) else { continue };
+            let Some(path) = flip_by(id, own, other, &overlaps, admit, search) else { continue };
             if reported.insert((search.winner(old, &path), search.winner(new, &path))) {
                 paths.push(path);
             }
@@ -68,11 +80,12 @@ fn flip_by<'a>(
     own: &RuleSet<'a>,
     other: &RuleSet<'a>,
     overlaps: &LazyCell<Overlaps<'a>, impl FnOnce() -> Overlaps<'a>>,
+    admit: &dyn Fn(&[u8]) -> bool,
     search: &Search,
 ) -> Option<Vec<u8>> {
     let (dialect, pattern, allow) =
         (own.file.dialect(), own.rules().pattern(id), own.rules()[id].allow);
-    let decides = |path: &[u8]| search.winner(own, path) == Some(id);
+    let decides = |path: &[u8]| admit(path) && search.winner(own, path) == Some(id);
     let flips = |path: &[u8]| {
         decides(path) && other.allows(search.winner(other, path)) != allow && !dialect.exempts(path)
     };

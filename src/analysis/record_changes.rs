@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Search;
 use crate::crawlers::Agent;
-use crate::robots::{RobotsFile, values};
+use crate::robots::{GROUP_KEYS, RobotsFile, values};
 use crate::syntax::{Key, escape_for_display};
 
 #[derive(Debug, PartialEq)]
@@ -17,14 +17,6 @@ pub struct RecordChange {
 }
 
 const FILE_KEYS: [Key; 4] = [Key::Sitemap, Key::License, Key::Host, Key::CleanParam];
-const GROUP_KEYS: [Key; 6] = [
-    Key::CrawlDelay,
-    Key::RequestRate,
-    Key::VisitTime,
-    Key::ContentSignal,
-    Key::ContentUsage,
-    Key::License,
-];
 
 /// They are all there only if the search is complete afterwards.
 pub fn record_changes(

@@ -12,6 +12,7 @@ mod comparison;
 mod contents;
 mod diff;
 mod documents;
+mod edit;
 mod fast_call;
 mod file;
 mod fresh_files;
@@ -33,11 +34,18 @@ pyo3::create_exception!(
     "The URL belongs to another scheme, host or port than the robots.txt does."
 );
 
+pyo3::create_exception!(
+    robotsfile,
+    EditError,
+    pyo3::exceptions::PyValueError,
+    "The edit could not be proven, or the file cannot be edited."
+);
+
 #[pymodule]
 mod _core {
     #[pymodule_export]
     use super::{
-        OutOfScopeError,
+        EditError, OutOfScopeError,
         access::{Audited, CrawlerAccess, access_by_crawler, audit_columns},
         arguments::{escape_for_display, without_credentials},
         batch::{Coverage, Judged, allowed_column, allowed_list, check_columns, coverage},
@@ -53,6 +61,7 @@ mod _core {
             uncovered_rows, unnamed_crawlers,
         },
         documents::{OddCell, PageTags, Resource, Sitemap, odd_cells, read_page, read_sitemap},
+        edit::{Edited, counterexample, distinct_crawlers, set_verdict, tidy},
         fast_call::{has_fast_call, install_fast_call},
         file::File,
         fresh_files::{ClientBase, FreshFiles, can_fetch, install_judges},

@@ -1,5 +1,6 @@
 //! What a check is, and what it reports.
 
+use crate::edit::Edit;
 use crate::syntax::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,12 +31,6 @@ pub struct Check {
     pub example: &'static str,
     /// The same file, mended.
     pub mended: &'static str,
-}
-
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub span: Span,
-    pub replacement: Vec<u8>,
 }
 
 #[derive(Clone, Debug)]

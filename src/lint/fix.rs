@@ -1,9 +1,8 @@
 //! Applies the findings' edits, and nothing else.
 
 use super::{Finding, Options, lint};
-use crate::analysis::{Diff, distinct_agents};
+use crate::edit::{pushes_record_past_limit, reads_the_same, splice};
 use crate::robots::RobotsFile;
-use crate::syntax::{Lines, counted_length};
 use crate::target::Dialect;
 
 /// One fix can uncover another, as when splitting a line shows that a rule lacks its slash.
@@ -52,39 +51,14 @@ fn turn(code: &str) -> Option<usize> {
 fn applied(file: &RobotsFile, batch: &[Finding]) -> Option<RobotsFile> {
     // One new `User-agent` line serves all the rules below it.
     let batch = if batch[0].check.code == "rule-outside-group" { &batch[..1] } else { batch };
-    let mut edits: Vec<_> =
-        batch.iter().filter_map(|finding| Some(&finding.note.fix.as_ref()?.edit)).collect();
-    edits.sort_by_key(|edit| edit.span.start);
-    let (old, mut new, mut done) = (file.content(), Vec::new(), 0);
-    for edit in edits {
-        new.extend_from_slice(old.get(done..edit.span.start)?);
-        new.extend_from_slice(&edit.replacement);
-        done = edit.span.end;
-    }
-    new.extend_from_slice(&old[done..]);
+    let edits = batch.iter().filter_map(|finding| Some(&finding.note.fix.as_ref()?.edit));
+    let (old, new) = (file.content(), splice(file.content(), edits)?);
 
     let is_sound = |dialect| {
         !pushes_record_past_limit(old, &new, dialect)
             && (!is_safe(&batch[0]) || reads_the_same(old, &new, dialect))
     };
     (new != old && Dialect::BOTH.into_iter().all(is_sound)).then(|| file.edited(&new))
-}
-
-fn pushes_record_past_limit(old: &[u8], new: &[u8], dialect: Dialect) -> bool {
-    let [old_end, new_end] =
-        [old, new].map(|content| counted_length(content, dialect.size_limit()));
-    // An edit past the limit moves nothing across it.
-    let read_before = new.len().saturating_sub(old.len() - old_end);
-    old[..old_end] != new[..new_end]
-        && Lines::new(new.get(new_end..read_before).unwrap_or_default())
-            .any(|line| line.record.is_some())
-}
-
-fn reads_the_same(old: &[u8], new: &[u8], dialect: Dialect) -> bool {
-    let [old, new] = [old, new].map(|content| {
-        RobotsFile::parse(&content[..counted_length(content, dialect.size_limit())], dialect)
-    });
-    Diff::new(&old, &new, distinct_agents(&[&old, &new])).is_empty()
 }
 
 #[cfg(test)]

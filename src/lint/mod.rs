@@ -19,7 +19,7 @@ mod fix;
 mod preview;
 mod snippet;
 
-pub use finding::{Check, Edit, Finding, Fix, Severity};
+pub use finding::{Check, Finding, Fix, Severity};
 pub use fix::{Fixed, fix};
 pub use preview::unified_diff;
 pub use report::{Findings, Options};

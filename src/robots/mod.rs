@@ -11,6 +11,8 @@ mod verdict;
 
 pub use cache_policy::{Freshness, Serve};
 pub use file::{AgentLine, Group, RobotsFile};
+pub use group_index::answers_to;
 pub use http::{Answer, Availability, MAX_REDIRECTS};
+pub use records::GROUP_KEYS;
 pub use selection::{Access, GroupSetId, RuleSet, Selection};
 pub use verdict::{Decision, Reason, Refusal};

@@ -8,6 +8,16 @@ use super::{RobotsFile, Selection};
 use crate::matcher::pattern;
 use crate::syntax::Key;
 
+/// The records that belong to the agents above them.
+pub const GROUP_KEYS: [Key; 6] = [
+    Key::CrawlDelay,
+    Key::RequestRate,
+    Key::VisitTime,
+    Key::ContentSignal,
+    Key::ContentUsage,
+    Key::License,
+];
+
 impl RobotsFile {
     pub fn has_content_signals(&self) -> bool {
         self.others.iter().any(|other| matches!(other.key, Key::ContentSignal | Key::ContentUsage))

@@ -11,7 +11,9 @@ import click
 from .._core import VERSION, escape_for_display, redact
 
 # A command's module is imported only when it is run, which keeps start-up short.
-_COMMANDS = ("check", "show", "lint", "diff", "audit", "sitemap", "page", "crawlers")
+_COMMANDS = {name: name for name in ("check", "show", "lint", "diff")}
+_COMMANDS |= dict.fromkeys(("block", "allow", "tidy"), "edit")
+_COMMANDS |= {name: name for name in ("verify", "audit", "sitemap", "page", "crawlers")}
 
 
 class _Commands(click.Group):
@@ -19,8 +21,8 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        is_known = cmd_name in _COMMANDS
-        return getattr(import_module(f".{cmd_name}", __name__), cmd_name) if is_known else None
+        module = _COMMANDS.get(cmd_name)
+        return getattr(import_module(f".{module}", __name__), cmd_name) if module else None
 
     def invoke(self, ctx: click.Context) -> None:
         """click would exit with 1 on Ctrl-C or a closed pipe, which here means "blocked"."""

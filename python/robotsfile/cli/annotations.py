@@ -1,20 +1,54 @@
-"""Findings for CI systems: GitHub workflow commands and SARIF."""
+"""Findings for CI systems: GitHub workflow commands, SARIF and JUnit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from .. import _core
 from ..model.diagnostics import Diagnostic, Diagnostics
 
+if TYPE_CHECKING:
+    from ..model.verification import Verification
+
 
 def github(name: str, findings: Iterable[Diagnostic]) -> Iterator[str]:
     for finding in findings:
         place = {"file": name, "line": finding.line, "col": finding.column, "title": finding.code}
-        properties = ",".join(
-            f"{key}={_escaped(str(value), ':,')}" for key, value in place.items() if value
-        )
         level = "notice" if finding.severity == "info" else finding.severity
-        yield f"::{level} {properties}::{_escaped(f'{finding.message}. {finding.help}')}"
+        yield command(level, place, f"{finding.message}. {finding.help}")
+
+
+def command(level: str, place: Mapping[str, object], message: str) -> str:
+    properties = ",".join(
+        f"{key}={_escaped(str(value), ':,')}" for key, value in place.items() if value
+    )
+    return f"::{level} {properties}::{_escaped(message)}"
+
+
+def junit(name: str, result: "Verification") -> str:
+    """A test case for each row."""
+    from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+    suite, cases = Element("testsuite", name=name), {}
+    for one in result.outcomes:
+        if one.row not in cases:
+            title = _core.escape_for_display(f"row {one.row}: {one.url} is {one.expect}")
+            cases[one.row] = SubElement(suite, "testcase", classname=name, name=title)
+    faults = {
+        "failure": [(failure.first.row, str(failure)) for failure in result.failures],
+        "error": list(
+            {
+                one.row: "It could not be proven." for one in result.outcomes if one.holds is None
+            }.items()
+        ),
+    }
+    suite.set("tests", str(len(cases)))
+    for kind, found in faults.items():
+        suite.set(f"{kind}s", str(len(dict(found))))
+        for row, text in found:
+            SubElement(cases[row], kind, message=_core.escape_for_display(text))
+    indent(suite)
+    return str(tostring(suite, "us-ascii", xml_declaration=True), "ascii")
 
 
 def _escaped(text: str, separators: str = "") -> str:

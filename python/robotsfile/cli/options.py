@@ -12,7 +12,7 @@ from .sources import Sources
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
-_READING = {
+READING = {
     "column": click.option("--column", metavar="NAME|N", help="Which column of the list to read."),
     "sheet": click.option("--sheet", metavar="NAME", help="Which sheet of a workbook or zip."),
     "encoding": click.option("--encoding", metavar="NAME", help="The list's, such as cp1252."),
@@ -86,7 +86,7 @@ output = click.option(
 
 def with_list(flag: str, purpose: str) -> Decorator:
     """As `with_sources`, and adds the options of a list, which it passes on as `listing`."""
-    reading = _READING | _WEIGHING if flag == "--urls" else _READING
+    reading = READING | _WEIGHING if flag == "--urls" else READING
 
     def decorate(command: Command) -> Command:
         @with_sources

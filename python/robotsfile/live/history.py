@@ -48,7 +48,7 @@ def history_of(store: Store, origin: str, dialect: Dialect) -> History:
     if state and state.failure:
         tries, last = counted(state.freshness.failures, "time"), moment(state.freshness.tried_at)
         cause = state.failure.outcome
-        text = f"Warning: the fetch has failed {tries} in a row, last at {last}: {cause}."
+        text = f"Warning: the fetch has failed {tries}, last at {last}: {cause}."
         notes.append(gap(text, "robots-unreachable"))
     title = f"History of {origin}/robots.txt"
     return History(columns_from_rows(_KINDS, rows), title, notes, {"Store": store.path.name})

@@ -32,5 +32,11 @@ def crawler_names(choice: str | Iterable[str], files: Sequence[_core.RobotsFile]
     return names
 
 
+def means_everyone(choice: str | Iterable[str]) -> bool:
+    """Whether `all` is among the names. For an edit or a proof, that goes beyond the catalogue."""
+    items = [choice] if isinstance(choice, str) else choice
+    return any(name.strip().lower() == "all" for item in items for name in item.split(","))
+
+
 def crawler_list(names: Sequence[str], most: int = 4) -> str:
     return listed(["unnamed crawlers (*)" if name == "*" else name for name in names], most)

@@ -25,6 +25,7 @@ from .diagnostics import (
     summary,
     where_to_start,
 )
+from .editing import set_verdict
 from .extend import extends_core_class
 from .provenance import describe, file_notes, name_of, source_fields, work_limit_note
 from .records import Group, Rule
@@ -33,6 +34,7 @@ from .verdict_table import Coverage, VerdictTable
 
 if TYPE_CHECKING:
     from .times import RequestRate, VisitTime
+    from .verification import Verification
 
 _COMPARISON = {
     "crawler": "text",
@@ -186,9 +188,44 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         With `unsafe` it also has what the author evidently meant. `diff` shows what that changes.
         """
         fixed = _core.fix(self, unsafe, known_codes(ignore))
-        if fixed is None:
+        return self if fixed is None else self._with_content(fixed.content)
+
+    def block(self, crawlers: str | Iterable[str], pattern: Text = "/") -> "RobotsFile":
+        """A new file in which every URL that the pattern matches is blocked for the crawlers.
+
+        They are names and sets, and "all" is every crawler, named or not. Those that follow one of
+        them by fallback go with it. It is proven in both dialects that nothing else changes, and
+        if that cannot be, it raises `EditError`.
+        """
+        return self._with_content(set_verdict(self, crawlers, pattern, False)[0].content)
+
+    def allow(self, crawlers: str | Iterable[str], pattern: Text = "/") -> "RobotsFile":
+        """As `block`, but every such URL is allowed."""
+        return self._with_content(set_verdict(self, crawlers, pattern, True)[0].content)
+
+    def tidy(self) -> "RobotsFile":
+        """A new file with like groups merged, and no repeated or redundant rules.
+
+        Comments and names stay, and it is proven that nothing changes for any crawler.
+        """
+        return self._with_content(_core.tidy(self))
+
+    def verify(self, expectations: Iterable[Sequence[Any]]) -> "Verification":
+        """Holds the file to rows of a crawler or set, a URL, and "allowed" or "blocked".
+
+        A URL with `*` or a closing `$` is a pattern, and is proven for all URLs that match it. The
+        result is truthy if all hold. No rows, or one that cannot be read, raises ValueError.
+        """
+        from .verification import Verification
+
+        if hasattr(expectations, "columns") and not isinstance(expectations, Table):
+            raise TypeError("expectations must be rows, as from frame.itertuples(index=False)")
+        return Verification(self, enumerate(expectations, 1))
+
+    def _with_content(self, content: bytes) -> "RobotsFile":
+        if content == self.content:
             return self
-        return RobotsFile(fixed.content, self.url, self.dialect, name=self.name)
+        return RobotsFile(content, self.url, self.dialect, name=self.name)
 
     @property
     def subject(self) -> Mapping[str, str]:

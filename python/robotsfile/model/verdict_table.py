@@ -5,11 +5,12 @@ from typing import Any, Self
 
 from .. import _core
 from ..render.blocks import Blocks, Heading, Rows, Tone
-from ..render.words import counted
+from ..render.words import counted, listed
 from ..tables.result import Note, gap, note_blocks
 from ..tables.table import Table, row_blocks
 
 GRAVEST_FIRST = (False, None, True)
+_MOST_FLAG_COLUMNS = 6
 _IF_BLOCKED = "To open a blocked URL, narrow its rule or add a longer Allow."
 _COUNTED = {
     "unknown-site": ("No verdict for {}: the set has no file for the site.", ""),
@@ -86,6 +87,17 @@ def refuse_ambiguous(urls: object, findings: Callable[[list[str]], int]) -> None
 
 def verdict_rows(table: Table, limit: int) -> Blocks:
     """Beside a long URL there is no room for a reason that the rule already gives."""
+    flags = [
+        name for name, kind in table.storage.kinds.items() if kind == "flag" and name != "allowed"
+    ]
+    if len(flags) > _MOST_FLAG_COLUMNS:
+        rows = zip(*(table[:limit][name] for name in flags), strict=True)
+        whom = [
+            listed([name for name, flag in zip(flags, row, strict=True) if flag is False], 4)
+            for row in rows
+        ]
+        column = _core.Columns({"blocked_for": "text"}, [whom + [None] * (len(table) - len(whom))])
+        return row_blocks(Table(table.storage.insert(2, column)), limit, hidden=flags)
     is_plain = {"url", "reason"} <= {*table.columns} and {*table[:limit]["reason"]} <= {
         "rule",
         "no-matching-rule",

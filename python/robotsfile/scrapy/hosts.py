@@ -56,7 +56,7 @@ class Host:
         self.response: http.Response | None = None
         """Kept for the spider's own request for the file."""
         self.waiters: list[Deferred[None]] = []
-        self._by_proxy: dict[str, Request] = {}
+        self._by_proxy: dict[str | None, Request] = {}
 
     def is_due(self, now: float) -> bool:
         return not (self.is_fetching or (self.entry and self.entry.freshness.is_fresh(now)))
@@ -69,14 +69,14 @@ class Host:
             return self.is_given_up and entry.freshness.is_fresh(now)
         return entry.freshness.is_fresh(now) or entry.freshness.failures > 0
 
-    def note_proxy(self, request: Request) -> None:
-        if (proxy := request.meta.get("proxy")) and len(self._by_proxy) < _MOST_PROXIES:
-            self._by_proxy.setdefault(proxy, request.replace(body=b"", cb_kwargs={}))
+    def note(self, request: Request) -> None:
+        """A fetch is modelled on the first request for each proxy, or for none."""
+        if len(self._by_proxy) < _MOST_PROXIES:
+            self._by_proxy.setdefault(request.meta.get("proxy"), request)
 
-    def trigger(self, request: Request) -> Request:
-        """Each further try goes by the proxy of another request."""
-        others = [one for key, one in self._by_proxy.items() if key != request.meta.get("proxy")]
-        return [request, *others][self.tries % (len(others) + 1)]
+    def trigger(self) -> Request:
+        """Each further try goes by another proxy."""
+        return list(self._by_proxy.values())[self.tries % len(self._by_proxy)]
 
     def wake(self) -> None:
         waiters, self.waiters = self.waiters, []
@@ -123,15 +123,16 @@ class Hosts:
             if len(self.slow) > _MOST_SLOW_HOSTS:
                 del self.slow[next(iter(self.slow))]
 
-    def refresh(self, host: Host, request: Request) -> None:
+    def refresh(self, host: Host) -> None:
         """Takes a fresh file from the store, or else starts a fetch."""
+        request = host.trigger()
         is_shared = not (_core.site(request.url).credentials or "http_user" in request.meta)
         if host.entry is None and is_shared and (state := self._stored(host.origin)):
             self._keep(host, state)
             if not host.is_due(time.time()):
                 return
         host.is_fetching, self.fetches = True, self.fetches + 1
-        deferred_from_coro(self._fetch(host, host.trigger(request), is_shared))
+        deferred_from_coro(self._fetch(host, request, is_shared))
 
     def _stored(self, origin: str) -> State | None:
         try:
@@ -232,12 +233,12 @@ class Hosts:
     async def wait_for(self, host: Host, request: Request) -> Entry:
         """For a request that did not wait in our queue."""
         engine: Any = self._crawler.engine
-        host.note_proxy(request)
+        host.note(request)
         while True:
             now = time.time()
             is_stopping = host.entry and not getattr(engine, "running", True)
             if host.is_due(now) and not is_stopping:
-                self.refresh(host, request)
+                self.refresh(host)
             again_at = self.give_up_after(self.min_wait, host, now)
             if host.entry and (is_stopping or host.is_ready(time.time())):
                 return host.entry

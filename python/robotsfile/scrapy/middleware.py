@@ -117,7 +117,8 @@ class RobotsMiddleware:
 
     def _spider_idle(self) -> None:
         if self._start_denied and not self._start_crawled:
+            cause = "is unreachable for" if self.report.refused else "blocked"
             logger.error(
-                "Stopping the crawl: robots.txt blocked a start request, and none was crawled"
+                "Stopping the crawl: robots.txt %s a start request, and none was crawled", cause
             )
             raise CloseSpider("robotstxt_denied")

@@ -73,8 +73,10 @@ class PriorityQueue(DownloaderAwarePriorityQueue):
             self._middleware.queues.append(self)
             self._middleware.hosts.on_change = self._alarm.set
             for key, queue in self.pqueues.items():
-                if len(queue) and self._origin(queue.peek()) == key:
-                    self._hosts[key] = self._middleware.hosts.get(key)
+                # Not `peek`, after which a push damages queuelib's LIFO disk queue.
+                if request := queue.pop():
+                    queue.push(request)
+                    self._note(key, request)
 
     def _origin(self, request: Request | None) -> str | None:
         with suppress(ValueError):
@@ -92,10 +94,13 @@ class PriorityQueue(DownloaderAwarePriorityQueue):
         finally:
             # A disk queue refuses a request that it cannot serialize.
             self._after_change(key)
-        if self._middleware and self._origin(request):
+        self._note(key, request)
+
+    def _note(self, key: str, request: Request) -> None:
+        if self._middleware and self._origin(request) == key:
             if key not in self._hosts:
                 self._hosts[key] = self._middleware.hosts.get(key)
-            self._hosts[key].note_proxy(request)
+            self._hosts[key].note(request)
 
     def pop(self) -> Request | None:
         if (key := self._choose()) is None:
@@ -161,12 +166,8 @@ class PriorityQueue(DownloaderAwarePriorityQueue):
             return now
         hosts = middleware.hosts
         is_due = host.is_due(now)
-        if (
-            is_due
-            and hosts.fetches < self._most_fetches
-            and (first := self.pqueues[host.origin].peek())
-        ):
-            hosts.refresh(host, first)
+        if is_due and hosts.fetches < self._most_fetches:
+            hosts.refresh(host)
         if host.entry is None:
             return _NEVER
         if host.is_ready(now) and not self._is_postponed(host):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..render.blocks import Cell, Column, Tone
-from ..render.words import number
+from ..render.words import moment, number
 
 WORDS = {
     "rule": "a rule matches",
@@ -78,6 +78,8 @@ def cell_of(name: str, value: Any) -> Cell:
             return Cell("any other (*)", code=value)
         case "crawl", float():
             return Cell(f"{value:g} s")
+        case "first" | "last", _ if hasattr(value, "timestamp"):
+            return Cell(moment(value.timestamp()))
         case _, int() | float() if not name.startswith(("line", "status")):
             return Cell(number(value))
     return Cell(value.decode(errors="replace") if isinstance(value, bytes) else str(value))

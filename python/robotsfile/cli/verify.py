@@ -1,0 +1,49 @@
+"""`robotsfile verify`."""
+
+import sys
+from typing import cast
+
+import click
+
+from ..inputs.expectations import read_expectations
+from ..model.verification import Verification
+from ..tables.result import Format
+from . import annotations, options
+from .output import leave, write
+from .sources import Sources, label
+
+
+@click.command()
+@click.argument("source")
+@click.argument("expectations")
+@options.READING["sheet"]
+@options.READING["encoding"]
+@options.with_sources
+@options.output_format("junit", "github")
+def verify(
+    source: str,
+    expectations: str,
+    sheet: str | None,
+    encoding: str | None,
+    form: str,
+    sources: Sources,
+) -> None:
+    """Hold SOURCE to rows of a crawler, a URL or pattern, and allowed or blocked."""
+    robots = sources.read_reachable(source)
+    with sources.open(expectations) as file:
+        try:
+            result = Verification(robots, read_expectations(file, sheet, encoding))
+        except ValueError as error:
+            raise ValueError(f"{label(expectations)}: {error}") from None
+    if form == "junit":
+        click.echo(annotations.junit(label(expectations), result))
+    elif form == "github":
+        for failure in result.failures:
+            place = {"file": label(source), "line": failure.first.line, "title": "expectation"}
+            click.echo(annotations.command("error", place, str(failure)))
+    else:
+        write(result, cast("Format", form))
+    if form in ("junit", "github"):
+        sys.stdout.flush()
+        click.echo(result.summary().text, err=True)
+    leave(result)

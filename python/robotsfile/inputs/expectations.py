@@ -1,0 +1,85 @@
+"""Reads the rows that `verify` takes: a crawler, a URL, and what is expected."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from ..model.verification import EXPECTED
+from .containers import Part, Row, parts_of
+from .layout import URLS
+
+_HEADINGS = (
+    ("crawler", "crawlers", "agent", "user agent", "user-agent", "user_agent", "bot"),
+    (*URLS.headings, "pattern"),
+    ("expect", "expected", "expectation", "verdict", "result"),
+)
+_WORDS = "|".join([*EXPECTED, *_HEADINGS[2]])
+_separators = re.compile(rf'([\t;,|]) *"?(?:{_WORDS})\b|\b(?:{_WORDS})"? *([\t;,|])', re.I).findall
+_without_comment = re.compile(r"(^|\s)#.*", re.S).sub
+
+
+def read_expectations(
+    file: IO[bytes], sheet: str | None, encoding: str | None
+) -> list[tuple[int, Row]]:
+    """Each with its number. Every sheet is read, unless one is named."""
+    parts = [
+        part
+        for part in parts_of(file, encoding, ".")
+        if not sheet or part.name.casefold() in (sheet.casefold(), f"{sheet.casefold()}.csv")
+    ]
+    if not parts:
+        raise ValueError(f"there is no sheet {sheet!r}")
+    return [row for part in parts for row in _expectations(_rows(part))]
+
+
+def _rows(part: Part) -> Iterator[Row]:
+    if part.lines is None:
+        yield from filter(None, [part.heading])
+        yield from part.rows() if part.rows else ()
+        return
+    lines = [line if '"' in line else _without_comment("", line) for line in part.lines()]
+    found = ["".join(marks) for line in lines[:200] for marks in _separators(line)]
+    separator = max("\t;,|", key=found.count) if found else None
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.lstrip().startswith("#") or line.lower().startswith("sep="):
+                yield []
+            elif separator:
+                yield next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            else:
+                yield line.split()
+        except csv.Error as error:
+            raise ValueError(f"row {number}: {error}") from None
+
+
+def _expectations(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
+    places: list[int] | None = None
+    is_title = True
+    for number, row in enumerate(rows, 1):
+        cells = [cell.strip() for cell in row]
+        text = " ".join(cells).strip()
+        if not text or text.startswith("#"):
+            continue
+        if any("\udc80" <= mark <= "\udcff" for mark in text):
+            raise ValueError(
+                f"row {number} is not UTF-8: name its encoding, as in --encoding cp1252"
+            )
+        if heading := _places(cells):
+            places, is_title = heading, False
+        elif places:
+            yield number, [cells[place] if place < len(cells) else "" for place in places]
+        # Whatever might be an expectation is no title.
+        elif not is_title or re.search(rf"[/*]|\b({'|'.join(EXPECTED)})$", text, re.I):
+            is_title, filled = False, list(filter(None, cells))
+            filled[-1] = _without_comment("", filled[-1]).strip()
+            yield number, list(filter(None, filled))
+
+
+def _places(cells: Row) -> list[int] | None:
+    """Of the three columns, if the row is their heading."""
+    names = [cell.casefold() for cell in cells]
+    places = [
+        next((at for at, name in enumerate(names) if name in known), -1) for known in _HEADINGS
+    ]
+    return None if -1 in places else places

@@ -1,0 +1,133 @@
+//! A file's lines by group, and edits to them that leave all other bytes alone.
+
+use std::ops::Range;
+
+use crate::syntax::{Key, Line, Lines, Span, trim};
+
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub span: Span,
+    pub replacement: Vec<u8>,
+}
+
+/// `None` if two edits overlap. Insertions at one place keep their order.
+pub fn splice<'a>(old: &[u8], edits: impl IntoIterator<Item = &'a Edit>) -> Option<Vec<u8>> {
+    let mut edits: Vec<_> = edits.into_iter().collect();
+    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    let (mut new, mut done) = (Vec::with_capacity(old.len()), 0);
+    for edit in edits {
+        new.extend_from_slice(old.get(done..edit.span.start)?);
+        new.extend_from_slice(&edit.replacement);
+        done = edit.span.end;
+    }
+    new.extend_from_slice(&old[done..]);
+    Some(new)
+}
+
+/// Places in `Draft::lines`. An empty rule is among the `rules`, since it too ends a run of agents.
+#[derive(Default)]
+pub struct GroupLines {
+    pub agents: Vec<usize>,
+    pub rules: Vec<usize>,
+    /// From its first agent to the next group's.
+    pub all: Range<usize>,
+}
+
+pub struct Draft<'a> {
+    content: &'a [u8],
+    pub lines: Vec<Line>,
+    pub groups: Vec<GroupLines>,
+    line_end: &'a [u8],
+    is_removed: Vec<bool>,
+    edits: Vec<Edit>,
+    tail: Vec<u8>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(content: &'a [u8]) -> Draft<'a> {
+        let lines: Vec<_> =
+            Lines::new(content).filter(|line| line.whole.start < line.next).collect();
+        let mut groups = Vec::<GroupLines>::new();
+        for (at, line) in lines.iter().enumerate() {
+            let key = line.record.map(|record| record.key);
+            if key == Some(Key::UserAgent)
+                && groups.last().is_none_or(|last| !last.rules.is_empty())
+            {
+                groups.push(GroupLines { all: at..at, ..GroupLines::default() });
+            }
+            if let Some(group) = groups.last_mut() {
+                group.all.end = at + 1;
+                group.agents.extend((key == Some(Key::UserAgent)).then_some(at));
+                group.rules.extend(key.is_some_and(Key::is_rule).then_some(at));
+            }
+        }
+        let first_end = lines.first().map(|line| &content[line.whole.end..line.next]);
+        let line_end = first_end.filter(|end| !end.is_empty()).unwrap_or(b"\n");
+        let is_removed = vec![false; lines.len()];
+        Draft { content, lines, groups, line_end, is_removed, edits: Vec::new(), tail: Vec::new() }
+    }
+
+    pub fn whole(&self, at: usize) -> &'a [u8] {
+        self.lines[at].whole.of(self.content)
+    }
+
+    /// Without its comment.
+    pub fn text(&self, at: usize) -> &'a [u8] {
+        self.lines[at].text.of(self.content)
+    }
+
+    pub fn key(&self, at: usize) -> Option<Key> {
+        Some(self.lines[at].record?.key)
+    }
+
+    pub fn value(&self, at: usize) -> &'a [u8] {
+        self.lines[at].record.map_or(&[], |record| record.value.of(self.content))
+    }
+
+    pub fn comment(&self, at: usize) -> Option<&'a [u8]> {
+        let whole = self.whole(at);
+        Some(&whole[memchr::memchr(b'#', whole)?..])
+    }
+
+    pub fn is_blank(&self, at: usize) -> bool {
+        trim(self.whole(at)).is_empty()
+    }
+
+    pub fn is_removed(&self, at: usize) -> bool {
+        self.is_removed[at]
+    }
+
+    pub fn remove(&mut self, at: usize) {
+        if !std::mem::replace(&mut self.is_removed[at], true) {
+            let span = Span { start: self.lines[at].whole.start, end: self.lines[at].next };
+            self.edits.push(Edit { span, replacement: Vec::new() });
+        }
+    }
+
+    pub fn remove_but_for_comment(&mut self, at: usize) {
+        if let Some(comment) = self.comment(at).filter(|_| !self.is_removed[at]) {
+            self.insert(at, comment);
+        }
+        self.remove(at);
+    }
+
+    /// Above the line at that place, or at the end.
+    pub fn insert(&mut self, at: usize, line: &[u8]) {
+        let replacement = [line, self.line_end].concat();
+        match self.lines.get(at).map(|line| line.whole.start) {
+            Some(start) => self.edits.push(Edit { span: Span { start, end: start }, replacement }),
+            None => self.tail.extend(replacement),
+        }
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        let mut new = splice(self.content, &self.edits).expect("no line is removed twice");
+        let is_open =
+            !self.lines.is_empty() && new.last().is_some_and(|last| !b"\r\n".contains(last));
+        if is_open && !self.tail.is_empty() {
+            new.extend_from_slice(self.line_end);
+        }
+        new.extend(self.tail);
+        new
+    }
+}
