@@ -82,7 +82,7 @@ impl Goal<'_> {
             [&b"User-agent: *"[..]].into_iter().chain(lines).collect::<Vec<_>>().join(&b'\n');
         Dialect::BOTH.into_iter().find_map(|dialect| {
             let file = RobotsFile::parse(&content, dialect);
-            let set = file.rule_set(&[0]);
+            let set = file.rule_sets().next()?;
             let path =
                 counterexample(&set, self.pattern.compared(dialect), self.allow, &self.search)?;
             Some(set.decide(&path).rule.map_or(Vec::new(), |id| file.rules().pattern(id).to_vec()))
