@@ -143,9 +143,10 @@ def verify(cli, tmp_path):
         "/shoes/*;a, b;search;Allowed\r\n/p*;;GPTBot;ALLOWED",
         "# Why, and how\nsearch  /shoes/*  allowed  # sales, mostly\n"
         "GPTBot https://a.example/p* allow",
+        "#,crawler,url,expect\n#1,search,/shoes/*,allowed\n# Next\n#2,GPTBot,/p*,allowed # why",
         workbook([row.split(",") for row in ROWS.split()]),
     ],
-    ids=["plain", "packed", "spreadsheet", "spaces", "xlsx"],
+    ids=["plain", "packed", "spreadsheet", "spaces", "numbered", "xlsx"],
 )
 def test_verify_gives_the_url_and_line_that_break_a_pattern(verify, rows):
     result = verify(rows, "-f", "json")
@@ -165,6 +166,8 @@ def test_verify_gives_the_url_and_line_that_break_a_pattern(verify, rows):
         (f"GPTBot,shoes,allowed\n{ROWS}", "row 1"),
         (f"{ROWS}Googelbot,/a,allowed", "did you mean"),
         (f"{ROWS}GPTBot,/a,b,allowed", "row 3"),
+        ('GPTBot,"/a, /private",allowed', "several"),
+        ("crawler,url,expect,expect\na,/a,allowed,blocked", "ambiguous"),
     ],
 )
 def test_a_row_that_cannot_be_read_is_exit_2(verify, rows, cause):

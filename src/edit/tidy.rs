@@ -87,6 +87,12 @@ fn merged(content: &[u8], with_records: bool) -> Vec<u8> {
     let mut draft = Draft::new(content);
     let groups = std::mem::take(&mut draft.groups);
     let mut firsts = HashMap::default();
+    // Cloudflare writes its block anew, so nothing may move into it or out of it.
+    let is_border = |&at: &usize| {
+        let line = draft.whole(at);
+        line.starts_with(b"# BEGIN Cloudflare") || line.starts_with(b"# END Cloudflare")
+    };
+    let borders: Vec<_> = (0..draft.lines.len()).filter(is_border).collect();
     for group in groups.iter().filter(|group| !group.rules.is_empty()) {
         let says_something = |&at: &usize| {
             !draft.text(at).is_empty()
@@ -104,9 +110,10 @@ fn merged(content: &[u8], with_records: bool) -> Vec<u8> {
         }
         rules.sort_unstable();
         rules.dedup();
-        match firsts.get_mut(&(rules.clone(), records.clone())) {
+        let likeness = (rules, records, borders.partition_point(|&at| at < group.agents[0]));
+        match firsts.get_mut(&likeness) {
             Some(first) => Home::take_in(first, &mut draft, &group.agents, &body),
-            None => drop(firsts.insert((rules, records), Home::new(&draft, &group.agents, &body))),
+            None => drop(firsts.insert(likeness, Home::new(&draft, &group.agents, &body))),
         }
     }
     draft.finish()
@@ -186,6 +193,13 @@ mod tests {
         let new = "User-agent: a\n# Second\nUser-agent: b # too\n# why\nDisallow: /x\n# below\n\
             Disallow: z\nSitemap: /s\n";
         assert_eq!(tidied(old), new);
+    }
+
+    #[test]
+    fn nothing_moves_into_cloudflares_block() {
+        let text = "# BEGIN Cloudflare Managed content\nUser-agent: a\nDisallow: /\n\
+            # END Cloudflare Managed Content\nUser-agent: b\nDisallow: /\n";
+        assert_eq!(tidied(text), text);
     }
 
     proptest! {

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from .. import _core
+from ..model.catalogue import crawler_list
 from ..model.diagnostics import Diagnostic, Diagnostics
 
 if TYPE_CHECKING:
@@ -30,9 +31,13 @@ def junit(name: str, result: "Verification") -> str:
     from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
     suite, cases = Element("testsuite", name=name), {}
+    whom: dict[int, list[str]] = {}
+    for one in result.outcomes:
+        whom.setdefault(one.row, []).append(one.crawler)
     for one in result.outcomes:
         if one.row not in cases:
-            title = _core.escape_for_display(f"row {one.row}: {one.url} is {one.expect}")
+            title = f"row {one.row}: {one.url} is {one.expect} for {crawler_list(whom[one.row], 2)}"
+            title = _core.escape_for_display(title)
             cases[one.row] = SubElement(suite, "testcase", classname=name, name=title)
     faults = {
         "failure": [(failure.first.row, str(failure)) for failure in result.failures],

@@ -1,6 +1,7 @@
 """`robotsfile block`, `allow` and `tidy`."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -11,15 +12,18 @@ from ..inputs.places import is_site
 from ..model.catalogue import crawler_list, crawlers
 from ..model.editing import set_verdict
 from ..model.file import RobotsFile
+from ..model.provenance import file_notes
 from ..render.blocks import Notice
 from ..render.words import counted
 from . import options
+from .output import warn
 from .rewrite import replace_file, write_patch
 from .sources import Sources, label
 
 _preview = click.option(
     "--diff", "is_preview", is_flag=True, help="Show the edit and write nothing."
 )
+_managed_blocks = re.compile(rb"# BEGIN Cloudflare.*?(?:# END Cloudflare|\Z)", re.S).findall
 _IGNORING = {"yes": "ignore", "generally": "generally ignore", "may": "sometimes ignore"}
 
 
@@ -108,6 +112,10 @@ def _save(name: str, old: RobotsFile, new: bytes, is_preview: bool, notices: lis
     from ..render.terminal import write_text
 
     is_changed = new != old.content
+    for note in file_notes(old):
+        warn(note)
+    if _managed_blocks(old.content) != _managed_blocks(new):
+        warn("this changes the block that Cloudflare manages: make that change in its settings too")
     if is_changed and is_preview:
         write_patch(label(name), old.content, new)
         sys.stdout.flush()
@@ -119,5 +127,7 @@ def _save(name: str, old: RobotsFile, new: bytes, is_preview: bool, notices: lis
     proven = "It is proven that nothing else changes for any crawler."
     done = proven if is_preview else f"Wrote {label(name)}. {proven}"
     last = Notice(done if is_changed else f"{label(name)} needs no change.", "good")
+    if not (is_changed or name == "-" or is_site(name) or os.path.lexists(name)):
+        last = Notice(f"There is no file {label(name)}, and none is needed for that.", "mixed")
     write_text([*notices, last], sys.stderr if is_preview else sys.stdout, "")
     sys.exit(is_changed and is_preview)

@@ -9,7 +9,7 @@ from ..inputs.expectations import read_expectations
 from ..model.verification import Verification
 from ..tables.result import Format
 from . import annotations, options
-from .output import leave, write
+from .output import leave, warn, write
 from .sources import Sources, label
 
 
@@ -45,5 +45,7 @@ def verify(
         write(result, cast("Format", form))
     if form in ("junit", "github"):
         sys.stdout.flush()
+        for note in result.notes:
+            warn(note)
         click.echo(result.summary().text, err=True)
     leave(result)

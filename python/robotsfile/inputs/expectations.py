@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from ..model.verification import EXPECTED
+from ..render.words import listed
 from .containers import Part, Row, parts_of
 from .layout import URLS
 
@@ -16,13 +17,13 @@ _HEADINGS = (
 )
 _WORDS = "|".join([*EXPECTED, *_HEADINGS[2]])
 _separators = re.compile(rf'([\t;,|]) *"?(?:{_WORDS})\b|\b(?:{_WORDS})"? *([\t;,|])', re.I).findall
-_without_comment = re.compile(r"(^|\s)#.*", re.S).sub
+_without_comment = re.compile(r"(?<=[^\s#])\s+#.*", re.S).sub
 
 
 def read_expectations(
     file: IO[bytes], sheet: str | None, encoding: str | None
 ) -> list[tuple[int, Row]]:
-    """Each with its number. Every sheet is read, unless one is named."""
+    """Each with its number. Of several sheets with rows, one must be named."""
     parts = [
         part
         for part in parts_of(file, encoding, ".")
@@ -30,7 +31,10 @@ def read_expectations(
     ]
     if not parts:
         raise ValueError(f"there is no sheet {sheet!r}")
-    return [row for part in parts for row in _expectations(_rows(part))]
+    found = {part.name: rows for part in parts if (rows := list(_expectations(_rows(part))))}
+    if len(found) > 1:
+        raise ValueError(f"{listed(list(map(repr, found)))} each have rows: pick one with --sheet")
+    return found.popitem()[1] if found else []
 
 
 def _rows(part: Part) -> Iterator[Row]:
@@ -43,7 +47,7 @@ def _rows(part: Part) -> Iterator[Row]:
     separator = max("\t;,|", key=found.count) if found else None
     for number, line in enumerate(lines, 1):
         try:
-            if line.lstrip().startswith("#") or line.lower().startswith("sep="):
+            if line.lower().startswith("sep="):
                 yield []
             elif separator:
                 yield next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
@@ -59,7 +63,11 @@ def _expectations(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
     for number, row in enumerate(rows, 1):
         cells = [cell.strip() for cell in row]
         text = " ".join(cells).strip()
-        if not text or text.startswith("#"):
+        # In a column that is not ours, `#` may number the rows.
+        is_numbered = (
+            places and 0 not in places and "".join(cells[places[2] :][:1]).lower() in EXPECTED
+        )
+        if not text or (text.startswith("#") and not is_numbered and not _places(cells)):
             continue
         if any("\udc80" <= mark <= "\udcff" for mark in text):
             raise ValueError(
@@ -72,7 +80,7 @@ def _expectations(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
         # Whatever might be an expectation is no title.
         elif not is_title or re.search(rf"[/*]|\b({'|'.join(EXPECTED)})$", text, re.I):
             is_title, filled = False, list(filter(None, cells))
-            filled[-1] = _without_comment("", filled[-1]).strip()
+            filled[-1] = _without_comment("", f". {filled[-1]}")[2:]
             yield number, list(filter(None, filled))
 
 
@@ -82,4 +90,8 @@ def _places(cells: Row) -> list[int] | None:
     places = [
         next((at for at, name in enumerate(names) if name in known), -1) for known in _HEADINGS
     ]
-    return None if -1 in places else places
+    if -1 in places:
+        return None
+    if any(sum(name in known for name in names) > 1 for known in _HEADINGS):
+        raise ValueError("the heading is ambiguous: it has two columns for the same thing")
+    return places

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from .. import _core
 from ..render.blocks import Blocks, Notice, Tone, more
 from ..render.words import counted
+from ..tables.cells import in_words
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows, dict_rows
 from .catalogue import crawler_list, crawler_names, means_everyone
@@ -134,6 +135,8 @@ def _outcomes(robots: _core.RobotsFile, number: int, row: Sequence[Any]) -> Iter
     if means_everyone(whom):
         crawlers = crawler_names([*crawlers, *_core.distinct_crawlers(robots)], [robots])
     url = url.strip()
+    if faults := [odd.fault for odd in _core.odd_cells([url], False, "") if odd.fault]:
+        raise ValueError(f"it must have one URL ({in_words(faults[0])})")
     pattern = _pattern(robots, url)
     for crawler in crawlers:
         name, word = _core.identify(crawler).name, "allowed" if allow else "blocked"
