@@ -116,7 +116,7 @@ def _workbook(file: IO[bytes], decimal: str) -> list[Part]:
 
     def rows(name: str) -> Iterator[Row]:
         with _damage_named():
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             # An empty sheet has no rows to ask for.
             for row in sheet.iter_rows(preserve_errors=True) if sheet.start else ():
                 yield list(map(as_text, row))

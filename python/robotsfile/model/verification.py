@@ -71,6 +71,7 @@ class Verification(Result):
 
     @property
     def failures(self) -> list[Failure]:
+        """The outcomes that do not hold, with like crawlers together."""
         alike: dict[Outcome, Failure] = {}
         for one in self.outcomes:
             if one.holds is False:
@@ -101,6 +102,7 @@ class Verification(Result):
         return (*file_notes(self.robots), *(gap(text, "work-limit") for text in texts))
 
     def summary(self) -> Notice:
+        """The counts, in a sentence."""
         rows = counted(len({one.row for one in self.outcomes}), "expectation")
         failed = len({one.row for one in self.outcomes if one.holds is False})
         text = f"{failed:,} of {rows} failed." if failed else f"{rows} met."
