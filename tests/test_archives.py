@@ -190,6 +190,7 @@ def test_the_dask_example_on_a_local_cluster(tmp_path):
 
 
 def test_the_datatrove_example_in_a_pipeline(sample, monkeypatch):
+    pytest.importorskip("datatrove")
     from datatrove.executor import LocalPipelineExecutor
     from datatrove.pipeline.readers import ParquetReader
     from datatrove.pipeline.writers import JsonlWriter
