@@ -258,3 +258,9 @@ def test_documents_that_start_with_a_url_are_no_url_column(cli, sample):
         pa.table({"text": ["https://wiki.example/ is a fine site"], "id": [1]}), sample / "in"
     )
     assert "--column" in cli("check", "--urls", "in", "--archive", "robots.parquet").err
+
+
+def test_a_null_in_parquet_is_a_row_with_no_verdict(cli, sample):
+    pq.write_table(pa.table({"url": ["https://wiki.example/", None]}), sample / "in")
+    result = cli("check", "--urls", "in", "--archive", "robots.parquet")
+    assert (result.returncode, "missing-url" in result.out) == (2, True)

@@ -163,6 +163,7 @@ def test_verify_gives_the_url_and_line_that_break_a_pattern(verify, rows):
         ("# nothing\n", "no expectations"),
         (f"{ROWS}GPTBot,/a,alowed", "row 3"),
         (f"GPTBot,/a\n{ROWS}", "row 1"),
+        (f"GPTBot,shoes,alowed\n{ROWS}", "row 1"),
         (f"GPTBot,shoes,allowed\n{ROWS}", "row 1"),
         (f"{ROWS}Googelbot,/a,allowed", "did you mean"),
         (f"{ROWS}GPTBot,/a,b,allowed", "row 3"),
@@ -189,3 +190,15 @@ def test_verify_in_ci(verify, cli, serve):
     down = serve({"/robots.txt": Answer(503)})
     assert cli("verify", down.url, "-", stdin="a,/,blocked").returncode == 2
     assert not RobotsFile.from_response(503).verify([("a", "/*", "blocked")])
+
+
+def test_blocking_all_names_those_that_ignore_the_file(cli):
+    assert "Perplexity-User" in cli("block", "new.txt", "-a", "all").out.partition("ignore")[2]
+
+
+def test_tidy_at_the_work_limit_is_no_pass(cli, tmp_path):
+    pairs = (f"Disallow:/*{n}*a*b*c*d\nAllow:/*d*c*b*a*{n}\n" for n in range(3000))
+    (tmp_path / "robots.txt").write_text(text := "User-agent: *\n" + "".join(pairs))
+    result = cli("tidy", "robots.txt")
+    assert (result.returncode, "work limit" in result.err) == (2, True)
+    assert (tmp_path / "robots.txt").read_text() == text

@@ -9,7 +9,7 @@ import click
 
 from .. import _core
 from ..inputs.places import is_site
-from ..model.catalogue import crawler_list, crawlers
+from ..model.catalogue import crawler_list, crawler_names, crawlers, means_everyone
 from ..model.editing import set_verdict
 from ..model.file import RobotsFile
 from ..model.provenance import file_notes
@@ -62,7 +62,8 @@ def _command(name: str, allow: bool) -> click.Command:
             for text, names in said.items()
             if names
         ]
-        _save(file, robots, edited.content, is_preview, notices + _ignoring(named) * (not allow))
+        ignoring = _ignoring(crawler_names("all") if means_everyone(agents) else named)
+        _save(file, robots, edited.content, is_preview, notices + ignoring * (not allow))
 
     return command
 
@@ -92,6 +93,8 @@ def tidy(file: str, is_preview: bool, sources: Sources) -> None:
     """Merge like groups and drop needless rules in FILE, with nothing changed for any crawler."""
     robots = _read(file, is_preview, sources)
     tidied = robots.tidy()
+    if any(finding.code == "analysis-incomplete" for finding in tidied.diagnostics()):
+        raise ValueError(f"{label(file)}: not every rule could be judged within the work limit")
     before, after = map(_core.size, (robots, tidied))
     text = (
         f"From {counted(before.lines, 'line')} and {counted(before.rules, 'rule')} "

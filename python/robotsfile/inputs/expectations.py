@@ -17,6 +17,7 @@ _HEADINGS = (
 )
 _WORDS = "|".join([*EXPECTED, *_HEADINGS[2]])
 _separators = re.compile(rf'([\t;,|]) *"?(?:{_WORDS})\b|\b(?:{_WORDS})"? *([\t;,|])', re.I).findall
+_has_url_or_verdict = re.compile(rf"[/*]|\b({'|'.join(EXPECTED)})$", re.I).search
 _without_comment = re.compile(r"(?<=[^\s#])\s+#.*", re.S).sub
 
 
@@ -78,7 +79,7 @@ def _expectations(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
         elif places:
             yield number, [cells[place] if place < len(cells) else "" for place in places]
         # Whatever might be an expectation is no title.
-        elif not is_title or re.search(rf"[/*]|\b({'|'.join(EXPECTED)})$", text, re.I):
+        elif not is_title or sum(map(bool, cells)) == 3 or _has_url_or_verdict(text):
             is_title, filled = False, list(filter(None, cells))
             filled[-1] = _without_comment("", f". {filled[-1]}")[2:]
             yield number, list(filter(None, filled))

@@ -57,7 +57,9 @@ class Sheet:
         if part.lines:
             sample, rest = self._split(part.lines(), kind, reading.column)
         else:
-            rest = data_rows(part.rows() if part.rows else (), kind.is_value)
+            rest = part.rows() if part.rows else iter(())
+            # A format with a schema has no empty lines or comments: each row is a record.
+            rest = rest if part.heading else data_rows(rest, kind.is_value)
             sample = [*filter(None, [part.heading]), *islice(rest, _SAMPLE)]
             rest = chain(sample, rest)
         layout = Layout(sample, kind, reading.column, bool(part.heading))
