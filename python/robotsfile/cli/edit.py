@@ -30,13 +30,7 @@ _IGNORING = {"yes": "ignore", "generally": "generally ignore", "may": "sometimes
 def _command(name: str, allow: bool) -> click.Command:
     @click.command(name, help=f"{name.title()} URLs for crawlers in FILE, and change nothing else.")
     @click.argument("file")
-    @click.option(
-        "-a",
-        "--agent",
-        "--crawlers",
-        "agents",
-        metavar="CRAWLERS",
-        multiple=True,
+    @options.crawler_option(
         required=True,
         help="Names and sets, such as ai-training. 'all' is every crawler, named or not.",
     )

@@ -46,14 +46,13 @@ def output_format(*others: str, default: str | None = "text") -> Decorator:
     )
 
 
+def crawler_option(**settings: Any) -> Decorator:
+    names = ("-a", "--agent", "--crawlers", "agents")
+    return click.option(*names, metavar="CRAWLERS", multiple=True, **settings)
+
+
 def crawlers(default: str | None) -> Decorator:
-    return click.option(
-        "-a",
-        "--agent",
-        "--crawlers",
-        "agents",
-        metavar="CRAWLERS",
-        multiple=True,
+    return crawler_option(
         default=[default] if default else [],
         help="Names, headers and sets, repeated or with commas between. The sets are common, "
         f"search, ai, ai-training, ai-search, user-fetch and all.  "

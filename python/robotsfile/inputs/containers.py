@@ -28,6 +28,9 @@ class Part(NamedTuple):
     rows: Callable[[], Iterator[Row]] | None = None
     heading: Row | None = None
 
+    def is_called(self, sheet: str) -> bool:
+        return self.name.casefold() in (sheet.casefold(), f"{sheet.casefold()}.csv")
+
 
 def parts_of(file: IO[bytes], encoding: str | None, decimal: str) -> list[Part]:
     """Cells that are numbers become text with the `decimal` mark."""

@@ -25,11 +25,7 @@ def read_expectations(
     file: IO[bytes], sheet: str | None, encoding: str | None
 ) -> list[tuple[int, Row]]:
     """Each with its number. Of several sheets with rows, one must be named."""
-    parts = [
-        part
-        for part in parts_of(file, encoding, ".")
-        if not sheet or part.name.casefold() in (sheet.casefold(), f"{sheet.casefold()}.csv")
-    ]
+    parts = [part for part in parts_of(file, encoding, ".") if not sheet or part.is_called(sheet)]
     if not parts:
         raise ValueError(f"there is no sheet {sheet!r}")
     found = {part.name: rows for part in parts if (rows := list(_expectations(_rows(part))))}

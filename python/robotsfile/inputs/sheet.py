@@ -178,10 +178,9 @@ def open_sheet(file: IO[bytes], name: str, kind: Kind, reading: Reading) -> Shee
     with _named(name):
         parts = every = parts_of(file, reading.encoding, reading.decimal or ".")
         names = listed([repr(part.name) for part in every if part.name], 20) or "none"
-        if wanted := reading.sheet:
-            spellings = (wanted.casefold(), f"{wanted.casefold()}.csv")
-            if not (parts := [part for part in every if part.name.casefold() in spellings]):
-                raise ValueError(f"there is no sheet {wanted!r}; it has {names}")
+        wanted = reading.sheet
+        if wanted and not (parts := [part for part in every if part.is_called(wanted)]):
+            raise ValueError(f"there is no sheet {wanted!r}; it has {names}")
         found = {}
         for part in parts:
             try:
