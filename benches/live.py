@@ -87,6 +87,13 @@ def on_loopback() -> Iterator[Row]:
         )
         yield Row("Audit 1,000 sites that take 100 ms", together, "one at a time", alone, 15)
 
+        with tempfile.TemporaryDirectory() as folder:
+            for work in ("Watch those sites, the first time", "The same again"):
+                (ours,) = race(
+                    lambda: robotsfile.watch(slow, f"{folder}/a.db", progress=False), rounds=1
+                )
+                yield Row(work, ours, "the bound", 10, 1)
+
         ours, theirs = race(
             lambda: robotsfile.audit(every, progress=False),
             lambda: asyncio.run(_bare_loop(every)),

@@ -1,4 +1,4 @@
-"""Runs the whole benchmark, or the parts that are named, and prints Markdown.
+"""Runs the whole benchmark, or the parts that are named, and prints each figure with its target.
 
 With --write it puts the figures and the chart in docs/.
 """
@@ -14,9 +14,11 @@ import cached
 import crawling
 import inputs
 import live
+import logs
 import many_sites
 import matching
 import mixed_crawl
+import workbench
 from timing import Row
 
 import analysis
@@ -24,15 +26,12 @@ import analysis
 DOCS = Path(__file__).parent.parent / "docs"
 
 
-def _table(title: str, rows: Iterable[Row]) -> Iterator[str]:
-    yield from (
-        f"## {title}",
-        "",
-        "| Work | robotsfile | Beside | Ratio | Target |",
-        "|---|---|---|---|---|",
+def _table(title: str, rows: Iterable[Row]) -> Iterator[str | Row]:
+    return chain(
+        [f"## {title}", "", "| Work | robotsfile | Beside | Ratio |", "|---|---|---|---|"],
+        rows,
+        [""],
     )
-    yield from (row.markdown() for row in rows)
-    yield ""
 
 
 def _libraries(sites: list[inputs.Site], chart: Path | None) -> Iterator[str]:
@@ -75,7 +74,7 @@ def main() -> None:
         "parts",
         nargs="*",
         help="libraries, corpus, recent, many, generated, scaling, commands, analysis, extremes, "
-        "live, cached or scrapy",
+        "live, cached, logs, workbench or scrapy",
     )
     parser.add_argument("--seed", type=int, default=2027, help="for the generated sites")
     parser.add_argument("--write", action="store_true")
@@ -84,7 +83,7 @@ def main() -> None:
     for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
         os.environ.pop(name, None)
     sites = inputs.corpus()
-    parts: dict[str, Callable[[], Iterator[str]]] = {
+    parts: dict[str, Callable[[], Iterator[str | Row]]] = {
         "libraries": lambda: _libraries(sites, DOCS / "performance.svg" if options.write else None),
         "corpus": lambda: _table(
             "Real sites", chain(matching.against_peers(sites), matching.footprint())
@@ -103,6 +102,8 @@ def main() -> None:
         "extremes": analysis.worst_cases,
         "live": lambda: _table("Live sites", live.on_loopback()),
         "cached": lambda: _table("Cached answers", cached.on_corpus(sites)),
+        "logs": lambda: _table("Access logs", logs.against_duckdb(sites, options.seed)),
+        "workbench": lambda: _table("The workbench", workbench.keystrokes(sites)),
         "scrapy": lambda: _table(
             "Scrapy", chain(crawling.in_scrapy(sites), mixed_crawl.last_healthy_page())
         ),
@@ -111,8 +112,8 @@ def main() -> None:
         parser.error("name known parts, or none with --write")
     lines = []
     for line in chain.from_iterable(parts[name]() for name in options.parts or parts):
-        print(line, flush=True)
-        lines.append(line)
+        print(line.markdown(with_target=True) if isinstance(line, Row) else line, flush=True)
+        lines.append(line.markdown(with_target=False) if isinstance(line, Row) else line)
     if options.write:
         page, figures = (
             DOCS / "performance.md",

@@ -19,7 +19,10 @@ class Row(NamedTuple):
     target: float | None = None
     unit: str = "s"
 
-    def markdown(self) -> str:
+    def markdown(self, with_target: bool) -> str:
+        costs = [_spelled(cost, self.unit) for cost in (self.ours, self.theirs)]
+        if self.rival == "the bound" and not with_target:
+            return f"| {self.work} | {costs[0]} | | |"
         ratio = self.theirs / self.ours
         is_bound = self.target is not None and self.target < 1
         result = f"{1 / ratio:.2f}x its cost" if is_bound or ratio < 1 else f"{ratio:.1f}x better"
@@ -27,8 +30,8 @@ class Row(NamedTuple):
         if self.target:
             target = f"at most {1 / self.target:.3g}x" if is_bound else f"{self.target:g}x"
             target += "" if ratio >= self.target else " (**missed**)"
-        costs = [_spelled(cost, self.unit) for cost in (self.ours, self.theirs)]
-        return f"| {self.work} | {costs[0]} | {self.rival}: {costs[1]} | {result} | {target} |"
+        row = f"| {self.work} | {costs[0]} | {self.rival}: {costs[1]} | {result} |"
+        return row + f" {target} |" * with_target
 
 
 def _spelled(cost: float, unit: str) -> str:

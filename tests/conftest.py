@@ -108,7 +108,8 @@ def page():
         pytest.skip("Chromium is not installed")
     playwright = pytest.importorskip("playwright.sync_api")
     with playwright.sync_playwright() as driver:
-        flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        resolver = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        flags = ["--disable-gpu", "--disable-quic", f"--host-resolver-rules={resolver}"]
         browser = driver.chromium.launch(executable_path=chromium, args=flags)
         yield browser.new_page()
         browser.close()

@@ -264,3 +264,22 @@ def test_a_null_in_parquet_is_a_row_with_no_verdict(cli, sample):
     pq.write_table(pa.table({"url": ["https://wiki.example/", None]}), sample / "in")
     result = cli("check", "--urls", "in", "--archive", "robots.parquet")
     assert (result.returncode, "missing-url" in result.out) == (2, True)
+
+
+def test_each_shard_is_read_by_itself_and_the_lists_own_columns_stay(cli, tmp_path):
+    import pandas as pd
+
+    def write(name, index=None, **columns):
+        pd.DataFrame(columns, index).to_parquet(tmp_path / f"{name}.parquet")
+
+    write("a", site=pd.Categorical(["a.example"]), body=[""], status=["503"])
+    write("b", site=["b.example"], body=[b""], status=[200])
+    write("c", site=["c.example"], body=[""], status_code=[503])
+    write("urls", [7, 9], url=["https://a.example/", "https://b.example/"], allowed=[True, True])
+    command = ["check", "--urls", "urls.parquet", "-o", "out.parquet", "--archive", "a.parquet"]
+    for others, verdicts in ((["b.parquet"], [False, True]), ([], [False, None])):
+        assert "'robots_allowed'" in cli(*command, *others).err
+        judged = pd.read_parquet(tmp_path / "out.parquet")["robots_allowed"]
+        assert list(judged.items()) == list(zip([7, 9], verdicts, strict=True))
+    assert "c.parquet: if the column 'status_code'" in cli(*command, "c.parquet").err
+    assert "--urls takes one file" in cli(*command, "urls.parquet").err

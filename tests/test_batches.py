@@ -147,7 +147,7 @@ def test_coverage_counts_each_line():
 def test_tables_reach_pandas_with_sensible_dtypes(has_pyarrow, monkeypatch):
     if not has_pyarrow:
         monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pd.option_context("mode.string_storage", "auto" if has_pyarrow else "python"):
+    with pd.option_context("mode.string_storage", "pyarrow" if has_pyarrow else "python"):
         frame = ROBOTS.check_many(URLS, "a").to_pandas()
     assert list(map(str, frame.dtypes)) == ["string", "boolean", "Int64", "category", "category"]
     assert list(frame["reason"]) == [
@@ -205,3 +205,23 @@ def test_floats_and_times_keep_their_type(has_pyarrow, monkeypatch):
     if not has_pyarrow:
         monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert list(map(str, table.to_pandas().dtypes)) == ["Float64", "datetime64[us, UTC]"]
+
+
+def test_rows_stay_with_their_pandas_labels():
+    frame = pd.DataFrame({"url": ["/private", "/a"], "clicks": [1, 9]}).sort_values("url")
+    robots = RobotsFile("User-agent: *\nDisallow: /private")
+    table = robots.check_many(frame["url"], "a")
+    assert frame.assign(why=table.to_pandas()["reason"])["why"].tolist() == [
+        "no-matching-rule",
+        "rule",
+    ]
+    assert list(pickle.loads(pickle.dumps(table[1:])).to_pandas().index) == [0]
+    with pytest.raises(ValueError, match="different indexes"):
+        robots.check_many(frame["url"], "a", weights=frame["clicks"].sort_values())
+
+
+@pytest.mark.parametrize("several", ["ai-training", "GPTBot,ClaudeBot"])
+def test_several_crawlers_do_not_pass_for_an_unknown_one(several):
+    for method in (RobotsFile("").can_fetch_many, RobotsFile("").check_many):
+        with pytest.raises(ValueError, match="several crawlers"):
+            method(["/"], several)

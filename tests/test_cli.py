@@ -1,12 +1,16 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import demo_site
 import pytest
 import robotsfile
 from loopback import RULES, Answer
+from robotsfile.cli import EXAMPLES
 
 HOSTILE = """User-agent: \x1b]0;x\x07[red]
 User-agent: *
@@ -218,6 +222,8 @@ def test_annotations_keep_text_as_text(cli, tmp_path):
     assert result["locations"][0]["physicalLocation"]["region"] == {
         "startLine": 2,
         "startColumn": 11,
+        "endLine": 2,
+        "endColumn": 21,
     }
 
 
@@ -286,3 +292,25 @@ def test_a_table_too_wide_for_the_terminal_loses_nothing():
 
     robotsfile.crawlers().write(screen := Terminal())
     assert all(name in screen.getvalue() for name in robotsfile.crawlers()["crawler"])
+
+
+def test_help_groups_the_commands_and_each_example_works(cli, tmp_path):
+    for example in Path(demo_site.__file__).parent.glob("*.[tcl][xso][tvg]"):
+        shutil.copy(example, tmp_path)
+    overview, site = cli("--help").out, demo_site.serve()
+    assert "Change a file:" in overview and "..." not in overview.partition("Test a file:")[2]
+    for name, example in EXAMPLES.items():
+        assert f"robotsfile {name} {example}" in cli(name, "--help").out
+        if name != "serve":
+            assert cli(name, *example.replace("example.com", site).split()).returncode < 2, name
+
+
+def test_any_result_goes_to_a_file_that_is_not_an_input(cli, tmp_path):
+    (tmp_path / "robots.txt").write_text(text := "Disallow: /a")
+    assert cli("lint", "robots.txt", "-o", "out.sarif").returncode == 1
+    assert json.loads((tmp_path / "out.sarif").read_text())["version"] == "2.1.0"
+    assert cli("lint", "missing.txt", "-o", "out.sarif").returncode == 2
+    assert (tmp_path / "out.sarif").stat().st_size > 0
+    for name in ("./robots.txt", "out.xlsx"):
+        assert cli("show", "robots.txt", "-o", name).returncode == 2
+    assert (tmp_path / "robots.txt").read_text() == text

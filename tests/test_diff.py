@@ -164,7 +164,7 @@ def test_weights_lead_with_the_most_valuable_urls_and_the_lists_columns_stay(cli
     ]
     out = cli(*command, stdin=export).out
     assert out.startswith("The most valuable URLs lost") and "35 of 135 Clicks (26%)" in out
-    assert "No other crawler is affected." in out
+    assert "Nothing changes but what is listed." in out
 
     changes = diff(
         "", RobotsFile.from_path(tmp_path / "new.txt"), None, ["/a", "/b", "/a2"], [1, 5, None]

@@ -36,6 +36,7 @@ def hostile_results(serve):
         robotsfile.audit({ATTACK: robots}, [ATTACK]),
         robotsfile.check_sitemap(f"{site.url}/map.txt", "a"),
         robotsfile.check_page(site.url, "a"),
+        robotsfile.report(site.url, HOSTILE + "Disallow: /a", urls, progress=False),
     ]
 
 
@@ -54,7 +55,7 @@ def test_hostile_text_stays_text_in_a_browser(serve, page):
 def test_displays_do_not_restyle_the_notebook(page):
     page.set_content(RobotsFile("")._repr_html_())
     selectors = page.evaluate(
-        "[...document.styleSheets[0].cssRules].map(rule => rule.selectorText)"
+        "[...document.styleSheets[0].cssRules].map(one => (one.cssRules[0] ?? one).selectorText)"
     )
     assert len(selectors) > 20 and all(selector.startswith(".robotsfile") for selector in selectors)
 
@@ -73,22 +74,6 @@ def test_displays_stay_small():
         assert len(result._repr_html_()) < 150_000 and len(repr(result)) < 15_000
 
 
-def test_the_widget_follows_edits_and_fetches(serve):
-    (site, fetch), source, (url, crawler), result = (
-        getattr(part, "children", part) for part in robotsfile.tester().children
-    )
-    url.value = "/cart/1"
-    assert "Disallow: /cart/" in result.value
-    source.value, crawler.value = "User-agent: mine\nAlow: /", "mine"
-    assert "no rule matches" in result.value and "misspelled-directive" in result.value
-    url.value = "<b>"
-    assert "&lt;b&gt;&#39; is neither a URL nor a path" in result.value
-
-    url.value, site.value = "/a", serve({"/robots.txt": "User-agent: *\nDisallow: /a"}).url
-    fetch.click()
-    assert source.value == "User-agent: *\nDisallow: /a" and "HTTP 200" in result.value
-
-
 def test_the_example_notebook_runs_in_a_real_kernel():
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     notebook = nbformat.read(EXAMPLES / "seo-audit.ipynb", 4)
@@ -103,5 +88,8 @@ def test_the_example_notebook_runs_in_a_real_kernel():
         "now blocked from the whole site",
         "2 blocked, 3 allowed",
         "blocked by name",
+        "things to do",
+        "the whole site is now blocked for Googlebot",
+        "went against robots.txt",
     ):
         assert part in html

@@ -13,7 +13,7 @@ import pytest
 from robotsfile import OutOfScopeError, RobotsFile
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 
@@ -50,6 +50,8 @@ def test_every_code_block_runs(page, tmp_path, monkeypatch):
         else:
             assert (page.name, language) in [
                 ("README.md", "sh"),
+                ("edit-in-the-browser.md", "text"),
+                ("guard-in-ci.md", "yaml"),
                 ("matching.md", "robots"),
                 ("diagnostics.md", "robots"),
             ]

@@ -163,6 +163,7 @@ def test_verify_gives_the_url_and_line_that_break_a_pattern(verify, rows):
         ("# nothing\n", "no expectations"),
         (f"{ROWS}GPTBot,/a,alowed", "row 3"),
         (f"GPTBot,/a\n{ROWS}", "row 1"),
+        (f"GPTBot,alowed\n{ROWS}", "row 1"),
         (f"GPTBot,shoes,alowed\n{ROWS}", "row 1"),
         (f"GPTBot,shoes,allowed\n{ROWS}", "row 1"),
         (f"{ROWS}Googelbot,/a,allowed", "did you mean"),
@@ -202,3 +203,14 @@ def test_tidy_at_the_work_limit_is_no_pass(cli, tmp_path):
     result = cli("tidy", "robots.txt")
     assert (result.returncode, "work limit" in result.err) == (2, True)
     assert (tmp_path / "robots.txt").read_text() == text
+    with pytest.raises(EditError, match="work limit"):
+        RobotsFile(text).tidy()
+
+
+def test_an_edit_says_what_the_user_may_not_expect(cli, tmp_path):
+    assert "so it was made" in cli("block", "slip.txt", "-a", "GPTBot").out
+    (tmp_path / "robots.txt").write_text(f"{RULES}Disallow: drafts/\n")
+    assert "GPTBot,OAI-SearchBot" in cli("block", "robots.txt", "-a", "OpenAI").err
+    cli("block", "robots.txt", "-a", "GPTBot")
+    assert (tmp_path / "robots.txt").read_text().count("drafts/") == 1
+    assert "such as /private" in cli("allow", "robots.txt", "-a", "GPTBot").out

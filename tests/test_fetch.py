@@ -337,3 +337,9 @@ def test_a_clients_headers_go_only_to_the_sites_that_are_named(serve):
     check_page(site.url, "a", client=Client(headers={"x-key": "1", "From": "me@a.example"}))
     assert [hit.headers["X-Key"] for hit in site.hits + other.hits] == ["1", "1", None, None]
     assert {hit.headers["From"] for hit in site.hits + other.hits} == {"me@a.example"}
+
+
+def test_a_failure_after_a_redirect_has_none_of_its_headers(serve):
+    site = serve({"/robots.txt": redirect("/next"), "/next": hang_up})
+    response = RobotsFile.fetch(site.url).response
+    assert (response.status, response.content_type, len(response.redirects)) == (None, None, 1)

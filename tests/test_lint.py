@@ -35,6 +35,12 @@ def as_described(text):
     return RobotsFile(text)
 
 
+def diagnose_example(text):
+    return _core.diagnose(
+        as_described(text), re.findall(r"given the URL (.*)\)", text) or None, []
+    ).listed
+
+
 def examples():
     pattern = r"### ([\w-]+)\n.*?```robots\n(.*?)```.*?```robots\n(.*?)```"
     return re.findall(pattern, PAGE.read_text(encoding="utf-8"), re.S)
@@ -51,10 +57,10 @@ def findings(content, **options):
     ("code", "example", "mended"), examples(), ids=[entry[0] for entry in examples()]
 )
 def test_each_example_fires_and_its_mended_form_does_not(code, example, mended):
-    assert code in {finding.code for finding in as_described(example).diagnostics()}
+    assert code in {finding.code for finding in diagnose_example(example)}
     assert [
         found
-        for found in as_described(mended).diagnostics()
+        for found in diagnose_example(mended)
         if found.code == code or found.severity != "info"
     ] == []
 
@@ -64,10 +70,7 @@ def test_snippets(snapshot):
     for code, example, _ in examples():
         parts += [
             f"=== {code}",
-            *(
-                found.snippet("robots.txt", False)
-                for found in _core.diagnose(as_described(example), None, []).listed
-            ),
+            *(found.snippet("robots.txt", False) for found in diagnose_example(example)),
         ]
     assert len(parts) > 60
     snapshot(SNAPSHOT, "\n\n".join(parts) + "\n")
@@ -79,7 +82,8 @@ def test_snippets(snapshot):
         ("User-agent: Googlebot\nDisallow: /", "site-blocked", "error", 2),
         (f"{ALL}Disallow: /*\nAllow: /favicon.ico\nAllow: /$", "site-blocked", "error", 2),
         (
-            f"{ALL}Disallow: /\nUser-agent: Googlebot\nUser-agent: bingbot\nAllow: /",
+            f"{ALL}Disallow: /\nUser-agent: Googlebot\nUser-agent: bingbot\n"
+            "User-agent: Storebot-Google\nAllow: /",
             "site-blocked",
             "warning",
             2,
@@ -127,7 +131,7 @@ def test_one_mistake_gives_one_finding(content, code, severity, line):
         "",
         f"\ufeff{ALL}Allow: /\r\n",
         f"{ALL}Disallow: /wp-admin/\nAllow: /wp-admin/admin-ajax.php",
-        f"{ALL}Disallow: /\nAllow: /blog/",
+        f"{ALL}Disallow: /\nAllow: /$\nAllow: /blog/\nAllow: /*.css\nAllow: /*.js",
         f"{ALL}Disallow: /assets/\nAllow: /assets/*.css\nAllow: /assets/*.js",
         f"{ALL}Disallow: /wiki/Sitemap:Old\nDisallow: /\u0645\u06cc\u200c\u062e",
         f"{ALL}Disallow: /a\n\nUser-agent: Twitterbot\nAllow: /a",
@@ -137,7 +141,7 @@ def test_one_mistake_gives_one_finding(content, code, severity, line):
     ],
 )
 def test_a_well_made_file_has_no_findings(content):
-    assert findings(content) == []
+    assert findings(content, ignore=["ignored-by-google"]) == []
 
 
 @pytest.mark.parametrize(
@@ -152,7 +156,8 @@ def test_real_urls_show_a_case_mismatch():
     content = f"{ALL}Disallow: /Orders/\nDisallow: /Both/"
     assert findings(content) == []
     assert findings(content, urls=["/orders/1", "/both/", "/Both/", None]) == [
-        ("case-mismatch", "warning", 2)
+        ("case-mismatch", "warning", 2),
+        ("listed-urls-blocked", "info", 3),
     ]
 
 

@@ -428,3 +428,19 @@ def test_a_second_list_or_an_unread_one_is_no_pass(check, cli):
 def test_two_sites_on_a_line_are_no_title(cli):
     assert values("a.example b.example\nc.example", SITES) == ["a.example b.example", "c.example"]
     assert cli("audit", "--sites", "-", stdin="127.0.0.1 127.0.0.2").returncode == 2
+
+
+def test_a_weight_is_found_under_a_heading_with_spaces(cli, tmp_path):
+    (tmp_path / "pages.csv").write_text("Page, Clicks \n/a, 7\n")
+    (tmp_path / "old.txt").write_text("")
+    result = cli(
+        "diff",
+        "old.txt",
+        "-",
+        "--urls",
+        "pages.csv",
+        "--weight",
+        "Clicks",
+        stdin="User-agent: *\nDisallow: /a",
+    )
+    assert (result.returncode, "7 of 7" in result.out) == (1, True)

@@ -150,7 +150,7 @@ def test_a_page_reports_its_conflict_and_its_blocked_files(serve):
         (f"{site.url}/b.png", "image", True),
     ]
     assert len(page.blocked_resources) == 2
-    assert (site.paths, cdn.paths) == (["/robots.txt", "/old", "/private/page"], ["/robots.txt"])
+    assert (site.paths, cdn.paths) == (["/old", "/private/page", "/robots.txt"], ["/robots.txt"])
 
 
 @pytest.mark.parametrize(

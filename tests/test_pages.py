@@ -23,6 +23,10 @@ COMMANDS = {
     "sitemap": "sitemap {shop}",
     "page": "page {shop}/old",
     "crawlers": "crawlers",
+    "verify": "verify robots.txt expectations.csv",
+    "report": "report {shop} -r draft.txt --urls pages.csv --weight Clicks --site any",
+    "logs": "logs access.log -r robots.txt",
+    "watch": "watch {shop} {down} --store robots.db",
 }
 # The elements with text that stick out of the page, or out of something that clips them.
 OVERFLOWING = """() => [...document.querySelectorAll('body *')].filter(element => {
@@ -35,7 +39,7 @@ OVERFLOWING = """() => [...document.querySelectorAll('body *')].filter(element =
 
 @pytest.fixture
 def html(cli, serve, tmp_path):
-    for example in EXAMPLES.glob("*.[tc][xs][tv]"):
+    for example in EXAMPLES.glob("*.[tcl][xso][tvg]"):
         shutil.copy(example, tmp_path)
     shop = serve(
         {"/robots.txt": f"{RULES}User-agent: GPTBot\nDisallow: /", "/old": redirect("/new")}
@@ -78,7 +82,8 @@ def test_a_printed_audit_names_every_crawler(html, page, tmp_path):
     page.set_content(html(COMMANDS["audit of all"]))
     page.pdf(path=tmp_path / "audit.pdf", format="A4", print_background=False)
     printed = subprocess.check_output(["pdftotext", tmp_path / "audit.pdf", "-"], text=True)
-    assert set(robotsfile.crawlers()["crawler"]) <= set(printed.replace(",", " ").split())
+    words = {word for name in robotsfile.crawlers()["crawler"] for word in name.split()}
+    assert words <= set(printed.replace(",", " ").split())
 
 
 @pytest.mark.parametrize(

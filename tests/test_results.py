@@ -5,11 +5,13 @@ import csv
 import io
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 from datetime import time
 from pathlib import Path
 
+import demo_site
 import pytest
 import robotsfile
 from loopback import RULES, Answer
@@ -49,6 +51,16 @@ RESULTS = {
     ),
     "page": (lambda url: robotsfile.check_page(url, "a"), [], 0),
     "missing page": (lambda url: robotsfile.check_page(f"{url}/gone", "a"), ["unreadable-page"], 2),
+    "report": (
+        lambda url: robotsfile.report(url, RULES, ["/private"]),
+        ["unreadable-sitemap", "unreadable-page"],
+        1,
+    ),
+    "logs": (
+        lambda _: robotsfile.check_logs(STORED.parent.parent / "examples/access.log", RULES),
+        ["browsers", "todays-file", "unverified-agents"],
+        0,
+    ),
     "catalogue": (lambda _: robotsfile.crawlers(), [], 0),
 }
 
@@ -63,7 +75,7 @@ def test_every_result_says_whether_it_is_complete_in_every_format(name, serve):
     make, codes, code = RESULTS[name]
     result = make(serve({"/": Answer(200, "<img src=a>")}).url)
     assert ([note.code for note in result.notes], exit_code(result)) == (codes, code)
-    assert result.complete == (code != 2)
+    assert result.complete == (code != 2 and name != "report")
     assert all(isinstance(note, str) and note.level in ("info", "warning") for note in result.notes)
 
     document = json.loads(written(result, "json"))
@@ -98,6 +110,25 @@ def test_pickles_of_the_first_format_still_open():
     assert {change.url for change in changes} == {"/a"}
 
 
+def shape(value, path=""):
+    """Each field's path, with the kind of value that it has."""
+    if isinstance(value, dict):
+        return {item for key in value for item in shape(value[key], f"{path}.{key}")}
+    if isinstance(value, list):
+        return {item for one in value for item in shape(one, path)}
+    return set() if value is None else {(path, type(value))}
+
+
+def test_json_reports_keep_every_field_of_the_first_format(cli, tmp_path):
+    site = demo_site.serve()
+    shutil.copytree(Path(demo_site.__file__).parent, tmp_path, dirs_exist_ok=True)
+    for command, old in json.loads((STORED / "format-1.json").read_text()).items():
+        new = json.loads(cli(*command.replace("SITE", site).split(), "--format", "json").out)
+        # The only delay in the sample is Googlebot's, which ignores it.
+        assert shape(old) - shape(new) <= {(".crawlers.crawl_delay", float)}
+        assert new["format_version"] == old["format_version"]
+
+
 def test_every_class_of_the_first_format_still_opens_and_draws():
     old = stored("format-1-more.pickle")
     assert (old["page"].conflict, old["page"].blocked_resources["kind"]) == (True, ["script"])
@@ -122,6 +153,14 @@ def test_pickles_of_the_second_format_still_open_and_draw():
     assert (old["history"]["status"], old["diff"].lost["weight"]) == ([404, 200], [5])
     assert old.pop("client").dialect == "rfc9309"
     assert all(result.to_html() and repr(result) for result in old.values())
+
+
+def test_pickles_of_reports_changes_and_visits_still_open():
+    old = stored("format-2-sites.pickle")
+    assert (old["report"].tasks[0].topic, old["report"].traffic["allowed"]) == ("reach", [False])
+    assert (old["changes"]["kind"][0], old["crawler"].fallbacks) == ("search-shut-out", ("oldbot",))
+    assert (old["visits"]["blocked"], old["visits"].broken_rules["line"]) == ([3, 1, 0], [10, 4])
+    assert all(old[name].to_html() for name in ("report", "changes", "visits"))
 
 
 def test_users_get_real_types(tmp_path):

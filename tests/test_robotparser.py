@@ -64,7 +64,7 @@ def test_the_asyncio_recipe_obeys_rules_and_delay(serve):
 
     site = serve({"/robots.txt": f"{RULES}Crawl-delay: 0.3", "/a": "", "/b": redirect("/private")})
     statuses = asyncio.run(crawl([site.url + path for path in ("/a", "/private", "/b")]))
-    assert (statuses, site.paths) == ([200, None, 302], ["/robots.txt", "/a", "/b"])
+    assert (statuses, sorted(site.paths)) == ([200, "blocked", 302], ["/a", "/b", "/robots.txt"])
     assert site.hits[2].time - site.hits[1].time >= 0.3
 
 

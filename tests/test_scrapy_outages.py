@@ -4,6 +4,7 @@ import gzip
 import random
 import socket
 import sys
+import threading
 import time
 from itertools import count, pairwise
 
@@ -268,3 +269,20 @@ def test_requests_can_join_a_disk_queue_while_its_host_waits(site, crawl):
     for number, url in enumerate(late.urls):
         source.routes[f"/{number}"] = Answer(200, f'<a href="{url}"></a>', delay=0.2 * number)
     assert sorted(crawl(source.urls, JOB).visits) == sorted(late.urls + source.urls)
+
+
+def test_hosts_that_hang_leave_turns_for_the_others(serve, crawl):
+    healthy, released = serve({"/robots.txt": RULES}), threading.Event()
+
+    def hang(handler):
+        handler._send(Answer(200 if released.wait(25) else 500, RULES))
+
+    def page(handler):
+        released.set()
+        handler._send(Answer())
+
+    healthy.routes["/a"] = page
+    hung = [serve({"/robots.txt": hang, "/a": ""}) for _ in range(4)]
+    slots = {"CONCURRENT_REQUESTS": 4, "CONCURRENT_REQUESTS_PER_DOMAIN": 8, "ROBOTSFILE_RETRIES": 0}
+    crawl([f"{site.url}/a" for site in (*hung, healthy)], slots)
+    assert [site.paths[-1] for site in hung] == ["/a"] * 4

@@ -55,8 +55,11 @@ def test_history_has_each_version_and_what_changed(serve, path, daily):
         (5, 5, 200),
         (6, 6, 404),
     ]
-    assert history["change"][1:3] == ["everything is now blocked for GPTBot", "no verdict changes"]
-    assert history["change"][3].startswith("the file is gone; ")
+    assert history["change"][1:3] == [
+        "the whole site is now blocked for GPTBot (line 4, Disallow: /)",
+        "no verdict changes",
+    ]
+    assert history["change"][3].startswith("the file is gone (HTTP 404)")
     assert (history["body"][0], "HTTP 500" in history.notes[0]) == (RULES.encode(), True)
     assert not Client(store=path).history("other.example").complete
 
@@ -116,7 +119,7 @@ def edited(statement):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (edited("PRAGMA user_version = 2"), "format 2, so it needs a newer robotsfile"),
+        (edited("PRAGMA user_version = 3"), "format 3, so it needs a newer robotsfile"),
         (edited("PRAGMA application_id = 0"), "another program's database"),
         (edited("UPDATE bodies SET content = x'23'"), "damaged"),
         (lambda path: path.write_text("x"), "damaged"),

@@ -14,7 +14,7 @@ from ._core import VERSION, EditError, OutOfScopeError
 from ._types import Dialect
 from .live.shortcuts import can_fetch, check
 from .model.batches import origins
-from .model.catalogue import crawlers
+from .model.catalogue import Crawler, crawlers
 from .model.diagnostics import Diagnostic, Diagnostics, Fix
 from .model.file import RobotsFile
 from .model.records import Group, Rule
@@ -27,6 +27,7 @@ __version__ = VERSION
 __all__ = [
     "Change",
     "Client",
+    "Crawler",
     "Diagnostic",
     "Diagnostics",
     "Dialect",
@@ -37,6 +38,7 @@ __all__ = [
     "Note",
     "OutOfScopeError",
     "Page",
+    "Report",
     "RequestRate",
     "Response",
     "RobotsFile",
@@ -49,13 +51,16 @@ __all__ = [
     "audit",
     "can_fetch",
     "check",
+    "check_logs",
     "check_page",
     "check_sitemap",
     "crawlers",
     "diff",
     "origins",
     "read_urls",
+    "report",
     "tester",
+    "watch",
 ]
 
 # These load on first use, which keeps the import short.
@@ -72,6 +77,10 @@ _LAZY = {
     "audit": ".live.audit",
     "check_page": ".live.page",
     "check_sitemap": ".live.sitemap",
+    "check_logs": ".live.logs",
+    "Report": ".live.site_report",
+    "report": ".live.report",
+    "watch": ".live.watch",
     "read_urls": ".inputs.sheet",
     "tester": ".workbench.notebook",
 }
@@ -80,8 +89,12 @@ if TYPE_CHECKING:
     from .inputs.sheet import read_urls
     from .live.audit import audit
     from .live.client import Client
+    from .live.logs import check_logs
     from .live.page import Page, check_page
+    from .live.report import report
+    from .live.site_report import Report
     from .live.sitemap import check_sitemap
+    from .live.watch import watch
     from .model.changes import Change
     from .model.diff import Diff, diff
     from .model.site_set import RobotsSet

@@ -11,6 +11,7 @@ _Urls: TypeAlias = Iterable[object] | Columns
 _Source: TypeAlias = RobotsFile | SiteSet | Fetched
 
 VERSION: str
+SETS: list[str]
 MAX_REDIRECTS: int
 SITEMAP_BYTES: int
 
@@ -149,6 +150,7 @@ class Identity:
     name: Final[str]
     purpose: Final[str | None]
     caveat: Final[str | None]
+    ignores_crawl_delay: Final[bool]
 
 @final
 class Site:
@@ -207,6 +209,7 @@ class CrawlerAccess:
     access: Final[Access | None]
     group: Final[str | None]
     reason: Final[str]
+    versus_search: Final[str | None]
     purpose: Final[str | None]
     crawl_delay: Final[float | None]
     content_signals: Final[str | None]
@@ -224,10 +227,12 @@ class Finding:
     severity: Final[Severity]
     line: Final[int | None]
     column: Final[int | None]
+    end_column: Final[int | None]
     message: Final[str]
     help: Final[str]
     fix: Final[str | None]
     fix_is_safe: Final[bool]
+    def fixed_content(self) -> bytes | None: ...
     def snippet(self, name: str, coloured: bool) -> str: ...
 
 @final
@@ -290,8 +295,10 @@ class Flips:
 
 @final
 class Sitemap:
-    is_index: Final[bool]
-    urls: Final[list[str]]
+    pages: Final[Columns]
+    links: Final[Columns]
+    sitemaps: Final[list[str]]
+    flaws: Final[list[str]]
     problem: Final[str | None]
     size: Final[int]
 
@@ -343,6 +350,7 @@ class Judged:
     columns: Final[Columns]
     unknown: Final[int]
     unreachable: Final[int]
+    departures: Final[list[str]]
 
 @final
 class Audited:
@@ -361,6 +369,46 @@ class OddCell:
     other_readings: Final[list[str]]
     fault: Final[str | None]
 
+@final
+class BrokenRule:
+    line: Final[int]
+    rule: Final[str]
+    requests: Final[int]
+    examples: Final[list[str]]
+
+@final
+class Visits:
+    crawler: Final[str]
+    requests: Final[int]
+    blocked: Final[int]
+    refused: Final[int]
+    robots_fetches: Final[int]
+    unjudged: Final[int]
+    first_seen: Final[int | None]
+    last_seen: Final[int | None]
+    untimed: Final[int]
+    broken_rules: Final[list[BrokenRule]]
+
+@final
+class LogFile:
+    requests: Final[int]
+    unreadable: Final[int]
+    first_unreadable: Final[tuple[int, str] | None]
+    problem: Final[str | None]
+
+@final
+class Logs:
+    files: Final[list[LogFile]]
+    crawlers: Final[list[Visits]]
+    by_hour: Final[Columns]
+    by_browsers: Final[int]
+    without_header: Final[int]
+    to_other_hosts: Final[int]
+    hosts: Final[dict[str, int]]
+
+def read_logs(
+    paths: Sequence[str], robots: RobotsFile, versions: Sequence[tuple[RobotsFile, int, int]]
+) -> Logs: ...
 def odd_cells(cells: Sequence[Text], is_line: bool, possible_separators: str) -> list[OddCell]: ...
 def without_credentials(text: Text) -> str: ...
 def snapshot(urls: _Urls) -> Columns: ...
@@ -373,10 +421,12 @@ def rule_columns(file: RobotsFile) -> Columns: ...
 def size(file: RobotsFile) -> Size: ...
 def source_lines(file: RobotsFile, numbers: Sequence[int]) -> list[SourceLine]: ...
 def file_problem(file: RobotsFile) -> Problem | None: ...
+def is_foreign(file: RobotsFile) -> bool: ...
 def request_rate(file: RobotsFile, user_agent: Text) -> Rate | None: ...
 def visit_time(file: RobotsFile, user_agent: Text) -> Hours | None: ...
 def access_by_crawler(file: RobotsFile, crawlers: Sequence[Text]) -> list[CrawlerAccess]: ...
 def matching_rules(verdict: Verdict) -> list[RuleLine]: ...
+def operator_caveat(verdict: Verdict) -> str | None: ...
 def deciding_group_line(verdict: Verdict) -> int | None: ...
 def allowed_list(file: RobotsFile, urls: _Urls, user_agent: Text) -> list[bool | None]: ...
 def allowed_column(source: _Source, urls: _Urls, user_agents: Text | _Urls) -> Columns: ...
@@ -408,9 +458,12 @@ def unified_diff(old: bytes, new: bytes) -> bytes: ...
 def checks() -> list[Check]: ...
 def site(url: Text) -> Site: ...
 def outcome(response: Response) -> str: ...
+def are_twins(one: str, other: str) -> bool: ...
 def join(base: Text, link: Text) -> str | None: ...
 def redact(url: Text) -> str: ...
 def escape_for_display(text: Text) -> str: ...
 def size_limit(dialect: Dialect) -> int: ...
-def read_page(html: Text, url: str, headers: Sequence[str], user_agent: Text) -> PageTags: ...
+def read_page(
+    html: Text, url: str, robots_tag: Sequence[str], link: Sequence[str], user_agent: Text, now: int
+) -> PageTags: ...
 def read_sitemap(content: bytes) -> Sitemap: ...

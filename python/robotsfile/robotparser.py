@@ -54,7 +54,8 @@ class RobotFileParser(urllib.robotparser.RobotFileParser):
         except ValueError:
             # This still raises if the fault is the crawler's name.
             self.robots.can_fetch("/", useragent or "*")
-            return ":" not in url and bool(self.robots.can_fetch_many([f"/{url}"], useragent)[0])
+            (allowed,) = self.robots.can_fetch_many([f"/{url}"], [useragent or "*"])
+            return ":" not in url and bool(allowed)
 
     def crawl_delay(self, useragent: str) -> float | None:  # type: ignore[override]
         """The crawler's `Crawl-delay` in seconds, as an int if it is whole, or None."""

@@ -142,7 +142,7 @@ mod tests {
     fn a_new_group_changes_its_crawler_and_those_that_fall_back_to_it() {
         let diff = diff("", "User-agent: Baiduspider\nDisallow: /");
         let expected =
-            ["Baiduspider", "Baiduspider-image", "Baiduspider-video", "Baiduspider-news"];
+            ["", "-image", "-video", "-news", "-render"].map(|kind| format!("Baiduspider{kind}"));
         assert_eq!(names(&diff.sections[0]), expected);
         assert_eq!(diff.sections[0].access, Some((Access::All, Access::None)));
         assert_eq!(diff.sections.len(), 1);

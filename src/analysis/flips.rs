@@ -11,7 +11,7 @@ use crate::robots::RuleSet;
 
 /// An example path for each added or removed rule that changes a verdict, up to `most`.
 ///
-/// If a path flips, the rules that decide it before and after have opposite effects, and were both
+/// If a path flips, the rules that decide it before and after have opposite effects. If both were
 /// in both sets, the same one would win both times. So one of them was added or removed.
 pub fn flips(old: &RuleSet, new: &RuleSet, most: usize, search: &Search) -> Vec<Vec<u8>> {
     flips_among(old, new, most, &|_| true, search)

@@ -8,6 +8,7 @@ mod overlaps;
 mod patterns;
 mod record_changes;
 mod rule_effects;
+mod treatment;
 mod witness;
 
 pub use access::{CrawlerAccess, catch_all_rule};
@@ -17,6 +18,7 @@ pub use flips::{flips, flips_among};
 pub use patterns::{counterexample, is_within, matches_some_url};
 pub use record_changes::{RecordChange, record_changes};
 pub use rule_effects::{RuleEffect, rule_effects};
+pub use treatment::Treatment;
 pub use witness::Search;
 
 pub use crate::robots::Access;

@@ -6,9 +6,9 @@ use super::arguments::{agent_of, text};
 use super::arrays::{categories, integers};
 use super::columns::Columns;
 use super::file::{File, access_of};
-use crate::analysis::{self, Access};
+use crate::analysis::{self, Access, Search, Treatment};
 use crate::crawlers::Agent;
-use crate::robots::RobotsFile;
+use crate::robots::{OperatorReading, RuleSet};
 
 /// `reason` is the one that an audit gives.
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
@@ -18,10 +18,34 @@ pub struct CrawlerAccess {
     access: Option<&'static str>,
     group: Option<String>,
     reason: &'static str,
+    versus_search: Option<&'static str>,
     purpose: Option<&'static str>,
     crawl_delay: Option<f64>,
     content_signals: Option<String>,
     note: Option<String>,
+}
+
+/// Googlebot's rules in one file, and how the group sets seen so far compare with them.
+struct Baseline<'a> {
+    set: RuleSet<'a>,
+    search: Search,
+    known: Vec<(&'a [u32], Option<Treatment>)>,
+}
+
+impl<'a> Baseline<'a> {
+    fn new(set: RuleSet<'a>) -> Self {
+        Baseline { set, search: Search::limited(), known: Vec::new() }
+    }
+
+    fn treatment(&mut self, py: Python<'_>, own: &RuleSet<'a>) -> Option<Treatment> {
+        if let Some(&(_, treatment)) = self.known.iter().find(|(groups, _)| *groups == own.groups) {
+            return treatment;
+        }
+        access_of(py, &self.set);
+        let treatment = Treatment::of(own, &self.set, &self.search);
+        self.known.push((own.groups, treatment));
+        treatment
+    }
 }
 
 impl CrawlerAccess {
@@ -35,7 +59,8 @@ impl CrawlerAccess {
         }
     }
 
-    fn of(py: Python<'_>, file: &RobotsFile, agent: &Agent) -> PyResult<CrawlerAccess> {
+    fn of(py: Python<'_>, baseline: &mut Baseline, agent: &Agent) -> PyResult<CrawlerAccess> {
+        let file = baseline.set.file;
         let selection = file.select(agent);
         // This fills the cache without holding up other threads, or Ctrl-C for long.
         access_of(py, &selection.set);
@@ -44,13 +69,22 @@ impl CrawlerAccess {
         let signals = selection.content_signals(b"/").into_iter();
         let signals: Vec<_> =
             signals.map(|(label, signal)| format!("{label}={}", signal.word())).collect();
+        let reading = OperatorReading::new(file, agent);
+        let ((crawl_delay, on_delay), known) =
+            (reading.crawl_delay(), CrawlerAccess::with_no_file(agent));
+        let notes: Vec<_> =
+            [reading.caveat_at(b"/"), known.note.clone(), on_delay].into_iter().flatten().collect();
+        let versus_search =
+            access.and_then(|_| baseline.treatment(py, &file.chosen(file.choose(agent).0)));
         Ok(CrawlerAccess {
+            versus_search: versus_search.map(Treatment::name),
+            note: (!notes.is_empty()).then(|| notes.join("; ")),
             access: access.map(Access::name),
             group: selection.group_name().map(|name| text(name).into()),
             reason,
-            crawl_delay: selection.crawl_delay(),
+            crawl_delay,
             content_signals: (!signals.is_empty()).then(|| signals.join(", ")),
-            ..CrawlerAccess::with_no_file(agent)
+            ..known
         })
     }
 }
@@ -60,9 +94,11 @@ pub fn access_by_crawler(
     file: &File,
     crawlers: Vec<Bound<'_, PyAny>>,
 ) -> PyResult<Vec<CrawlerAccess>> {
+    let googlebot = Agent::named("Googlebot");
+    let mut baseline = Baseline::new(file.inner.select(&googlebot).set);
     crawlers
         .iter()
-        .map(|name| CrawlerAccess::of(name.py(), &file.inner, &*agent_of(name)?))
+        .map(|name| CrawlerAccess::of(name.py(), &mut baseline, &*agent_of(name)?))
         .collect()
 }
 
@@ -92,6 +128,7 @@ pub fn audit_columns(
         .map(|site| Ok(text(&super::arguments::argument("a site", site)?).into_owned()));
     let sites = sites.collect::<PyResult<Vec<_>>>()?;
     let agents = crawlers.iter().map(agent_of).collect::<PyResult<Vec<_>>>()?;
+    let googlebot = Agent::named("Googlebot");
     let mut rows = Vec::with_capacity(sites.len() * agents.len());
     for (site, found) in sites.iter().zip(&files) {
         let (file, trouble) = match found {
@@ -103,12 +140,17 @@ pub fn audit_columns(
             Found::Error(error) => (None, Some(error.clone())),
         };
         let status = file.and_then(|file| file.answer()?.status);
+        let mut baseline = file.map(|file| Baseline::new(file.select(&googlebot).set));
         for agent in &agents {
-            let row = file.map_or_else(
-                || Ok(CrawlerAccess::with_no_file(agent)),
-                |file| CrawlerAccess::of(py, file, agent),
-            )?;
-            rows.push((site, status, CrawlerAccess { note: trouble.clone().or(row.note), ..row }));
+            let mut row = match &mut baseline {
+                Some(baseline) => CrawlerAccess::of(py, baseline, agent)?,
+                None => CrawlerAccess::with_no_file(agent),
+            };
+            row.note = [trouble.clone(), row.note]
+                .into_iter()
+                .flatten()
+                .reduce(|all, next| format!("{all}; {next}"));
+            rows.push((site, status, row));
         }
     }
     let column = |cell: fn(&CrawlerAccess) -> Option<&str>| {
@@ -124,8 +166,11 @@ pub fn audit_columns(
         ("purpose", column(|row| row.purpose)),
         ("content_signals", column(|row| row.content_signals.as_deref())),
         ("note", column(|row| row.note.as_deref())),
+        ("versus_search", column(|row| row.versus_search)),
     ])?;
-    let unfinished = rows.iter().filter(|(_, _, row)| row.reason == "work-limit");
+    let unfinished = rows.iter().filter(|(_, _, row)| {
+        row.reason == "work-limit" || (row.access.is_some() && row.versus_search.is_none())
+    });
     let mut unfinished: Vec<_> = unfinished.map(|&(site, ..)| site.clone()).collect();
     unfinished.dedup();
     Ok(Audited { columns, unfinished })

@@ -29,6 +29,9 @@ fn other_bytes<'a>(object: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
     if let Ok(bytes) = object.cast::<PyBytes>() {
         return Some(Cow::Borrowed(bytes.as_bytes()));
     }
+    if let Ok(Ok(text)) = object.cast::<PyString>().map(|text| text.to_str()) {
+        return Some(Cow::Borrowed(text.as_bytes()));
+    }
     let encoded = if object.is_instance_of::<PyString>() {
         // Python smuggles stray bytes in some lone surrogates. Others have no bytes but their own.
         let encode = |errors| object.call_method1("encode", ("utf-8", errors));

@@ -32,6 +32,11 @@ pub fn floats(values: impl Iterator<Item = Option<f64>>) -> ArrayRef {
     Arc::new(values.collect::<Float64Array>())
 }
 
+/// In microseconds since 1970.
+pub fn timestamps(values: impl Iterator<Item = Option<i64>>) -> ArrayRef {
+    Arc::new(values.collect::<TimestampMicrosecondArray>().with_timezone("UTC"))
+}
+
 pub fn texts(values: impl Iterator<Item = Option<impl AsRef<str>>>) -> ArrayRef {
     Arc::new(values.collect::<LargeStringArray>())
 }
@@ -105,10 +110,7 @@ pub fn array_of(kind: &str, values: &Bound<'_, PyAny>) -> PyResult<ArrayRef> {
         "flag" => flags(values.extract::<Vec<_>>()?.into_iter()),
         "integer" => integers(values.extract::<Vec<_>>()?.into_iter()),
         "float" => floats(values.extract::<Vec<_>>()?.into_iter()),
-        "timestamp" => {
-            let microseconds: Vec<Option<i64>> = values.extract()?;
-            Arc::new(TimestampMicrosecondArray::from(microseconds).with_timezone("UTC"))
-        }
+        "timestamp" => timestamps(values.extract::<Vec<_>>()?.into_iter()),
         "category" | "text" | "bytes" => {
             let objects: Vec<Option<Bound<'_, PyAny>>> = values.extract()?;
             let bytes = objects

@@ -74,7 +74,8 @@ fn arrays(object: &Bound<'_, PyAny>) -> PyResult<Option<Vec<ArrayRef>>> {
         let data = unsafe { from_ffi(FFI_ArrowArray::from_raw(array.as_ptr()), schema.as_ref()) };
         data.map(|data| vec![make_array(data)])
     } else if object.hasattr("__arrow_c_stream__")? {
-        let capsule: Bound<PyCapsule> = object.call_method0("__arrow_c_stream__")?.extract()?;
+        let capsule: Bound<PyCapsule> =
+            object.call_method1("__arrow_c_stream__", (object.py().None(),))?.extract()?;
         let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
         // SAFETY: by the protocol, a capsule of this name holds a valid stream. `from_raw` marks
         // the stream as moved out of it, so only the reader releases it.

@@ -1,5 +1,7 @@
 //! Verdicts for many URLs, as lists and columns.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -12,8 +14,9 @@ use super::sources::Source;
 use super::url_columns::url_columns;
 use super::urls::Urls;
 use crate::crawlers::Agent;
-use crate::robots::{Decision, Reason, RuleSet};
+use crate::robots::{Decision, OperatorReading, Reason, RuleSet};
 use crate::sites::{FileId, NoVerdict, locate};
+use crate::target::Target;
 
 type Outcome = Result<(FileId, Decision), NoVerdict>;
 
@@ -112,6 +115,39 @@ pub struct Judged {
     pub columns: Columns,
     pub unknown: usize,
     pub unreachable: usize,
+    /// The documented habits by which a crawler would give some URL the other verdict.
+    pub departures: Vec<String>,
+}
+
+fn departures(
+    source: &Source,
+    urls: &Urls,
+    outcomes: &[Outcome],
+    user_agents: &Bound<'_, PyAny>,
+) -> PyResult<Vec<String>> {
+    let (files, agents) = (source.files(), Agents::read(user_agents, urls.len())?);
+    let departing = |agent: &Agent| agent.crawler.filter(|crawler| !crawler.departures.is_empty());
+    let (mut readings, mut found, mut rows) =
+        (HashMap::default(), BTreeSet::new(), outcomes.iter().enumerate());
+    if agents.distinct.iter().flatten().any(|agent| departing(agent).is_some()) {
+        urls.for_each(|url| {
+            if let (Some((row, Ok((id, _)))), Some(url)) = (rows.next(), url)
+                && let Ok(agent) = agents.of(row)
+                && let Some(crawler) = departing(agent)
+                && let Ok(target) = Target::parse(url, files.dialect())
+            {
+                let reading = readings
+                    .entry((*id, std::ptr::from_ref(agent)))
+                    .or_insert_with(|| OperatorReading::new(files.file(*id), agent));
+                found.extend(
+                    reading
+                        .departure_at(&target.path)
+                        .map(|departure| (crawler.name, departure.habit())),
+                );
+            }
+        })?;
+    }
+    Ok(found.into_iter().map(|(name, habit)| format!("{name} {habit}")).collect())
 }
 
 #[pyfunction]
@@ -134,7 +170,9 @@ pub fn check_columns(
     let reason = categories(reasons().map(Some), name);
     let verdicts =
         Columns::of([("allowed", allowed), ("line", line), ("rule", rule), ("reason", reason)])?;
+    let departures = departures(&source, &urls, &outcomes, user_agents)?;
     Ok(Judged {
+        departures,
         columns: url_columns(urls)?.insert(1, &verdicts)?,
         unknown: reasons().filter(|&reason| reason == Err(NoVerdict::UnknownSite)).count(),
         unreachable: reasons().filter(|&reason| reason == Ok(Reason::Unreachable)).count(),

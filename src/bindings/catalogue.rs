@@ -27,6 +27,7 @@ pub fn catalogue() -> PyResult<Columns> {
         ("ignores_robots", category(|row| row.ignores_robots)),
         ("first_hand", flags(rows().map(|row| Some(row.first_hand)))),
         ("source", text(|row| row.source.into())),
+        ("successor", texts(rows().map(|row| row.successor))),
         ("note", text(|row| row.note.into())),
     ])
 }
@@ -42,6 +43,7 @@ pub struct Identity {
     name: String,
     purpose: Option<&'static str>,
     caveat: Option<String>,
+    ignores_crawl_delay: bool,
 }
 
 #[pyfunction]
@@ -50,6 +52,7 @@ pub fn identify(user_agent: &Bound<'_, PyAny>) -> PyResult<Identity> {
     Ok(Identity {
         name: text(&agent.name).into(),
         purpose: agent.crawler.map(|crawler| crawler.purpose),
+        ignores_crawl_delay: agent.ignores_crawl_delay(),
         caveat: agent.crawler.and_then(Crawler::caveat),
     })
 }

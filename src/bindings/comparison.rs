@@ -112,5 +112,10 @@ pub fn compare_columns(
         names.iter().zip(&bits.crawlers).map(|(name, flags)| (name.as_str(), bits.array(flags)));
     let flags = Columns::of([("allowed", bits.array(&bits.all_allowed))].into_iter().chain(flags))?;
     let columns = if with_urls { url_columns(urls)?.insert(1, &flags)? } else { flags };
-    Ok(Judged { columns, unknown: bits.unknown, unreachable: bits.unreachable })
+    Ok(Judged {
+        columns,
+        unknown: bits.unknown,
+        unreachable: bits.unreachable,
+        departures: Vec::new(),
+    })
 }

@@ -3,24 +3,38 @@
 use pyo3::prelude::*;
 
 use super::arguments::{agent_of, argument, text};
+use super::arrays::{categories, texts};
+use super::columns::Columns;
 use crate::documents::url_cell::{self, UrlCell};
 use crate::documents::{page, sitemap};
 
-/// `problem` says why `urls` may be incomplete. Those of an index are further sitemaps.
+/// `pages` and `links` have the columns url, kind and lastmod. `problem` says why they may be
+/// incomplete, and `flaws` are faults that were read past.
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
 pub struct Sitemap {
-    is_index: bool,
-    urls: Vec<String>,
+    pages: Columns,
+    links: Columns,
+    sitemaps: Vec<String>,
     problem: Option<String>,
+    flaws: Vec<String>,
     /// Of all the URLs together, in bytes.
     size: usize,
 }
 
 #[pyfunction]
-pub fn read_sitemap(py: Python<'_>, content: &[u8]) -> Sitemap {
-    let sitemap::Sitemap { is_index, urls, problem } =
+pub fn read_sitemap(py: Python<'_>, content: &[u8]) -> PyResult<Sitemap> {
+    let sitemap::Sitemap { pages, links, sitemaps, problem, flaws } =
         py.detach(|| sitemap::Sitemap::read(content));
-    Sitemap { size: urls.iter().map(String::len).sum(), is_index, urls, problem }
+    let columns = |entries: &[sitemap::Entry]| {
+        Columns::of([
+            ("url", texts(entries.iter().map(|entry| Some(&entry.url)))),
+            ("kind", categories(entries.iter().map(|entry| Some(entry.kind)), str::to_owned)),
+            ("lastmod", texts(entries.iter().map(|entry| entry.lastmod.as_ref()))),
+        ])
+    };
+    let urls = pages.iter().chain(&links).map(|entry| &entry.url).chain(&sitemaps);
+    let size = urls.map(String::len).sum();
+    Ok(Sitemap { pages: columns(&pages)?, links: columns(&links)?, sitemaps, problem, flaws, size })
 }
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
@@ -37,17 +51,19 @@ pub struct PageTags {
     has_more_resources: bool,
 }
 
-/// `headers` are the values of the answer's `X-Robots-Tag` headers.
 #[pyfunction]
 pub fn read_page(
     html: &Bound<'_, PyAny>,
     url: &str,
-    headers: Vec<String>,
+    robots_tag: Vec<String>,
+    link: Vec<String>,
     user_agent: &Bound<'_, PyAny>,
+    now: i64,
 ) -> PyResult<PageTags> {
     let (agent, bytes) = (&*agent_of(user_agent)?, argument("html", html)?);
+    let headers = page::Headers { robots_tag, link };
     let page::Page { noindex_sources, resources, has_more_resources } =
-        html.py().detach(|| page::Page::read(&text(&bytes), url, &headers, agent));
+        html.py().detach(|| page::Page::read(&text(&bytes), url, &headers, agent, now));
     let resources =
         resources.into_iter().map(|page::Resource { url, kind }| Resource { url, kind }).collect();
     Ok(PageTags { noindex_sources, resources, has_more_resources })

@@ -35,6 +35,12 @@ impl Finding {
         self.inner.place.map(|place| place.column(self.file.get().inner.content()))
     }
 
+    /// Just past what is marked.
+    #[getter]
+    fn end_column(&self) -> Option<usize> {
+        self.inner.place.map(|place| place.end_column(self.file.get().inner.content()))
+    }
+
     #[getter]
     fn message(&self) -> &str {
         &self.inner.note.message
@@ -54,6 +60,11 @@ impl Finding {
     #[getter]
     fn fix_is_safe(&self) -> bool {
         self.inner.note.fix.as_ref().is_some_and(|fix| fix.safe)
+    }
+
+    /// The file's content with this fix alone, if it has one that passes its proof.
+    fn fixed_content(&self) -> Option<Vec<u8>> {
+        lint::fix_one(&self.file.get().inner, &self.inner).map(|file| file.content().to_vec())
     }
 
     /// Its line with carets, for a terminal. `name` is the file's.
@@ -111,6 +122,11 @@ pub struct Problem {
 pub fn file_problem(file: &File) -> Option<Problem> {
     let (check, note) = lint::file_problem(&file.inner)?;
     Some(Problem { code: check.code, message: note.message, advice: note.help })
+}
+
+#[pyfunction]
+pub fn is_foreign(file: &File) -> bool {
+    file.inner.is_foreign()
 }
 
 /// `count` is how many findings were fixed.

@@ -17,6 +17,7 @@ mod fast_call;
 mod file;
 mod fresh_files;
 mod lint;
+mod logs;
 mod net;
 mod parallel;
 mod site_set;
@@ -67,20 +68,23 @@ mod _core {
         fresh_files::{ClientBase, FreshFiles, can_fetch, install_judges},
         lint::{
             Check, Finding, Findings, Fixed, Omitted, Problem, checks, diagnose, file_problem, fix,
-            unified_diff,
+            is_foreign, unified_diff,
         },
+        logs::{BrokenRule, LogFile, Logs, Visits, read_logs},
         net::{
-            Freshness, Site, decompress, handover_error, is_unreachable, join, outcome, redact,
-            site, size_limit,
+            Freshness, Site, are_twins, decompress, handover_error, is_unreachable, join, outcome,
+            redact, site, size_limit,
         },
         site_set::{SiteSet, StoredFile},
         sources::Fetched,
         url_columns::{host_counts, origins, sites, snapshot, url_columns},
-        verdict::{Verdict, deciding_group_line, matching_rules},
+        verdict::{Verdict, deciding_group_line, matching_rules, operator_caveat},
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const SETS: [&str; 7] = crate::crawlers::SETS;
     #[pymodule_export]
     const MAX_REDIRECTS: usize = crate::robots::MAX_REDIRECTS;
     #[pymodule_export]

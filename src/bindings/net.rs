@@ -52,6 +52,13 @@ pub fn redact<'py>(url: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     exact_text(url.py(), &crate::target::redact(&argument("url", url)?))
 }
 
+/// Whether two URLs are of one site, but for the scheme or a leading `www.`.
+#[pyfunction]
+pub fn are_twins(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|url| crate::target::Site::parse(url.as_bytes()));
+    one.is_ok_and(|one| other.is_ok_and(|other| one.origin.is_twin_of(&other.origin)))
+}
+
 /// Where a link or redirect leads, or None if it is no URL.
 #[pyfunction]
 pub fn join(base: &Bound<'_, PyAny>, link: &Bound<'_, PyAny>) -> PyResult<Option<String>> {

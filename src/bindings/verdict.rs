@@ -11,7 +11,7 @@ use super::arguments::{agent_of, argument, exact_text, is_immutable, text};
 use super::contents::RuleLine;
 use super::file::File;
 use crate::crawlers::Agent;
-use crate::robots::{Decision, RobotsFile};
+use crate::robots::{Decision, OperatorReading, RobotsFile};
 use crate::target::{Origin, Target, redact};
 
 #[pyclass(frozen, subclass, module = "robotsfile")]
@@ -195,4 +195,10 @@ pub fn matching_rules(py: Python<'_>, verdict: &Verdict) -> PyResult<Vec<RuleLin
 pub fn deciding_group_line(verdict: &Verdict) -> Option<u32> {
     let (file, id) = (verdict.file(), verdict.decision.rule?);
     file.groups().iter().find(|group| group.rules.contains(&id)).map(|group| file.first_line(group))
+}
+
+/// How the crawler's operator documents a reading that would give the other verdict, if it does.
+#[pyfunction]
+pub fn operator_caveat(py: Python<'_>, verdict: &Verdict) -> PyResult<Option<String>> {
+    Ok(OperatorReading::new(verdict.file(), &*verdict.agent(py)?).caveat_at(&verdict.compared(py)?))
 }

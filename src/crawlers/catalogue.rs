@@ -1,10 +1,41 @@
-//! The known crawlers, read from `catalogue.tsv`, whose opening comment explains each column.
+//! The known crawlers, read from two tables whose opening comments explain the columns.
 
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-#[derive(Debug)]
+/// A way in which a crawler is documented to read a file otherwise than Google does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Departure {
+    /// A file that cannot be fetched counts as absent.
+    FailureIsAbsence,
+    /// Any status but 200 leaves the site open.
+    Needs200,
+    /// With no group of its own, it may fetch what other search crawlers may.
+    FollowsSearch,
+    /// It decodes the escapes of unreserved characters, and reads UTF-16.
+    Decodes,
+    /// The first rule that matches decides.
+    FirstMatch,
+    /// The `Crawl-delay` of `*` holds even when it has a group of its own.
+    KeepsGlobalDelay,
+}
+
+impl Departure {
+    fn read(name: &str) -> Departure {
+        match name {
+            "failure-is-absence" => Departure::FailureIsAbsence,
+            "needs-200" => Departure::Needs200,
+            "follows-search" => Departure::FollowsSearch,
+            "decodes" => Departure::Decodes,
+            "first-match" => Departure::FirstMatch,
+            "keeps-global-delay" => Departure::KeepsGlobalDelay,
+            _ => unreachable!("the catalogue has an unknown departure, {name}"),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
 pub struct Crawler {
     pub name: &'static str,
     pub operator: &'static str,
@@ -17,28 +48,43 @@ pub struct Crawler {
     pub ignores_robots: &'static str,
     pub first_hand: bool,
     pub source: &'static str,
+    /// The name that has taken its place, if it is retired.
+    pub successor: Option<&'static str>,
+    pub departures: Vec<Departure>,
     pub note: &'static str,
+    /// Too little used for a name that is close to it to be taken for a slip.
+    pub is_minor: bool,
 }
 
 impl Crawler {
     fn read(row: &'static str) -> Crawler {
         let mut cells = row.split('\t');
         let mut cell = || cells.next().unwrap_or_default();
-        let list = |cell: &'static str| cell.split_terminator(',').collect();
+        let list = |cell: &'static str| cell.split_terminator(',');
         let flag = |cell| (cell != "unknown").then_some(cell == "yes");
         Crawler {
             name: cell(),
             operator: cell(),
             purpose: cell(),
-            sets: list(cell()),
-            fallbacks: list(cell()),
+            sets: list(cell()).collect(),
+            fallbacks: list(cell()).collect(),
             ignores_global: flag(cell()),
             honours_crawl_delay: flag(cell()),
             ignores_robots: cell(),
             first_hand: cell() == "first-hand",
             source: cell(),
+            successor: list(cell()).next(),
+            departures: list(cell()).map(Departure::read).collect(),
             note: cell(),
+            is_minor: false,
         }
+    }
+
+    fn read_minor(row: &'static str) -> Crawler {
+        let mut cells = row.split('\t');
+        let [name, operator, purpose, source] = [(); 4].map(|()| cells.next().unwrap_or_default());
+        let unknown = Crawler { ignores_robots: "unknown", is_minor: true, ..Crawler::default() };
+        Crawler { name, operator, purpose, source, ..unknown }
     }
 
     /// Its operator says that it does not always obey robots.txt.
@@ -55,18 +101,26 @@ impl Crawler {
     pub fn caveat(&self) -> Option<String> {
         let control = (self.purpose == "control-token").then_some("control token, does not crawl");
         let evidence = if self.first_hand { "" } else { " (second-hand)" };
-        control.or(self.disobedience()).map(|caveat| format!("{caveat}{evidence}"))
+        let retired = || self.successor.map(|name| format!("retired, now {name}"));
+        control.or(self.disobedience()).map(|caveat| format!("{caveat}{evidence}")).or_else(retired)
     }
 }
 
-fn rows() -> impl Iterator<Item = &'static str> {
-    include_str!("catalogue.tsv").lines().filter(|row| !row.starts_with('#')).skip(1)
+fn rows(table: &'static str) -> impl Iterator<Item = &'static str> {
+    table.lines().filter(|row| !row.starts_with('#')).skip(1)
 }
 
 pub fn catalogue() -> &'static [Crawler] {
-    static CATALOGUE: LazyLock<Vec<Crawler>> =
-        LazyLock::new(|| rows().map(Crawler::read).collect());
+    static CATALOGUE: LazyLock<Vec<Crawler>> = LazyLock::new(|| {
+        let minor = rows(include_str!("minor.tsv")).map(Crawler::read_minor);
+        rows(include_str!("catalogue.tsv")).map(Crawler::read).chain(minor).collect()
+    });
     &CATALOGUE
+}
+
+/// Those that are not minor.
+pub fn major_crawlers() -> impl Iterator<Item = &'static Crawler> + Clone {
+    catalogue().iter().take_while(|crawler| !crawler.is_minor)
 }
 
 pub fn find(name: &[u8]) -> Option<&'static Crawler> {
@@ -90,21 +144,25 @@ mod tests {
 
     #[test]
     fn every_row_is_well_formed() {
-        for (row, crawler) in rows().zip(catalogue()) {
+        for row in rows(include_str!("catalogue.tsv")) {
             let cells: Vec<_> = row.split('\t').collect();
-            assert!((9..=11).contains(&cells.len()), "{row}");
-            assert!(
-                crawler.sets.iter().all(|set| ["common", "search", "ai"].contains(set)),
-                "{row}"
-            );
+            assert!((10..=13).contains(&cells.len()), "{row}");
             assert!(
                 cells[5..7].iter().all(|cell| ["yes", "no", "unknown"].contains(cell)),
                 "{row}"
             );
             assert!(["no", "may", "generally", "yes", "unknown"].contains(&cells[7]), "{row}");
             assert!(["first-hand", "second-hand"].contains(&cells[8]), "{row}");
-            assert!(!crawler.first_hand || crawler.source.starts_with("https://"), "{row}");
-            assert!(std::ptr::eq(find(crawler.name.as_bytes()).unwrap(), crawler), "twice: {row}");
+            assert!(cells[9].starts_with("https://"), "{row}");
+        }
+        for crawler in catalogue() {
+            let is_known = |name: &&str| find(name.as_bytes()).is_some();
+            assert!(crawler.sets.iter().all(|set| super::super::SETS.contains(set)), "{crawler:?}");
+            assert!(
+                crawler.fallbacks.iter().chain(&crawler.successor).all(is_known),
+                "{crawler:?}"
+            );
+            assert!(std::ptr::eq(find(crawler.name.as_bytes()).unwrap(), crawler), "{crawler:?}");
         }
     }
 }

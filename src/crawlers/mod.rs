@@ -1,9 +1,11 @@
 //! Who is asking: the catalogue of known crawlers, and the names that a crawler answers to.
 
 mod agent;
+mod brands;
 mod catalogue;
 mod naming;
 
 pub use agent::{Agent, Alias, Via};
-pub use catalogue::{Crawler, catalogue, find};
-pub use naming::{NamingError, SETS, named_crawlers};
+pub use brands::brand;
+pub use catalogue::{Crawler, Departure, catalogue, find, major_crawlers};
+pub use naming::{NamingError, SETS, letters, named_crawlers};

@@ -1,8 +1,9 @@
 //! How people name several crawlers: names, headers and sets, in any mix.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
-use super::{Agent, Crawler, catalogue};
+use super::agent::split_fallbacks;
+use super::{Agent, Crawler, brand, catalogue, find, major_crawlers};
 use crate::syntax::{excerpt, is_space, starts_with_ignore_case, trim};
 use crate::target::SwappedArguments;
 
@@ -37,12 +38,7 @@ impl std::fmt::Display for NamingError {
 
 impl Crawler {
     pub fn is_in(&self, set: &str) -> bool {
-        match set {
-            "all" => true,
-            "ai-training" => matches!(self.purpose, "ai-training" | "control-token" | "archive"),
-            "ai-search" | "user-fetch" => self.purpose == set,
-            _ => self.sets.contains(&set),
-        }
+        set == "all" || self.sets.contains(&set)
     }
 }
 
@@ -52,10 +48,13 @@ pub fn named_crawlers(
     items: &[&[u8]],
     is_in_file: impl Fn(&Agent) -> bool,
 ) -> Result<Vec<Vec<u8>>, NamingError> {
-    let (mut crawlers, mut seen) = (Vec::new(), HashSet::default());
+    let (mut crawlers, mut places) = (Vec::new(), HashMap::default());
     let mut add = |name: &[u8], header: &[u8]| {
-        if seen.insert(name.to_ascii_lowercase()) {
+        let place = *places.entry(name.to_ascii_lowercase()).or_insert(crawlers.len());
+        if place == crawlers.len() {
             crawlers.push(header.to_vec());
+        } else if split_fallbacks(header).1.next().is_some() {
+            crawlers[place] = header.to_vec();
         }
     };
     for entry in items.iter().flat_map(|item| entries(item)) {
@@ -96,13 +95,13 @@ fn entries(item: &[u8]) -> Vec<&[u8]> {
     entries
 }
 
-fn known_names() -> impl Iterator<Item = &'static str> {
-    let fallbacks = catalogue().iter().flat_map(|crawler| crawler.fallbacks.iter().copied());
-    SETS.into_iter().chain(catalogue().iter().map(|crawler| crawler.name)).chain(fallbacks)
+fn is_known(name: &[u8]) -> bool {
+    find(name).is_some() || SETS.iter().any(|set| name.eq_ignore_ascii_case(set.as_bytes()))
 }
 
-fn is_known(name: &[u8]) -> bool {
-    known_names().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+/// A name's letters and digits in lower case, for comparing spellings.
+pub fn letters(name: &[u8]) -> Vec<u8> {
+    name.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase).collect()
 }
 
 fn near_miss(written: &[u8]) -> Option<String> {
@@ -112,17 +111,14 @@ fn near_miss(written: &[u8]) -> Option<String> {
     if starts_with_ignore_case(written, "user-agent:") {
         return Some(excerpt(trim(&written["user-agent:".len()..])));
     }
+    if let Some(crawlers) = brand(written) {
+        return Some(crawlers.join(","));
+    }
     let words = written.split(|&byte| is_space(byte) || b";|+".contains(&byte));
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     if words.len() > 1 && words.iter().all(|word| is_known(word)) {
         return Some(excerpt(&words.join(&b',')));
     }
-    let letters = |name: &[u8]| -> Vec<u8> {
-        name.iter()
-            .filter(|byte| byte.is_ascii_alphanumeric())
-            .map(u8::to_ascii_lowercase)
-            .collect()
-    };
     let written = letters(written);
     let slips = |known: &'static str| {
         let name = letters(known.as_bytes());
@@ -133,7 +129,8 @@ fn near_miss(written: &[u8]) -> Option<String> {
         let slips = strsim::generic_damerau_levenshtein(&written, &name);
         (slips <= most).then_some((slips, known))
     };
-    known_names().filter_map(slips).min_by_key(|&(slips, _)| slips).map(|(_, name)| name.to_owned())
+    let names = SETS.into_iter().chain(major_crawlers().map(|crawler| crawler.name));
+    names.filter_map(slips).min_by_key(|&(slips, _)| slips).map(|(_, name)| name.to_owned())
 }
 
 #[cfg(test)]
@@ -175,7 +172,7 @@ mod tests {
             ("ai-train", "ai-training"),
             ("GPT Bot", "GPTBot"),
             ("Bing", "bingbot"),
-            ("ChatGPT", "ChatGPT-User"),
+            ("OpenAI", "GPTBot,OAI-SearchBot,ChatGPT-User"),
             ("User-Agent: GPTBot", "GPTBot"),
             ("Googlebot bingbot", "Googlebot,bingbot"),
         ] {

@@ -1,5 +1,6 @@
 //! Readers of the other documents that a site serves, and of the lists that users bring.
 
+pub mod access_log;
 pub mod compression;
 mod http_message;
 pub mod page;

@@ -75,7 +75,7 @@ pub fn set_verdict(
 
     let tokens: HashSet<_> =
         named.iter().map(|one| AgentValue(&one.name).token().to_ascii_lowercase()).collect();
-    let is_phantom = |agent: &Agent| {
+    let is_truncated_name = |agent: &Agent| {
         let is_written = |line| old.agent_value(line).whole().eq_ignore_ascii_case(&agent.name);
         tokens.contains(&agent.name.to_ascii_lowercase())
             && find(&agent.name).is_none()
@@ -83,10 +83,11 @@ pub fn set_verdict(
     };
     let names: HashSet<_> = crawlers.iter().map(lower_name).collect();
     let bystanders =
-        in_file.iter().filter(|one| !names.contains(&lower_name(one)) && !is_phantom(one));
+        in_file.iter().filter(|one| !names.contains(&lower_name(one)) && !is_truncated_name(one));
     let shared = bystanders.flat_map(|agent| old.select(agent).set.groups).copied().collect();
 
-    let promise = Promise { pattern, allow, crawlers: &crawlers, is_phantom: &is_phantom };
+    let promise =
+        Promise { pattern, allow, crawlers: &crawlers, is_truncated_name: &is_truncated_name };
     let attempt = |way| {
         let mut editor = Editor {
             old,
@@ -241,7 +242,8 @@ impl<'a> Editor<'a> {
         let mut seen = HashSet::default();
         let is_wanted = |&at: &usize| {
             let (key, value) = (self.draft.key(at), self.draft.value(at));
-            !value.is_empty()
+            // Any other never matches, and would only repeat a mistake.
+            matches!(value, [b'/' | b'*', ..])
                 && seen.insert((key == Some(Key::Allow), value))
                 && !self.goal.covers(value)
         };

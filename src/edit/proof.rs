@@ -22,6 +22,9 @@ impl EditError {
             ));
         }
         let defect = Defect::find(file.content(), Dialect::Google.size_limit());
+        if defect.is_none() && file.is_foreign() {
+            return Err(EditError("none of its lines is that of a robots.txt".into()));
+        }
         defect.map_or(Ok(()), |defect| Err(EditError(defect.to_string())))
     }
 }
@@ -67,8 +70,8 @@ pub struct Promise<'a> {
     pub pattern: &'a Pattern,
     pub allow: bool,
     pub crawlers: &'a [Agent],
-    /// Names that stand only for the first letters of another, which Google takes for the whole.
-    pub is_phantom: &'a dyn Fn(&Agent) -> bool,
+    /// Whether a name exists only because Google truncates another, as `MJ12bot` to `MJ`.
+    pub is_truncated_name: &'a dyn Fn(&Agent) -> bool,
 }
 
 impl Promise<'_> {
@@ -79,7 +82,7 @@ impl Promise<'_> {
             self.crawlers.iter().map(|one| one.name.to_ascii_lowercase()).collect();
         let mut agents = distinct_agents(&[old, new]);
         agents.retain(|one| {
-            !named.contains(&one.name.to_ascii_lowercase()) && !(self.is_phantom)(one)
+            !named.contains(&one.name.to_ascii_lowercase()) && !(self.is_truncated_name)(one)
         });
         let others = agents.len();
         agents.extend_from_slice(self.crawlers);

@@ -37,6 +37,12 @@ pub fn tidy(file: &RobotsFile) -> Result<Vec<u8>, EditError> {
             break;
         }
     }
+    // A rule that could not be judged has been kept, and the file must not pass for tidy.
+    let (tidied, search) = (file.edited(&content), Search::limited());
+    rule_effects(&tidied, &search);
+    if !search.is_complete() {
+        return Err(EditError("not every rule could be judged within the work limit".into()));
+    }
     Ok(content)
 }
 

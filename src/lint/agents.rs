@@ -1,12 +1,16 @@
 //! `User-agent` lines that do not name whom they were meant to.
 
-use super::finding::note;
+use foldhash::HashSet;
+
+use super::finding::{listed, note};
 use super::report::Report;
 use super::{Check, Severity};
-use crate::crawlers::{Agent, Crawler, catalogue, find};
+use crate::analysis::Treatment;
+use crate::crawlers::{Agent, Crawler, Via, brand, find, letters, major_crawlers};
 use crate::syntax::{AgentValue, Line, Span, excerpt, is_space, trim};
 
-pub const CHECKS: &[&Check] = &[&EMPTY, &NAME_CUT, &MISSPELLED, &IGNORES_ROBOTS];
+pub const CHECKS: &[&Check] =
+    &[&EMPTY, &NAME_CUT, &MISSPELLED, &NO_SUCH_CRAWLER, &RETIRED, &IGNORES_ROBOTS];
 
 const EMPTY: Check = Check {
     code: "empty-user-agent",
@@ -35,6 +39,24 @@ const MISSPELLED: Check = Check {
     mended: "User-agent: Googlebot\nDisallow: /cart/\n",
 };
 
+const NO_SUCH_CRAWLER: Check = Check {
+    code: "no-such-crawler",
+    severity: Severity::Warning,
+    explanation: "The name is that of a company or product, and none of its crawlers answers to it. \
+        It is info if they get the same rules all the same.",
+    example: "User-agent: OpenAI\nDisallow: /\n",
+    mended: "User-agent: GPTBot\nUser-agent: OAI-SearchBot\nDisallow: /\n",
+};
+
+const RETIRED: Check = Check {
+    code: "retired-agent",
+    severity: Severity::Warning,
+    explanation: "The crawler has another name now, which the file does not have, so the rules that \
+        were meant for it are not the ones that it gets.",
+    example: "User-agent: anthropic-ai\nDisallow: /\n",
+    mended: "User-agent: anthropic-ai\nUser-agent: ClaudeBot\nDisallow: /\n",
+};
+
 const IGNORES_ROBOTS: Check = Check {
     code: "agent-ignores-robots",
     severity: Severity::Info,
@@ -45,15 +67,8 @@ const IGNORES_ROBOTS: Check = Check {
 };
 
 /// Real crawlers that are not in the catalogue, with names close to one that is.
-const LOOKALIKES: [&str; 7] = [
-    "blingbot",
-    "pingbot",
-    "googlebot-ia",
-    "yandexdirectdyn",
-    "semrushbot-sa",
-    "petalsbot",
-    "googlebot-mobile",
-];
+const LOOKALIKES: [&str; 6] =
+    ["roverbot", "iccrawler", "blingbot", "pingbot", "googlebot-ia", "petalsbot"];
 
 pub fn check(report: &mut Report, line: &Line, span: Span) {
     let value = AgentValue(span.of(report.content));
@@ -63,6 +78,14 @@ pub fn check(report: &mut Report, line: &Line, span: Span) {
                 "this line names no crawler",
                 "Write 'User-agent: *' for all crawlers, or give a name.",
             )
+        });
+    } else if ["all", "any", "everyone"]
+        .iter()
+        .any(|word| value.0.eq_ignore_ascii_case(word.as_bytes()))
+    {
+        report.add(&NO_SUCH_CRAWLER, line, span, || {
+            let message = format!("no crawler answers to '{}'", excerpt(value.0));
+            note(message, "If the rules are for every crawler, search too, write '*'.")
         });
     } else if let Some(crawler) = find(value.whole()).filter(|_| !value.0.contains(&b',')) {
         if let Some(habit) = crawler.disobedience() {
@@ -75,6 +98,7 @@ pub fn check(report: &mut Report, line: &Line, span: Span) {
         }
     } else if value.0 != b"*"
         && !report_cut(report, line, span)
+        && brand(value.whole()).is_none()
         && let Some(crawler) = nearest(value.whole())
     {
         report.add(&MISSPELLED, line, span, || {
@@ -89,11 +113,64 @@ pub fn check(report: &mut Report, line: &Line, span: Span) {
     }
 }
 
+/// Names whose rules do not reach the crawlers that they stand for.
+pub fn check_names(report: &mut Report) {
+    let (file, search, mut seen) = (report.file, report.search.clone(), HashSet::default());
+    for agent_line in file.agent_lines() {
+        let name = file.agent_value(agent_line).whole();
+        let successor = find(name).and_then(|crawler| crawler.successor.as_ref());
+        let Some(meant) = successor.map(std::slice::from_ref).or_else(|| brand(name)) else {
+            continue;
+        };
+        let Ok(written) = Agent::parse(name) else { continue };
+        if !seen.insert(name.to_ascii_lowercase()) {
+            continue;
+        }
+        let intended = file.select(&written).set;
+        let is_named = |name: &&str| {
+            file.select(&Agent::named(name)).alias.is_some_and(|alias| alias.via == Via::Own)
+        };
+        let fares_otherwise = |name: &&str| {
+            Treatment::of(&file.select(&Agent::named(name)).set, &intended, &search)
+                != Some(Treatment::Same)
+        };
+        let is_missed = !meant.iter().any(is_named) && meant.iter().any(fares_otherwise);
+        let (line, newline) = (report.line(agent_line.line), report.newline());
+        let (written, names) = (excerpt(name), listed(meant));
+        let (check, message) = match successor {
+            Some(_) if !is_missed => continue,
+            Some(_) => {
+                (&RETIRED, format!("'{written}' is retired, and {names} does not get its rules"))
+            }
+            None => (&NO_SUCH_CRAWLER, format!("no crawler answers to '{written}'")),
+        };
+        let severity = if is_missed { Severity::Warning } else { Severity::Info };
+        report.add_as(check, severity, Some((&line, line.text)), || {
+            if !is_missed {
+                return note(
+                    message,
+                    format!(
+                        "The file already covers {}, so this line can go.",
+                        meant.iter().copied().find(is_named).unwrap_or(meant[0])
+                    ),
+                );
+            }
+            let lines = meant.iter().flat_map(|name| [newline, b"User-agent: ", name.as_bytes()]);
+            let end = Span { start: line.whole.end, end: line.whole.end };
+            note(message, format!("Name {names} here.")).fix(
+                format!("add {names}"),
+                end,
+                lines.collect::<Vec<_>>().concat(),
+            )
+        });
+    }
+}
+
 /// Returns whether Google reads only a part of the name.
 fn report_cut(report: &mut Report, line: &Line, span: Span) -> bool {
     let value = AgentValue(span.of(report.content));
     let is_header = value.0.contains(&b'(');
-    let listed: Vec<_> =
+    let list: Vec<_> =
         value.0.split(|&byte| byte == b',').map(trim).filter(|name| !name.is_empty()).collect();
     let words: Vec<_> =
         value.0.split(|&byte| is_space(byte)).filter(|word| !word.is_empty()).collect();
@@ -104,17 +181,21 @@ fn report_cut(report: &mut Report, line: &Line, span: Span) -> bool {
         |name: &&[u8]| name.first().is_some_and(u8::is_ascii_alphabetic) && !name.contains(&b' ');
     let meant: Vec<&[u8]> = if let Some(crawler) = in_header() {
         vec![crawler.name.as_bytes()]
-    } else if listed.len() > 1
-        && !is_header
-        && listed.iter().all(|name| is_name(name) || name == b"*")
+    } else if list.len() > 1 && !is_header && list.iter().all(|name| is_name(name) || name == b"*")
     {
-        listed
+        list
     } else if words.len() > 1 && words.iter().all(|word| find(word).is_some()) {
         words
+    } else if let [first, name] = words[..]
+        && let Some(crawler) = find(AgentValue(name).whole())
+        && (brand(first).is_some() || first.eq_ignore_ascii_case(crawler.operator.as_bytes()))
+    {
+        vec![crawler.name.as_bytes()]
     } else if value.0.contains(&b'*') && value.0.iter().all(|byte| b"\"'*.".contains(byte)) {
         vec![b"*"]
     } else if value.0.starts_with(b"*")
-        || (find(value.token()).is_some() && value.whole().contains(&b' '))
+        || (find(value.token()).is_some_and(|known| !known.is_minor)
+            && value.whole().contains(&b' '))
     {
         nearest(value.whole()).map(|crawler| crawler.name.as_bytes()).into_iter().collect()
     } else {
@@ -128,7 +209,11 @@ fn report_cut(report: &mut Report, line: &Line, span: Span) -> bool {
             token => format!("'{}'", excerpt(token)),
         };
         let message = format!("Google reads '{}' as {reading}", excerpt(value.0));
-        let note = note(message, "Write one crawler's bare name, or '*', on each User-agent line.");
+        let help = match meant[..] {
+            [name] => format!("Write '{}'.", excerpt(name)),
+            _ => "Write one crawler's bare name, or '*', on each User-agent line.".into(),
+        };
+        let note = note(message, help);
         match meant.join(&[newline, b"User-agent: "].concat()[..]) {
             names if names.is_empty() => note,
             names => note.fix("write one bare name on a line", span, names),
@@ -139,17 +224,11 @@ fn report_cut(report: &mut Report, line: &Line, span: Span) -> bool {
 
 /// The known crawler whose name differs only in its separators, or by one slip.
 fn nearest(written: &[u8]) -> Option<&'static Crawler> {
-    let letters = |name: &[u8]| -> Vec<u8> {
-        name.iter()
-            .filter(|byte| byte.is_ascii_alphanumeric())
-            .map(u8::to_ascii_lowercase)
-            .collect()
-    };
     if LOOKALIKES.iter().any(|name| written.eq_ignore_ascii_case(name.as_bytes())) {
         return None;
     }
     let name = letters(written);
-    let alike = catalogue().iter().filter(|crawler| {
+    let alike = major_crawlers().filter(|crawler| {
         crawler.name.len().abs_diff(name.len()) <= 3
             && name.first().is_some_and(|first| first.eq_ignore_ascii_case(&crawler.name.as_bytes()[0]))
             // Google finds the group all the same.

@@ -38,7 +38,8 @@ const UNKNOWN: Check = Check {
 const UNPARSED: Check = Check {
     code: "unparsed-line",
     severity: Severity::Warning,
-    explanation: "The line is neither `Key: value` nor a comment, so crawlers ignore it.",
+    explanation: "The line is neither `Key: value` nor a comment, so crawlers ignore it. It is an \
+        error where it shows a merge conflict or a rich text file.",
     example: "User-agent: *\nKeep out of the cart\nDisallow: /cart/\n",
     mended: "User-agent: *\n# Keep out of the cart\nDisallow: /cart/\n",
 };
@@ -148,6 +149,10 @@ fn ignored(report: &mut Report, line: &Line, record: Option<Record>) {
     let text = line.text.of(content);
     let plausible =
         |record: &Record| record.has_colon || matches!(record.value.of(content), [b'/' | b'*', ..]);
+    if let Some((cause, help)) = wrong_kind_of_file(text) {
+        let at = Some((line, line.text));
+        return report.add_as(&UNPARSED, Severity::Error, at, || note(cause, help));
+    }
     // `; Disallow: /` was meant as a comment, and must not be brought to life.
     let is_comment = text[0].is_ascii_punctuation();
     let near_miss = record
@@ -200,6 +205,15 @@ fn ignored(report: &mut Report, line: &Line, record: Option<Record>) {
             note("Google ignores this line, which is not a directive", help)
         }),
     }
+}
+
+fn wrong_kind_of_file(line: &[u8]) -> Option<(&'static str, &'static str)> {
+    if line.starts_with(b"<<<<<<< ") {
+        let cause = "a merge conflict starts here, and crawlers obey both of its sides";
+        return Some((cause, "Keep one side, and remove the markers."));
+    }
+    let cause = "the file is rich text, whose markup spoils its rules";
+    line.starts_with(b"{\\rtf").then_some((cause, "Save it as plain text."))
 }
 
 fn nearest_key(written: &[u8]) -> Option<(&'static str, Key)> {

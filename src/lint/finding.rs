@@ -27,7 +27,7 @@ pub struct Check {
     pub severity: Severity,
     /// What it finds and why that matters, in Markdown.
     pub explanation: &'static str,
-    /// A file that sets it off. A first line `# (...)` says how the file is saved or served.
+    /// A file that sets it off. A first line `# (...)` says how the file is saved, served or checked.
     pub example: &'static str,
     /// The same file, mended.
     pub mended: &'static str,
@@ -69,6 +69,16 @@ pub fn note(message: impl Into<String>, help: impl Into<String>) -> Note {
     Note { message: message.into(), help: help.into(), fix: None }
 }
 
+/// As a sentence has them.
+pub fn listed(names: &[impl std::borrow::Borrow<str>]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => {
+            format!("{} and {}", others.join(", "), last.borrow())
+        }
+        _ => names.concat(),
+    }
+}
+
 impl Note {
     /// Adds an edit that does what the author evidently meant.
     pub fn fix(self, description: impl Into<String>, span: Span, text: impl AsRef<[u8]>) -> Note {
@@ -84,7 +94,14 @@ impl Note {
 impl Place {
     /// In characters, from 1.
     pub fn column(&self, content: &[u8]) -> usize {
-        String::from_utf8_lossy(&content[self.whole_line.start..self.span.start]).chars().count()
-            + 1
+        self.column_at(self.span.start, content)
+    }
+
+    pub fn end_column(&self, content: &[u8]) -> usize {
+        self.column_at(self.span.end, content)
+    }
+
+    fn column_at(&self, offset: usize, content: &[u8]) -> usize {
+        String::from_utf8_lossy(&content[self.whole_line.start..offset]).chars().count() + 1
     }
 }

@@ -25,7 +25,7 @@ pub fn fix(file: &RobotsFile, unsafe_too: bool, ignored: &[String]) -> Option<Fi
             .retain(|finding| finding.note.fix.as_ref().is_some_and(|fix| fix.safe || unsafe_too));
         // One code a round, so that no edit rests on a reading that another one changes.
         findings.sort_by_key(|finding| {
-            (!is_safe(finding), turn(finding.check.code), finding.check.code)
+            (!is_safe(finding), fix_order(finding.check.code), finding.check.code)
         });
         let mut batches =
             findings.chunk_by(|a, b| a.check.code == b.check.code && is_safe(a) == is_safe(b));
@@ -37,20 +37,23 @@ pub fn fix(file: &RobotsFile, unsafe_too: bool, ignored: &[String]) -> Option<Fi
     fixed.map(|file| Fixed { file, count })
 }
 
+/// The file with the fix of one of its findings. `None` if that fails its proof.
+pub fn fix_one(file: &RobotsFile, finding: &Finding) -> Option<RobotsFile> {
+    applied(file, std::slice::from_ref(finding))
+}
+
 fn is_safe(finding: &Finding) -> bool {
     finding.note.fix.as_ref().is_some_and(|fix| fix.safe)
 }
 
 /// Lines are mended before the groups that they form, and rules are copied last.
-fn turn(code: &str) -> Option<usize> {
+fn fix_order(code: &str) -> Option<usize> {
     ["rule-outside-group", "merged-groups", "group-drops-global-rules"]
         .iter()
         .position(|late| *late == code)
 }
 
 fn applied(file: &RobotsFile, batch: &[Finding]) -> Option<RobotsFile> {
-    // One new `User-agent` line serves all the rules below it.
-    let batch = if batch[0].check.code == "rule-outside-group" { &batch[..1] } else { batch };
     let edits = batch.iter().filter_map(|finding| Some(&finding.note.fix.as_ref()?.edit));
     let (old, new) = (file.content(), splice(file.content(), edits)?);
 

@@ -7,14 +7,14 @@ use super::reach::site_block;
 use super::report::{Report, cite};
 use super::{Check, Severity};
 use crate::analysis::{Access, Search, flips};
-use crate::crawlers::{Agent, Via};
+use crate::crawlers::{Agent, Via, find};
 use crate::matcher::RuleId;
-use crate::robots::{AgentLine, RobotsFile, RuleSet};
+use crate::robots::{AgentLine, RobotsFile, RuleSet, Selection, answers_to};
 use crate::syntax::{Key, Line, Span, excerpt};
 
 pub const CHECKS: &[&Check] = &[&MERGED, &DROPS_GLOBAL, &REPEATED];
 
-const MERGED: Check = Check {
+pub const MERGED: Check = Check {
     code: "merged-groups",
     severity: Severity::Error,
     explanation: "Only `Allow` or `Disallow` ends a run of `User-agent` lines. `Crawl-delay`, \
@@ -28,7 +28,7 @@ const DROPS_GLOBAL: Check = Check {
     code: "group-drops-global-rules",
     severity: Severity::Warning,
     explanation: "A crawler that has a group of its own ignores the `*` group, so it may fetch what \
-        that group blocks. A file that blocks everything for `*` and lets some in by name is not a \
+        that group blocks. It is info unless the crawler is one of search or AI. A file that blocks everything for `*` and lets some in by name is not a \
         finding, nor is an `Allow` that outranks the `*` rule.",
     example: "User-agent: *\nDisallow: /cart/\n\nUser-agent: Googlebot\nDisallow: /drafts/\n",
     mended: "User-agent: *\nDisallow: /cart/\n\nUser-agent: Googlebot\nDisallow: /drafts/\nDisallow: /cart/\n",
@@ -54,10 +54,9 @@ fn name_of(file: &RobotsFile, line: &AgentLine) -> Vec<u8> {
     if value.is_global() { b"*".to_vec() } else { value.whole().to_ascii_lowercase() }
 }
 
-fn check_merged(report: &mut Report, number: usize) {
-    let (file, search) = (report.file, report.search.clone());
-    let agents = file.agents_of(&file.groups()[number]);
-    // The last record between each two agents, with how many agents stand above it.
+/// The last record between each two agents of a group, with how many agents stand above it.
+fn dividers(report: &Report, agents: &[AgentLine]) -> Vec<(Line, usize)> {
+    let file = report.file;
     let divider = |above: usize| {
         let between = (agents[above - 1].line + 1..agents[above].line)
             .rev()
@@ -77,13 +76,48 @@ fn check_merged(report: &mut Report, number: usize) {
             above,
         ))
     };
-    let dividers: Vec<_> = (1..agents.len()).filter_map(divider).collect();
+    (1..agents.len()).filter_map(divider).collect()
+}
+
+/// The line that seems to end the crawler's group above the rule, and does not.
+pub fn merge_behind(report: &Report, selection: &Selection, rule: RuleId) -> Option<u32> {
+    let (file, alias) = (report.file, selection.alias?);
+    let agents = file.agents_of(file.groups().iter().find(|group| group.rules.contains(&rule))?);
+    let (divider, above) = dividers(report, agents).pop()?;
+    let names_it = |line: &AgentLine| answers_to(file.agent_value(line), alias).is_some();
+    (!agents[above..].iter().any(names_it)).then_some(divider.number)
+}
+
+/// How much a mistake in a line's rules matters, the most first.
+fn importance(file: &RobotsFile, line: &AgentLine) -> u8 {
+    let value = file.agent_value(line);
+    match find(value.whole()) {
+        Some(crawler) if crawler.name == "Googlebot" => 0,
+        _ if value.is_global() => 1,
+        Some(crawler) if crawler.is_in("search") || crawler.name == "Yandex" => 2,
+        Some(crawler) if crawler.is_in("ai") && crawler.purpose != "control-token" => 3,
+        _ => MINOR,
+    }
+}
+
+const MINOR: u8 = 4;
+
+fn by_importance<'a>(file: &RobotsFile, lines: &'a [AgentLine]) -> Vec<&'a AgentLine> {
+    let mut lines: Vec<_> = lines.iter().collect();
+    lines.sort_by_cached_key(|line| importance(file, line));
+    lines
+}
+
+fn check_merged(report: &mut Report, number: usize) {
+    let (file, search) = (report.file, report.search.clone());
+    let agents = file.agents_of(&file.groups()[number]);
+    let dividers = dividers(report, agents);
     let Some(&(divider, above)) = dividers.last() else { return };
 
     let below: HashSet<_> = agents[above..].iter().map(|line| name_of(file, line)).collect();
     let mut tried = HashSet::default();
-    let affected = agents[..above]
-        .iter()
+    let affected = by_importance(file, &agents[..above])
+        .into_iter()
         .filter(|line| !below.contains(&name_of(file, line)))
         .find_map(|line| {
             let value = file.agent_value(line);
@@ -95,7 +129,13 @@ fn check_merged(report: &mut Report, number: usize) {
             let own_groups: Vec<_> =
                 merged.groups.iter().copied().filter(|&group| group as usize != number).collect();
             let path = flips(&file.rule_set(&own_groups), &merged, 1, &search).pop()?;
-            Some((line, merged.decide(&path).rule?, path))
+            let shuts_out = site_block(&merged, &search).map(|(rule, _)| rule);
+            let rule = merged.decide(&path).rule?;
+            Some((
+                line,
+                rule,
+                if shuts_out == Some(rule) { b"the whole site".to_vec() } else { path },
+            ))
         });
 
     let severity = if affected.is_some() { Severity::Error } else { Severity::Info };
@@ -141,6 +181,7 @@ fn check_repeated(report: &mut Report) {
             (first.group != agent.group).then_some((agent, first))
         });
         let Some((agent, first)) = repeats.next() else { continue };
+        // The rest of the group's names must still be entered in `firsts`.
         repeats.for_each(drop);
         let line = report.line(agent.line);
         report.add(&REPEATED, &line, line.text, || {
@@ -165,7 +206,7 @@ fn check_dropped_rules(report: &mut Report) {
     }
     let sound: Vec<_> = global.members().filter(|&id| !report.is_faulty(rules[id].line)).collect();
     let (mut tried, mut reported) = (HashSet::from_iter([global.identity()]), HashSet::default());
-    for line in file.agent_lines() {
+    for line in by_importance(file, file.agent_lines()) {
         let Ok(agent) = Agent::parse(file.agent_value(line).whole()) else { continue };
         let obeys_global = agent.aliases.iter().any(|alias| alias.via == Via::Global);
         let own = file.select(&agent).set;
@@ -186,7 +227,9 @@ fn check_dropped_rules(report: &mut Report) {
         reported.insert(line.group);
         let (agent_line, newline) = (report.line(line.line), report.newline());
         let last = last_line_of(report, line.group);
-        report.add(&DROPS_GLOBAL, &agent_line, agent_line.text, || {
+        let severity =
+            if importance(file, line) < MINOR { Severity::Warning } else { Severity::Info };
+        report.add_as(&DROPS_GLOBAL, severity, Some((&agent_line, agent_line.text)), || {
             let message = format!(
                 "{} obeys only its own group, so it may fetch {}, which {} blocks for others",
                 excerpt(&agent.name),

@@ -4,15 +4,19 @@ mod finding;
 mod report;
 
 mod agents;
+mod assets;
 mod characters;
 mod dialects;
 mod directives;
 mod groups;
 mod letter_case;
+mod listed_urls;
 mod patterns;
 mod precedence;
 mod reach;
 mod records;
+mod residue;
+mod sitemaps;
 mod whole_file;
 
 mod fix;
@@ -20,7 +24,7 @@ mod preview;
 mod snippet;
 
 pub use finding::{Check, Finding, Fix, Severity};
-pub use fix::{Fixed, fix};
+pub use fix::{Fixed, fix, fix_one};
 pub use preview::unified_diff;
 pub use report::{Findings, Options};
 pub use snippet::snippet;
@@ -35,14 +39,18 @@ pub fn checks() -> impl Iterator<Item = &'static Check> {
     let topics = [
         whole_file::CHECKS,
         reach::CHECKS,
+        assets::CHECKS,
+        listed_urls::CHECKS,
         groups::CHECKS,
         characters::CHECKS,
         directives::CHECKS,
         agents::CHECKS,
         patterns::CHECKS,
+        residue::CHECKS,
         dialects::CHECKS,
         letter_case::CHECKS,
         precedence::CHECKS,
+        sitemaps::CHECKS,
         records::CHECKS,
     ];
     topics.into_iter().flatten().copied()
@@ -52,12 +60,13 @@ pub fn lint(file: &RobotsFile, options: &Options) -> Findings {
     let mut report = Report::new(file, options);
     if whole_file::check(&mut report) {
         check_lines(&mut report);
+        agents::check_names(&mut report);
         precedence::check_repeats(&mut report);
         groups::check(&mut report);
         if !options.for_fixing {
             reach::check(&mut report);
             letter_case::check(&mut report);
-            records::check_blocked_sitemaps(&mut report);
+            sitemaps::check_blocked(&mut report);
             precedence::check(&mut report);
             whole_file::check_completeness(&mut report);
         }
@@ -69,6 +78,7 @@ pub fn lint(file: &RobotsFile, options: &Options) -> Findings {
 fn check_lines(report: &mut Report) {
     let mut in_group = false;
     let mut dialects = dialects::DialectCheck::default();
+    let mut sitemaps = sitemaps::SitemapCheck::default();
     for line in Lines::new(report.file.counted()).filter(|line| !line.text.is_empty()) {
         let readable = characters::check(report, &line) && directives::check(report, &line);
         let Some(record) = line.record else { continue };
@@ -83,6 +93,7 @@ fn check_lines(report: &mut Report) {
                     report.mark_faulty(&line);
                 }
             }
+            Key::Sitemap => sitemaps.check(report, &line, record.value),
             _ => records::check(report, &line, record),
         }
     }

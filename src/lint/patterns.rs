@@ -2,14 +2,26 @@
 
 use super::finding::{Note, note};
 use super::report::Report;
-use super::{Check, Severity};
+use super::{Check, Severity, residue};
+use crate::robots::RobotsFile;
 use crate::syntax::{
-    Line, Record, Span, contains, ends_with_ignore_case, excerpt, is_space, starts_with_ignore_case,
+    Key, Line, Lines, Record, Span, contains, ends_with_ignore_case, excerpt, is_space,
+    starts_with_ignore_case,
 };
-use crate::target::{Site, redact};
+use crate::target::{Origin, Site, redact};
 
-pub const CHECKS: &[&Check] =
-    &[&OUTSIDE_GROUP, &FULL_URL, &NO_SLASH, &FRAGMENT, &SPACE, &REGEX, &DOLLAR];
+pub const CHECKS: &[&Check] = &[
+    &OUTSIDE_GROUP,
+    &FULL_URL,
+    &NO_SLASH,
+    &FRAGMENT,
+    &LIST,
+    &SPACE,
+    &REGEX,
+    &DOLLAR,
+    &SERVER_PATH,
+    &BARE_ENDING,
+];
 
 const OUTSIDE_GROUP: Check = Check {
     code: "rule-outside-group",
@@ -23,7 +35,8 @@ const FULL_URL: Check = Check {
     code: "full-url-rule",
     severity: Severity::Error,
     explanation: "Rules are compared with the path and query alone, so one that starts with a scheme \
-        or host never matches.",
+        or host never matches. With a slash before the URL it is a warning, since that may be meant \
+        for broken links. There is no fix for a URL that is known to be another host's.",
     example: "User-agent: *\nDisallow: https://example.com/cart/\n",
     mended: "User-agent: *\nDisallow: /cart/\n",
 };
@@ -44,6 +57,15 @@ const FRAGMENT: Check = Check {
         Crawlers never send a URL's fragment, so no rule can tell fragments apart.",
     example: "User-agent: *\nDisallow: /app/#/cart\n",
     mended: "User-agent: *\nDisallow: /app/cart # the basket\n",
+};
+
+const LIST: Check = Check {
+    code: "list-in-rule",
+    severity: Severity::Warning,
+    explanation: "A line holds one path. A comma, semicolon or bar is part of that path, so the rule \
+        matches none of those that it lists.",
+    example: "User-agent: *\nDisallow: /old/,/older/\n",
+    mended: "User-agent: *\nDisallow: /old/\nDisallow: /older/\n",
 };
 
 const SPACE: Check = Check {
@@ -73,6 +95,22 @@ const DOLLAR: Check = Check {
     mended: "User-agent: *\nDisallow: /*.pdf$\n",
 };
 
+const SERVER_PATH: Check = Check {
+    code: "server-path",
+    severity: Severity::Warning,
+    explanation: "Rules are compared with URLs, not with where the files are on the server's disk.",
+    example: "User-agent: *\nDisallow: /public_html/admin/\n",
+    mended: "User-agent: *\nDisallow: /admin/\n",
+};
+
+const BARE_ENDING: Check = Check {
+    code: "ending-without-wildcard",
+    severity: Severity::Warning,
+    explanation: "A rule matches from the start of the path, so a file's ending needs a `*` before it.",
+    example: "User-agent: *\nDisallow: /.pdf$\n",
+    mended: "User-agent: *\nDisallow: /*.pdf$\n",
+};
+
 /// Returns whether the rule is free of these faults.
 pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -> bool {
     let (content, span) = (report.content, record.value);
@@ -81,20 +119,29 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
     if rule.is_empty() {
         return true;
     } else if !in_group {
-        let (start, newline) = (line.whole.start, report.newline());
+        let (is_first, newline) = (!report.has_any(&OUTSIDE_GROUP), report.newline());
         report.add(&OUTSIDE_GROUP, line, line.text, || {
-            note(
-                "no User-agent line stands above this rule, so no crawler obeys it",
-                "Put 'User-agent: *' above it.",
-            )
-            .fix(
-                "add 'User-agent: *'",
-                Span { start, end: start },
-                [b"User-agent: *", newline].concat(),
+            outside_group(content, line, is_first.then_some(newline))
+        });
+    } else if !residue::check(report, line, span) {
+        return false;
+    } else if names_a_host(rule) {
+        let file = report.file;
+        report.add(&FULL_URL, line, span, || full_url(file, rule, span));
+    } else if let Some(url) = url_behind_slash(rule) {
+        let file = report.file;
+        report
+            .add_as(&FULL_URL, Severity::Warning, Some((line, span)), || full_url(file, url, span));
+    } else if let Some(paths) = listed_paths(rule) {
+        let next_line = [report.newline(), record.key.name().as_bytes(), b": "].concat();
+        report.add(&LIST, line, span, || {
+            let message = format!("'{}' is read as one path, not as {}", quoted(), paths.len());
+            note(message, "Give each path its own line.").fix(
+                "split the list",
+                span,
+                paths.join(&next_line[..]),
             )
         });
-    } else if names_a_host(rule) {
-        report.add(&FULL_URL, line, span, || full_url(rule, span));
     } else if !matches!(rule[0], b'/' | b'*') {
         report.add(&NO_SLASH, line, span, || no_slash(rule, span));
     } else if is_cut_by_fragment(rule, &content[span.end..line.whole.end]) {
@@ -126,31 +173,120 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
                 note(message, "End the rule at the '$', or write %24 if a dollar sign is meant.")
             },
         );
+    } else if let Some(folder) = server_folder(rule) {
+        report.add(&SERVER_PATH, line, span, || {
+            let message = format!("'{folder}' is a folder on the server, which URLs seldom have");
+            note(message, "Write the path as it is in the browser's address bar.")
+        });
+    } else if is_bare_ending(rule) {
+        report.add(&BARE_ENDING, line, span, || {
+            let meant = [b"/*", &rule[1..]].concat();
+            let advice = format!("write '{}'", excerpt(&meant));
+            let message = format!("'{}' matches only a file that has no name", quoted());
+            note(message, format!("For all files of that kind, {advice}.")).fix(advice, span, meant)
+        });
     } else {
         return true;
     }
     false
 }
 
+/// Only the first such rule has the fix, and so a `newline` for it.
+fn outside_group(content: &[u8], line: &Line, newline: Option<&[u8]>) -> Note {
+    let message = "no User-agent line stands above this rule, so no crawler obeys it";
+    let Some(newline) = newline else { return note(message, "Put it in a group.") };
+    let records = Lines::new(content).filter_map(|line| line.record);
+    let blocks_all = records.take_while(|record| record.key != Key::UserAgent).any(|record| {
+        record.key == Key::Disallow && matches!(record.value.of(content), b"/" | b"/*" | b"*")
+    });
+    if blocks_all {
+        let help = "Name the crawlers that these rules are for. Under 'User-agent: *' they would \
+            take the whole site out of search.";
+        return note(message, help);
+    }
+    let start = Span { start: line.whole.start, end: line.whole.start };
+    note(message, "Put 'User-agent: *' above it.").fix(
+        "add 'User-agent: *'",
+        start,
+        [b"User-agent: *", newline].concat(),
+    )
+}
+
+/// The part of a path on the server's disk that no URL has.
+fn server_folder(rule: &[u8]) -> Option<&'static str> {
+    ["/public_html/", "/var/www/", "/htdocs/", "/httpdocs/", "/wwwroot/"].into_iter().find(
+        |folder| {
+            rule.strip_prefix(folder.as_bytes()).is_some_and(has_literal_text)
+                || (rule.starts_with(b"/home/") && contains(rule, folder))
+        },
+    )
+}
+
+/// As in `/.pdf$`, where `/*.pdf$` is meant.
+fn is_bare_ending(rule: &[u8]) -> bool {
+    let ending = rule.strip_prefix(b"/.").map(|rest| rest.strip_suffix(b"$").unwrap_or(rest));
+    let known = "pdf php doc docx xls xlsx jpg jpeg png gif zip xml html htm asp aspx";
+    known.split(' ').any(|known| ending == Some(known.as_bytes()))
+}
+
 fn names_a_host(rule: &[u8]) -> bool {
     let first = rule.split_inclusive(|&byte| byte == b'/').next().unwrap_or_default();
     ["http:", "https:", "ftp:", "www."].iter().any(|start| starts_with_ignore_case(first, start))
-        || [".com/", ".org/", ".net/"]
-            .iter()
-            .any(|end| ends_with_ignore_case(first, end) && first[0] != b'*')
+        || [".com", ".org", ".net"].iter().any(|end| {
+            let host = first.strip_suffix(b"/").unwrap_or(first);
+            ends_with_ignore_case(host, end) && host[0].is_ascii_alphanumeric()
+        })
 }
 
-fn full_url(rule: &[u8], span: Span) -> Note {
-    let message = format!("'{}' is a URL, not a path, so it never matches", excerpt(&redact(rule)));
-    match Site::parse(rule).map(|site| site.rest) {
-        // A bare host may well be another site's, and must not turn into a rule for all of this one.
-        Ok(path) if path.starts_with(b"/") && has_literal_text(&path) => note(
-            message,
-            format!("Write '{}'.", excerpt(&path)),
-        )
-        .fix("keep only the path", span, path),
-        _ => note(message, "Write a path. Each host needs a robots.txt of its own."),
+fn url_behind_slash(rule: &[u8]) -> Option<&[u8]> {
+    let url = rule.strip_prefix(b"/").filter(|url| names_a_host(url))?;
+    let is_plain =
+        ["http://", "https://", "www."].iter().any(|start| starts_with_ignore_case(url, start));
+    let site = Site::parse(url).ok().filter(|_| is_plain)?;
+    let host = site.origin.host_name().trim_start_matches("www.");
+    (host.contains('.') && !host.contains('*')).then_some(url)
+}
+
+fn listed_paths(rule: &[u8]) -> Option<Vec<&[u8]>> {
+    let is_separator = |byte: &u8| b",;|".contains(byte);
+    if !rule.iter().any(is_separator)
+        || rule.iter().any(|&byte| is_space(byte) || b"(?".contains(&byte))
+    {
+        return None;
     }
+    let paths: Vec<_> = rule.split(is_separator).collect();
+    paths.iter().all(|path| path.starts_with(b"/") && has_literal_text(path)).then_some(paths)
+}
+
+fn full_url(file: &RobotsFile, url: &[u8], span: Span) -> Note {
+    let message =
+        format!("'{}' is a URL, not a path, so the rule misses it", excerpt(&redact(url)));
+    let Ok(site) = Site::parse(url) else {
+        return note(message, "Write a path. Each host needs a robots.txt of its own.");
+    };
+    let (path, own) = (excerpt(&site.rest), own_host(file, &site.origin));
+    if own == Some(false) {
+        let home = excerpt(site.origin.robots_url().as_bytes());
+        return note(message, format!("That is another host, so its rule belongs in {home}."));
+    }
+    // A bare host must not turn into a rule for all of this site.
+    if !(site.rest.starts_with(b"/") && has_literal_text(&site.rest)) {
+        return note(message, "Write a path. Each host needs a robots.txt of its own.");
+    }
+    let help = match own {
+        Some(_) => format!("Write '{path}'."),
+        None => format!("If this file is that host's, write '{path}'."),
+    };
+    note(message, help).fix("keep only the path", span, site.rest)
+}
+
+/// Whether the origin is the file's own site, going by its URL or else by its sitemaps.
+fn own_host(file: &RobotsFile, origin: &Origin) -> Option<bool> {
+    if let Some(own) = file.origin() {
+        return Some(own.is_twin_of(origin));
+    }
+    let sitemaps = file.values(Key::Sitemap).take(10).filter_map(|url| Site::parse(url).ok());
+    sitemaps.map(|site| site.origin.is_twin_of(origin)).max()
 }
 
 fn has_literal_text(pattern: &[u8]) -> bool {
@@ -159,7 +295,11 @@ fn has_literal_text(pattern: &[u8]) -> bool {
 
 fn no_slash(rule: &[u8], span: Span) -> Note {
     let message = format!("'{}' does not start with '/', so it never matches", excerpt(rule));
+    if ["none", "null", "nothing"].iter().any(|word| rule.eq_ignore_ascii_case(word.as_bytes())) {
+        return note(message, "To match nothing, leave the value empty.");
+    }
     let meant = match rule {
+        [b'\\', ..] => rule.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect(),
         [b'"' | b'\'', inner @ .., b'"' | b'\''] | [b'^' | b'.', inner @ ..]
             if inner.starts_with(b"/") =>
         {
@@ -173,9 +313,8 @@ fn no_slash(rule: &[u8], span: Span) -> Note {
     };
     let is_unclear = meant.iter().any(|&byte| is_space(byte) || b"\"'".contains(&byte))
         || rule.starts_with(b"..")
-        || ["none", "null", "all", "nothing"]
-            .iter()
-            .any(|word| rule.eq_ignore_ascii_case(word.as_bytes()));
+        || rule.eq_ignore_ascii_case(b"all")
+        || regex_syntax(rule).is_some();
     if is_unclear || !has_literal_text(&meant) {
         return note(message, "Start the rule with '/'.");
     }
@@ -208,6 +347,13 @@ fn space(rule: &[u8], span: Span, next_line: &[u8]) -> Note {
             span,
             paths.join(next_line),
         )
+    } else if let [path, remark, ..] = words[..]
+        && path.ends_with(b"/")
+        && has_literal_text(path)
+        && b"(-<".contains(&remark[0])
+    {
+        let end = Span { start: span.start + path.len(), end: span.start + path.len() };
+        note(message, "Start a comment with '#'.").fix("make the rest a comment", end, " #")
     } else if words.iter().all(|word| has_literal_text(word)) {
         let encoded = rule.split(|&byte| is_space(byte)).collect::<Vec<_>>().join(&b"%20"[..]);
         note(message, "Write %20 for a space in the URL.").fix("write %20", span, encoded)

@@ -2,14 +2,16 @@
 
 use foldhash::HashMap;
 
+use super::assets::lengthened;
 use super::finding::note;
 use super::report::{Report, cite};
 use super::{Check, Severity};
-use crate::analysis::{RuleEffect, rule_effects};
+use crate::analysis::{RuleEffect, counterexample, rule_effects};
 use crate::matcher::RuleId;
-use crate::syntax::{Span, trim};
+use crate::robots::RuleSet;
+use crate::syntax::{Span, excerpt, trim};
 
-pub const CHECKS: &[&Check] = &[&NEVER_MATCHES, &NEVER_WINS, &REDUNDANT];
+pub const CHECKS: &[&Check] = &[&NEVER_MATCHES, &NEVER_WINS, &ALLOW_TOO_SHORT, &REDUNDANT];
 
 const NEVER_MATCHES: Check = Check {
     code: "rule-never-matches",
@@ -28,6 +30,15 @@ const NEVER_WINS: Check = Check {
         matter.",
     example: "User-agent: *\nAllow: /shop/\nDisallow: /shop/*\n",
     mended: "User-agent: *\nAllow: /shop/$\nDisallow: /shop/*\n",
+};
+
+const ALLOW_TOO_SHORT: Check = Check {
+    code: "allow-too-short",
+    severity: Severity::Info,
+    explanation: "An `Allow` with a wildcard is shorter than each `Disallow` that it meets, so it \
+        opens nothing. The longer rule wins, however general it is.",
+    example: "User-agent: *\nDisallow: /vendor/\nAllow: /*.js\n",
+    mended: "User-agent: *\nDisallow: /vendor/\nAllow: /vendor/*.js\n",
 };
 
 const REDUNDANT: Check = Check {
@@ -90,6 +101,15 @@ fn redundant(report: &mut Report, id: RuleId, cover: Option<RuleId>) {
     if cover.is_none() && file.rules().pattern(id) == b"/" {
         return;
     }
+    if let Some((set, blocker)) = outranking_rule(report, id).filter(|_| cover.is_none()) {
+        let rules = set.rules();
+        return report.add(&ALLOW_TOO_SHORT, &line, line.text, || {
+            let longer = excerpt(&lengthened(rules.pattern(id), rules.pattern(blocker)));
+            let message =
+                format!("this rule opens nothing: {} is longer, and wins", cite(file, blocker));
+            note(message, format!("To open those URLs, lengthen it, as in 'Allow: {longer}'."))
+        });
+    }
     report.add(&REDUNDANT, &line, line.text, || match cover {
         Some(cover) => {
             note(format!("this rule adds nothing to {}", cite(file, cover)), "Remove it.")
@@ -98,12 +118,26 @@ fn redundant(report: &mut Report, id: RuleId, cover: Option<RuleId>) {
     });
 }
 
+/// For an `Allow` with a wildcard, a `Disallow` that blocks some of what it names.
+fn outranking_rule<'a>(report: &Report<'a>, id: RuleId) -> Option<(RuleSet<'a>, RuleId)> {
+    let (file, pattern) = (report.file, report.file.rules().pattern(id));
+    let mut after_wildcard = pattern.iter().skip_while(|&&byte| byte != b'*');
+    after_wildcard.find(|byte| !b"*$/".contains(byte)).filter(|_| file.rules()[id].allow)?;
+    let is_member = |set: &RuleSet| {
+        report.search.spend(set.groups.len())
+            && set.groups.iter().any(|&group| file.groups()[group as usize].rules.contains(&id))
+    };
+    let set = file.rule_sets().find(is_member)?;
+    let path = counterexample(&set, pattern, true, &report.search)?;
+    Some((set, set.decide(&path).rule?))
+}
+
 /// Lines that stand word for word higher up in their group. Finding those takes no search.
 pub fn check_repeats(report: &mut Report) {
     let (file, content, rules) = (report.file, report.content, report.file.rules());
     for group in file.groups().iter().filter(|group| group.rules.len() > 1) {
         let mut firsts = HashMap::default();
-        for id in group.rules.clone().filter(|&id| !rules[id].implied) {
+        for id in file.written_rules(group) {
             let first = *firsts.entry((rules.pattern(id), rules[id].allow)).or_insert(id);
             if first == id
                 || rules.text(first) != rules.text(id)

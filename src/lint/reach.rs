@@ -1,17 +1,21 @@
 //! Rules that keep search crawlers from what they need.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::finding::note;
+use foldhash::HashSet;
+
+use super::finding::{listed, note};
+use super::groups::{MERGED, merge_behind};
 use super::report::Report;
-use super::{Check, Severity};
+use super::{Check, Severity, assets, listed_urls};
 use crate::analysis::{Search, catch_all_rule};
-use crate::crawlers::Agent;
+use crate::crawlers::{Agent, Via};
 use crate::matcher::RuleId;
-use crate::robots::RuleSet;
+use crate::robots::{RuleSet, Selection};
 use crate::syntax::{ends_with_ignore_case, excerpt};
 
-pub const CHECKS: &[&Check] = &[&SITE_BLOCKED, &ASSETS_BLOCKED];
+pub const CHECKS: &[&Check] = &[&SITE_BLOCKED, &HOME_BLOCKED, &FOLDERS_BLOCKED, &ADS_BLOCKED];
 
 const SITE_BLOCKED: Check = Check {
     code: "site-blocked",
@@ -19,69 +23,152 @@ const SITE_BLOCKED: Check = Check {
     explanation: "Googlebot, bingbot or every unnamed crawler is shut out of the whole site, or of \
         all but a few files. This is how a staging file takes a live site out of search. It is a \
         warning when both search crawlers are let in by name. Blocking any other crawler by name is \
-        not a finding.",
+        not a finding, and where merged groups are the cause, that is reported instead.",
     example: "User-agent: *\nDisallow: /\n",
     mended: "User-agent: GPTBot\nDisallow: /\n",
 };
 
-const ASSETS_BLOCKED: Check = Check {
-    code: "assets-blocked",
+const HOME_BLOCKED: Check = Check {
+    code: "home-page-blocked",
     severity: Severity::Warning,
-    explanation: "Google renders a page before it ranks it. Without the stylesheets and scripts it \
-        may see a broken or empty page.",
-    example: "User-agent: *\nDisallow: /assets/\n",
-    mended: "User-agent: *\nDisallow: /assets/invoices/\n",
+    explanation: "Googlebot may fetch parts of the site but not its home page, from which Google \
+        finds other pages and takes the site's name and icon.",
+    example: "User-agent: *\nDisallow: /$\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
 };
 
-const FEW_FILES: usize = 10;
+const FOLDERS_BLOCKED: Check = Check {
+    code: "all-folders-blocked",
+    severity: Severity::Warning,
+    explanation: "`*` stands for any text, so `/*/` keeps Googlebot from every URL that has a second \
+        slash, which on most sites is nearly every page.",
+    example: "User-agent: *\nDisallow: /*/\n",
+    mended: "User-agent: *\nDisallow: /*/print/\n",
+};
 
-const ASSET_FOLDERS: [&str; 14] = [
-    "assets",
-    "static",
-    "css",
-    "styles",
-    "stylesheets",
-    "js",
-    "javascript",
-    "javascripts",
-    "_next",
-    "_nuxt",
-    "wp-content",
-    "wp-includes",
-    "themes",
-    "plugins",
+const ADS_BLOCKED: Check = Check {
+    code: "commerce-crawler-blocked",
+    severity: Severity::Warning,
+    explanation: "Googlebot is let in, but AdsBot-Google or Storebot-Google is shut out. The first \
+        checks the landing pages of Google Ads, and the second the products in Google Shopping. \
+        Neither follows a Googlebot group.",
+    example: "User-agent: AdsBot-Google\nDisallow: /\n",
+    mended: "User-agent: AdsBot-Google\nDisallow: /cart/\n",
+};
+
+const COMMERCE_CRAWLERS: [(&str, &str); 3] = [
+    ("AdsBot-Google", "Google Ads"),
+    ("AdsBot-Google-Mobile", "Google Ads"),
+    ("Storebot-Google", "Google Shopping"),
 ];
+const FEW_FILES: usize = 10;
 
 pub fn check(report: &mut Report) {
     // The gravest finding must not depend on how much work the other checks left over.
     let (file, search) = (report.file, Search::limited());
-    let crawlers = [
-        ("Googlebot", Agent::named("Googlebot")),
-        ("bingbot", Agent::named("bingbot")),
-        ("every unnamed crawler", Agent::unnamed()),
-    ];
+    let agents = [Agent::named("Googlebot"), Agent::named("bingbot"), Agent::unnamed()];
     let mut site_blocks = BTreeMap::<_, Vec<_>>::new();
-    for (label, agent) in &crawlers {
-        let set = file.select(agent).set;
-        match site_block(&set, &search) {
-            Some(site_block) => site_blocks.entry(site_block).or_default().push(*label),
-            None if *label == "Googlebot" => check_assets(report, &set),
-            None => {}
+    for agent in &agents {
+        let selection = file.select(agent);
+        let Some((id, exceptions)) = site_block(&selection.set, &search) else { continue };
+        let merge = merge_behind(report, &selection, id);
+        if !merge.is_some_and(|divider| report.has_error(&MERGED, divider)) {
+            site_blocks.entry((id, exceptions, merge)).or_default().push((agent, selection));
         }
     }
-    for ((id, exceptions), labels) in site_blocks {
-        let severity = if labels == [crawlers[2].0] { Severity::Warning } else { Severity::Error };
+    for ((id, exceptions, merge), whom) in site_blocks {
+        let is_search = whom.iter().any(|(agent, _)| agent.crawler.is_some());
+        let severity = if is_search { Severity::Error } else { Severity::Warning };
         let line = file.rules().line(id);
         report.add_as(&SITE_BLOCKED, severity, Some((&line, line.text)), || {
-            let who = match &labels[..] {
-                [others @ .., last] if !others.is_empty() => {
-                    format!("{} and {last}", others.join(", "))
-                }
-                _ => labels.concat(),
-            };
+            let names: Vec<_> =
+                whom.iter().map(|(agent, selection)| name_of(agent, selection)).collect();
             let extent = if exceptions == 0 { "the whole site" } else { "all but a few files" };
-            let help = "If the site is to be found in search, narrow this rule or empty its value.";
-            note(format!("this rule blocks {who} from {extent}"), help)
+            let help = match merge {
+                Some(divider) => format!(
+                    "It is meant for others: add an empty 'Disallow:' after line {divider}."
+                ),
+                None if whom.iter().all(|(_, selection)| is_fallback(selection)) => {
+                    "If the site is to be found in search, give it a group of its own.".into()
+                }
+                None => {
+                    "If the site is to be found in search, narrow this rule or empty its value."
+                        .into()
+                }
+            };
+            note(format!("this rule blocks {} from {extent}", listed(&names)), help)
+        });
+    }
+
+    let googlebot = file.select(&agents[0]).set;
+    if site_block(&googlebot, &search).is_none() {
+        let urls = report.options.urls.unwrap_or_default().iter();
+        let mut seen = HashSet::default();
+        let paths =
+            urls.filter_map(|url| file.path_of(url).ok()).filter(|path| seen.insert(path.clone()));
+        let paths: Vec<_> = paths.map(Cow::into_owned).collect();
+        check_home_page(report, &googlebot);
+        check_folders(report, &googlebot);
+        check_commerce(report, &search);
+        assets::check(report, &googlebot, &paths);
+        listed_urls::check(report, &googlebot, &paths);
+    }
+}
+
+fn is_fallback(selection: &Selection) -> bool {
+    selection.alias.is_some_and(|alias| alias.via == Via::Fallback)
+}
+
+fn name_of(agent: &Agent, selection: &Selection) -> String {
+    match (agent.crawler, selection.group_name().filter(|_| is_fallback(selection))) {
+        (Some(crawler), Some(group)) => {
+            format!("{} (which falls back on the group of {})", crawler.name, excerpt(group))
+        }
+        (Some(crawler), None) => crawler.name.into(),
+        (None, _) => "every unnamed crawler".into(),
+    }
+}
+
+fn check_home_page(report: &mut Report, set: &RuleSet) {
+    let Some(id) = set.decide(b"/").rule.filter(|&id| !set.rules()[id].allow) else { return };
+    let line = set.rules().line(id);
+    report.add(&HOME_BLOCKED, &line, line.text, || {
+        let help = match set.rules().pattern(id) {
+            b"/$" => "Remove the rule: it matches nothing else.",
+            _ => "Add 'Allow: /$' to open the home page alone.",
+        };
+        note("this rule keeps Googlebot from the home page", help)
+    });
+}
+
+fn check_folders(report: &mut Report, set: &RuleSet) {
+    let rules = set.rules();
+    let is_for_all =
+        |&id: &RuleId| !rules[id].allow && matches!(rules.pattern(id), b"/*/" | b"/*/*");
+    if let Some(id) = set.decide(b"/x/x").rule.filter(is_for_all) {
+        let line = rules.line(id);
+        report.add(&FOLDERS_BLOCKED, &line, line.text, || {
+            let message = "this rule keeps Googlebot from every folder that no Allow opens";
+            note(message, "If that is not meant, name the folders.")
+        });
+    }
+}
+
+fn check_commerce(report: &mut Report, search: &Search) {
+    let mut blocks = BTreeMap::<_, Vec<_>>::new();
+    for (name, product) in COMMERCE_CRAWLERS {
+        let agent = Agent::named(name);
+        let selection = report.file.select(&agent);
+        let Some((id, _)) = site_block(&selection.set, search) else { continue };
+        let is_unnamed = selection.alias.is_some_and(|alias| alias.via == Via::Global);
+        blocks.entry((id, product, is_unnamed)).or_default().push(name.to_owned());
+    }
+    for ((id, product, is_unnamed), names) in blocks {
+        let line = report.file.rules().line(id);
+        report.add(&ADS_BLOCKED, &line, line.text, || {
+            let remedy = if is_unnamed { "name it in Googlebot's group" } else { "let it in" };
+            let message = format!("this rule shuts out {}, which {product} needs", listed(&names));
+            note(message, format!("If the site uses {product}, {remedy}."))
         });
     }
 }
@@ -116,57 +203,4 @@ fn names_files(pattern: &[u8]) -> bool {
     let is_one = !body.contains(&b'*')
         && (body.len() < pattern.len() || (name.contains(&b'.') && !name.contains(&b'?')));
     is_not_page || is_one || body.starts_with(b"/.well-known")
-}
-
-fn check_assets(report: &mut Report, set: &RuleSet) {
-    let (rules, search) = (set.rules(), report.search.clone());
-    for id in set.members().filter(|&id| !rules[id].allow) {
-        let is_blocked = |path: &Vec<u8>| search.spend(1) && search.winner(set, path) == Some(id);
-        let Some(path) = typical_assets(rules.pattern(id)).into_iter().find(is_blocked) else {
-            continue;
-        };
-        let line = rules.line(id);
-        report.add(&ASSETS_BLOCKED, &line, line.text, || {
-            let message = format!(
-                "this rule keeps Googlebot from files that pages need, such as {}",
-                excerpt(&path)
-            );
-            note(
-                message,
-                "Remove the rule, or add longer Allow rules for the stylesheets and scripts.",
-            )
-        });
-    }
-}
-
-/// Files that a rule would catch, if it is for a whole asset folder or for all files of an asset type.
-fn typical_assets(pattern: &[u8]) -> Vec<Vec<u8>> {
-    let end = pattern.iter().rposition(|byte| !b"/*$".contains(byte)).map_or(0, |at| at + 1);
-    let start = pattern[..end].iter().take_while(|byte| b"/*".contains(byte)).count();
-    let core = &pattern[start..end];
-    if core == b".css" || core == b".js" {
-        return vec![[b"/app", core].concat(), [b"/static/app", core].concat()];
-    }
-    let folders = || core.split(|&byte| byte == b'/');
-    let is_asset_folder = |folder: &[u8]| {
-        ASSET_FOLDERS.iter().any(|name| folder.eq_ignore_ascii_case(name.as_bytes()))
-    };
-    // On its own, `/plugins/` or `/themes/` is as likely to be a section of the site.
-    if !folders().all(is_asset_folder)
-        || core.eq_ignore_ascii_case(b"plugins")
-        || core.eq_ignore_ascii_case(b"themes")
-    {
-        return Vec::new();
-    }
-    let holds_scripts =
-        folders().next_back().is_some_and(|last| last[0].eq_ignore_ascii_case(&b'j'));
-    let holds_styles = folders()
-        .next_back()
-        .is_some_and(|last| last.starts_with(b"css") || last.starts_with(b"style"));
-    let names = [("/app.css", !holds_scripts), ("/app.js", !holds_styles)];
-    names
-        .iter()
-        .filter(|(_, fits)| *fits)
-        .map(|(name, _)| [b"/", core, name.as_bytes()].concat())
-        .collect()
 }

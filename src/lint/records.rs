@@ -1,42 +1,17 @@
-//! Sitemaps, delays and the other records.
+//! Delays and the other records that Google does not act on.
 
-use super::finding::{Note, note};
-use super::reach::site_block;
-use super::report::{Report, cite};
+use super::finding::note;
+use super::report::Report;
 use super::{Check, Severity};
-use crate::crawlers::Agent;
+use crate::crawlers::{Crawler, find};
 use crate::robots::values::{self, Statement, is_absolute_url, is_host};
-use crate::syntax::{Key, Line, Lines, Record, Span, excerpt, is_space};
-use crate::target::{Origin, redact};
+use crate::syntax::{AgentValue, Key, Line, Record, excerpt};
 
-pub const CHECKS: &[&Check] =
-    &[&RELATIVE_SITEMAP, &INVALID_SITEMAP, &SITEMAP_BLOCKED, &INVALID_VALUE, &DELAY_IGNORED];
+pub const CHECKS: &[&Check] = &[&INVALID_VALUE, &DELAY_TOO_LONG, &DELAY_IGNORED, &NOT_FOR_GOOGLE];
 
-const RELATIVE_SITEMAP: Check = Check {
-    code: "relative-sitemap",
-    severity: Severity::Error,
-    explanation: "A sitemap needs its full URL, with scheme and host. There is a fix if the file's \
-        own URL is known.",
-    example: "Sitemap: /sitemap.xml\n",
-    mended: "Sitemap: https://example.com/sitemap.xml\n",
-};
-
-const INVALID_SITEMAP: Check = Check {
-    code: "invalid-sitemap",
-    severity: Severity::Error,
-    explanation: "The value is not one URL that a crawler can fetch.",
-    example: "Sitemap: https:/example.com/sitemap.xml\n",
-    mended: "Sitemap: https://example.com/sitemap.xml\n",
-};
-
-const SITEMAP_BLOCKED: Check = Check {
-    code: "sitemap-blocked",
-    severity: Severity::Warning,
-    explanation: "Google obeys robots.txt when it fetches a sitemap, so it never reads one that the \
-        file blocks. If the file's own URL is not known, the sitemap is taken to be on its host.",
-    example: "User-agent: *\nDisallow: /*.xml$\n\nSitemap: https://example.com/sitemap.xml\n",
-    mended: "User-agent: *\nDisallow: /*.xml$\nAllow: /sitemap.xml\n\nSitemap: https://example.com/sitemap.xml\n",
-};
+/// The longest that bingbot is documented to accept.
+const LONGEST_DELAY: f64 = 30.0;
+const DAY: f64 = 86_400.0;
 
 const INVALID_VALUE: Check = Check {
     code: "invalid-value",
@@ -50,16 +25,34 @@ const INVALID_VALUE: Check = Check {
 const DELAY_IGNORED: Check = Check {
     code: "crawl-delay-ignored",
     severity: Severity::Info,
-    explanation: "Google's crawlers ignore `Crawl-delay`, though bingbot and some others honour it.",
+    explanation: "The crawlers of Google, Yandex, Apple and Amazon ignore `Crawl-delay`, though \
+        bingbot and some others honour it.",
     example: "User-agent: Googlebot\nCrawl-delay: 5\n",
     mended: "User-agent: bingbot\nCrawl-delay: 5\n",
+};
+
+const DELAY_TOO_LONG: Check = Check {
+    code: "crawl-delay-too-long",
+    severity: Severity::Warning,
+    explanation: "The value is the seconds between two requests, so above 30 a crawler that honours \
+        it gets through few pages a day. It is info unless it is for `*` or a search crawler.",
+    example: "User-agent: bingbot\nCrawl-delay: 86400\n",
+    mended: "User-agent: bingbot\nCrawl-delay: 5\n",
+};
+
+const NOT_FOR_GOOGLE: Check = Check {
+    code: "ignored-by-google",
+    severity: Severity::Info,
+    explanation: "The line is well formed, but Google reads only `User-agent`, `Allow`, `Disallow` \
+        and `Sitemap`. The finding says who else reads it.",
+    example: "User-agent: *\nDisallow: /cart/\nHost: example.com\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
 };
 
 pub fn check(report: &mut Report, line: &Line, record: Record) {
     let value = record.value.of(report.content);
     let is_sound = |statement: Option<Statement>| statement.is_some_and(|found| !found.malformed);
     let (is_valid, form) = match record.key {
-        Key::Sitemap => return check_sitemap(report, line, record.value),
         Key::CrawlDelay => {
             (values::crawl_delay(value).is_some(), "a number of seconds, such as 5 or 0.5")
         }
@@ -79,6 +72,7 @@ pub fn check(report: &mut Report, line: &Line, record: Record) {
         Key::CleanParam => {
             (values::is_clean_param(value), "names joined by '&', then a path if needed")
         }
+        Key::Unused => (true, ""),
         _ => return,
     };
     if !is_valid {
@@ -88,92 +82,69 @@ pub fn check(report: &mut Report, line: &Line, record: Record) {
                 format!("Write {form}."),
             )
         });
-    } else if record.key == Key::CrawlDelay {
-        check_delay(report, line, record);
-    }
-}
-
-fn check_sitemap(report: &mut Report, line: &Line, span: Span) {
-    let (value, origin) = (span.of(report.content), report.file.origin());
-    if is_absolute_url(value) {
-        return;
-    }
-    let first_segment = value.split(|&byte| byte == b'/').next().unwrap_or_default();
-    if value.is_empty()
-        || first_segment.contains(&b':')
-        || value.iter().any(|&byte| is_space(byte) || b"<\"{".contains(&byte))
+    } else if let Some(delay) = values::crawl_delay(value).filter(|_| record.key == Key::CrawlDelay)
     {
-        report.add(&INVALID_SITEMAP, line, span, || {
-            note(
-                format!("'{}' is not a URL", excerpt(&redact(value))),
-                "Write one full URL, such as https://example.com/sitemap.xml.",
-            )
-        });
+        check_delay(report, line, record, delay);
     } else {
-        report.add(&RELATIVE_SITEMAP, line, span, || relative_sitemap(value, span, origin));
+        let key = excerpt(record.key_span.of(report.content));
+        report.add(&NOT_FOR_GOOGLE, line, record.key_span, || {
+            note(format!("Google ignores '{key}'"), other_readers(record.key))
+        });
     }
 }
 
-fn relative_sitemap(value: &[u8], span: Span, origin: Option<&Origin>) -> Note {
-    let message = format!("'{}' is not a full URL, so crawlers skip it", excerpt(value));
-    let site = origin.map(Origin::as_str);
-    let start = match value {
-        [b'/', b'/', ..] => {
-            Some(site.and_then(|site| site.split("//").next()).unwrap_or("https:").to_owned())
+fn other_readers(key: Key) -> &'static str {
+    match key {
+        Key::Host => "Yandex read it until 2018. A redirect names the main host now.",
+        Key::CleanParam => "Yandex reads it. For Google, use canonical links.",
+        Key::RequestRate => "Seznam reads it, as do some crawling libraries.",
+        Key::VisitTime => "Only some crawling libraries read it.",
+        Key::ContentSignal | Key::ContentUsage | Key::License => {
+            "It states your terms, and blocks no crawler."
         }
-        [b'/', ..] => site.map(str::to_owned),
-        _ if value.contains(&b'/') && is_host(value) => Some("https://".to_owned()),
-        _ => site.map(|site| format!("{site}/")),
-    };
-    let Some(start) = start else {
-        return note(
-            message,
-            "Put the scheme and host before it, as in https://example.com/sitemap.xml.",
-        );
-    };
-    let url = [start.as_bytes(), value].concat();
-    note(message, format!("Write '{}'.", excerpt(&url))).fix("write the full URL", span, url)
+        _ => "No large crawler is known to read it, so it can go.",
+    }
 }
 
-fn check_delay(report: &mut Report, line: &Line, record: Record) {
+fn check_delay(report: &mut Report, line: &Line, record: Record, delay: f64) {
     let file = report.file;
     let above =
         &file.agent_lines()[..file.agent_lines().partition_point(|agent| agent.line < line.number)];
-    let Some(value) = above.last().map(|agent| file.agent_value(agent)) else { return };
-    let name = if value.is_global() { b"Googlebot" } else { value.whole() };
+    // Those further up have a delay of their own, or are named in the finding for merged groups.
+    let run = above.iter().rev().zip(0..).take(100);
+    let run = run.take_while(|(agent, up)| agent.line + up == above[above.len() - 1].line);
+    let values: Vec<_> = run.map(|(agent, _)| file.agent_value(agent)).collect();
+    let crawlers = || {
+        values
+            .iter()
+            .map(|value| find(if value.is_global() { b"Googlebot" } else { value.whole() }))
+    };
+    let is_heeded = |(value, crawler): &(&AgentValue, Option<&Crawler>)| {
+        value.is_global()
+            || crawler.is_none_or(|crawler| crawler.honours_crawl_delay != Some(false))
+    };
+    let heeding: Vec<_> = values.iter().zip(crawlers()).filter(is_heeded).collect();
+    if delay > LONGEST_DELAY && !heeding.is_empty() {
+        let is_for_search =
+            heeding.iter().any(|(_, crawler)| crawler.is_some_and(|known| known.is_in("search")));
+        let severity = if is_for_search { Severity::Warning } else { Severity::Info };
+        report.add_as(&DELAY_TOO_LONG, severity, Some((line, record.value)), || {
+            let pages = match (DAY / delay) as u32 {
+                0 | 1 => "one page".to_owned(),
+                count => format!("{count} pages"),
+            };
+            let message =
+                format!("a crawler that waits {delay} seconds fetches {pages} a day at most");
+            note(message, "Write 30 or less. To keep a crawler out, use Disallow.")
+        });
+    }
     if let Some(crawler) =
-        crate::crawlers::find(name).filter(|crawler| crawler.honours_crawl_delay == Some(false))
+        crawlers().flatten().find(|crawler| crawler.honours_crawl_delay == Some(false))
     {
         report.add(&DELAY_IGNORED, line, record.key_span, || {
             note(
                 format!("{} ignores Crawl-delay", crawler.name),
                 "To slow it down for a while, answer 429 or 503 to page requests.",
-            )
-        });
-    }
-}
-
-pub fn check_blocked_sitemaps(report: &mut Report) {
-    let (file, search, agent) = (report.file, report.search.clone(), Agent::named("Googlebot"));
-    let set = file.select(&agent).set;
-    let blocker = |url: &[u8]| {
-        let path = file.path_of(url).ok().filter(|_| is_absolute_url(url) && search.spend(1))?;
-        search.winner(&set, &path).filter(|&id| !set.allows(Some(id)))
-    };
-    if !file.values(Key::Sitemap).any(|url| blocker(url).is_some())
-        || site_block(&set, &search).is_some()
-    {
-        return;
-    }
-    for line in Lines::new(report.content) {
-        let Some(record) = line.record.filter(|record| record.key == Key::Sitemap) else {
-            continue;
-        };
-        let Some(rule) = blocker(record.value.of(report.content)) else { continue };
-        report.add(&SITEMAP_BLOCKED, &line, record.value, || {
-            note(
-                format!("{} blocks Googlebot from this sitemap", cite(file, rule)),
-                "Add a longer Allow rule for it.",
             )
         });
     }

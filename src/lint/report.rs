@@ -99,6 +99,18 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// Whether an error of the check is reported on the line.
+    pub fn has_error(&self, check: &Check, line: u32) -> bool {
+        self.findings.iter().any(|finding| {
+            (finding.check.code, finding.severity) == (check.code, Severity::Error)
+                && finding.place.is_some_and(|place| place.line == line)
+        })
+    }
+
+    pub fn has_any(&self, check: &Check) -> bool {
+        self.counts.contains_key(&(check.code, check.severity))
+    }
+
     fn max_per_code(&self) -> usize {
         if self.options.for_fixing { usize::MAX } else { MAX_PER_CODE }
     }

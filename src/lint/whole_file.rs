@@ -101,7 +101,7 @@ pub fn check(report: &mut Report) -> bool {
             let obeyed = match report.file.rules().count() {
                 0 => "no rules".to_owned(),
                 count => format!(
-                    "only the {} that stand on lines of their own",
+                    "only the {} found at the start of a line",
                     counted(count as usize, "rule")
                 ),
             };

@@ -14,7 +14,7 @@ use crate::syntax::vector::{is, position};
 struct Node {
     /// The label is the bytes that lead here from the parent, less the first, which is in
     /// `first_bytes`. Its start turns nearly every path away without a look at the file.
-    label_start: u32,
+    label_prefix: u32,
     label_length: u16,
     /// Some rules with this head are among the trigrams.
     uses_trigrams: bool,
@@ -69,7 +69,7 @@ impl Tree {
             if let (Some((first, _)), Some((last, _))) = (run.first(), run.last()) {
                 let shared = first[known..].iter().zip(&last[known..]).take_while(|(a, b)| a == b);
                 let depth = known + shared.count();
-                node.label_start = first_four(&first[known..depth]);
+                node.label_prefix = first_four(&first[known..depth]);
                 node.label_length = (depth - known) as u16;
 
                 let (here, below) =
@@ -119,7 +119,7 @@ impl Tree {
             let (node, next) = (&self.nodes[at], &self.nodes[at + 1]);
             let length = usize::from(node.label_length);
             let mask = ((1_u64 << (8 * length.min(4))) - 1) as u32;
-            if (rest.len() < length) | (first_four(rest) & mask != node.label_start) {
+            if (rest.len() < length) | (first_four(rest) & mask != node.label_prefix) {
                 return uses_trigrams;
             }
             rest = &rest[length..];

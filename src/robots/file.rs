@@ -185,6 +185,13 @@ impl RobotsFile {
         Defect::find(self.content(), self.dialect.size_limit())
     }
 
+    /// Whether it has text, but no record that any crawler knows, as a list given by mistake does.
+    pub fn is_foreign(&self) -> bool {
+        let is_record = |line: Line| line.record.is_some_and(|record| record.key != Key::Unknown);
+        let mut lines = Lines::new(self.counted()).filter(|line| !line.text.is_empty()).peekable();
+        self.groups.is_empty() && lines.peek().is_some() && !lines.any(is_record)
+    }
+
     pub fn rules(&self) -> &Rules {
         &self.rules
     }

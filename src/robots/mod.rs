@@ -1,6 +1,7 @@
 //! The immutable file: group choice, verdicts, other records, and HTTP policy. No I/O.
 
 mod cache_policy;
+mod departures;
 mod file;
 mod group_index;
 mod http;
@@ -10,6 +11,7 @@ pub mod values;
 mod verdict;
 
 pub use cache_policy::{Freshness, Serve};
+pub use departures::OperatorReading;
 pub use file::{AgentLine, Group, RobotsFile};
 pub use group_index::answers_to;
 pub use http::{Answer, Availability, MAX_REDIRECTS};

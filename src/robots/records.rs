@@ -8,6 +8,8 @@ use super::{RobotsFile, Selection};
 use crate::matcher::pattern;
 use crate::syntax::Key;
 
+pub type Signals = BTreeMap<&'static str, Signal>;
+
 /// The records that belong to the agents above them.
 pub const GROUP_KEYS: [Key; 6] = [
     Key::CrawlDelay,
@@ -38,16 +40,25 @@ impl<'a> Selection<'a> {
             let group = &file.groups[group as usize];
             let below = |agents| file.others.partition_point(|other| other.agents_above <= agents);
             let records = &file.others[below(group.agents.start)..below(group.agents.end)];
-            // Finding the crawler's own line matters only if a record stands among the agents.
-            let among_agents = records.first().is_some_and(|r| r.agents_above < group.agents.end);
-            let own_line = alias.filter(|_| among_agents).and_then(|alias| {
-                let mut lines = file.agents_of(group).iter();
-                lines.position(|line| answers_to(file.agent_value(line), alias).is_some())
-            });
-            let own_line = group.agents.start + own_line.unwrap_or(0) as u32;
-            &records[records.partition_point(|record| record.agents_above <= own_line)..]
+            let (mut agents_passed, mut is_named) = (group.agents.start, false);
+            records.iter().filter(move |record| record.key == key).filter(move |record| {
+                let mut lines =
+                    file.agents[agents_passed as usize..record.agents_above as usize].iter();
+                // Its draft makes `Content-Usage` a rule, so it ends the run of agents that it is for.
+                if key == Key::ContentUsage && lines.len() > 0 {
+                    is_named = false;
+                }
+                agents_passed = record.agents_above;
+                // Some line names the crawler, so if all are above there is no need to find it.
+                is_named = is_named
+                    || lines.len() == group.agents.len()
+                    || alias.is_none_or(|alias| {
+                        lines.any(|line| answers_to(file.agent_value(line), alias).is_some())
+                    });
+                is_named
+            })
         });
-        in_group.filter(move |record| record.key == key).map(|record| file.value_of(record))
+        in_group.map(|record| file.value_of(record))
     }
 
     pub fn crawl_delay(&self) -> Option<f64> {
@@ -75,9 +86,20 @@ impl<'a> Selection<'a> {
         values.any(|value| value.starts_with(b"/"))
     }
 
-    /// What `Content-Signal` and `Content-Usage` say of a comparable path. In each the longest
-    /// matching path wins, and where statements still differ the stricter one does.
-    pub fn content_signals(&self, path: &[u8]) -> BTreeMap<&'static str, Signal> {
+    /// What `Content-Signal` and `Content-Usage` say of a comparable path. The second says nothing
+    /// of one that is blocked.
+    pub fn content_signals(&self, path: &[u8]) -> Signals {
+        let has_usage = self.values(Key::ContentUsage).next().is_some();
+        self.signals(path, has_usage && self.set.decide(path).allowed)
+    }
+
+    /// As they would be if the path were allowed.
+    pub fn stated_signals(&self, path: &[u8]) -> Signals {
+        self.signals(path, true)
+    }
+
+    /// Of each record the longest matching path wins, and then the stricter statement.
+    fn signals(&self, path: &[u8], with_usage: bool) -> Signals {
         let mut signals = BTreeMap::new();
         let mut add = |statements: &mut dyn Iterator<Item = Statement>| {
             let matching = statements.filter_map(|statement| {
@@ -94,7 +116,9 @@ impl<'a> Selection<'a> {
             }
         };
         add(&mut self.values(Key::ContentSignal).filter_map(values::content_signal));
-        add(&mut self.values(Key::ContentUsage).filter_map(values::content_usage));
+        if with_usage {
+            add(&mut self.values(Key::ContentUsage).filter_map(values::content_usage));
+        }
         signals
     }
 }

@@ -38,7 +38,7 @@ pub struct Statement<'a> {
     /// Empty if the statement covers the whole site.
     pub path: &'a str,
     pub signals: Vec<(&'static str, Signal)>,
-    /// Some part was skipped that its format does not allow.
+    /// Some part was skipped that its author meant to count.
     pub malformed: bool,
 }
 
@@ -85,45 +85,57 @@ pub fn visit_time(value: &[u8]) -> Option<(Clock, Clock)> {
 
 /// `[/path ]search=yes, ai-input=no, ai-train=no, use=reference`
 pub fn content_signal(value: &[u8]) -> Option<Statement<'_>> {
-    statement(value, |label, answer| {
-        let (label, answer) = (label.to_ascii_lowercase(), answer.to_ascii_lowercase());
+    let signal = |part: &str| {
+        let part = part.to_ascii_lowercase();
+        let (label, answer) =
+            part.split_once('=').map(|(label, answer)| (label.trim(), answer.trim()))?;
         if label == "use" {
-            return Some(Some(("use", Signal::Use(USES.iter().position(|&name| name == answer)?))));
+            return Some(("use", Signal::Use(USES.iter().position(|&name| name == answer)?)));
         }
         let label = PURPOSES.into_iter().find(|&known| known == label)?;
-        let permitted = matches!(answer.as_str(), "yes" | "no").then_some(answer == "yes")?;
-        Some(Some((label, Signal::Permitted(permitted))))
-    })
+        matches!(answer, "yes" | "no").then_some((label, Signal::Permitted(answer == "yes")))
+    };
+    let (path, list) = path_and_list(value)?;
+    let signals: Vec<_> = list.split(',').filter_map(signal).collect();
+    Some(Statement { path, malformed: signals.len() < list.split(',').count(), signals })
 }
 
-/// `[/path ]train-ai=n, search=y`. Case matters, and unknown labels are allowed and skipped.
+/// `[/path ]train-ai=n, search=y`: a dictionary of RFC 9651, so case matters and the last of two
+/// like keys wins. Unknown labels and all parameters are ignored.
 pub fn content_usage(value: &[u8]) -> Option<Statement<'_>> {
-    statement(value, |label, answer| {
-        let label = match label {
-            "train-ai" => "ai-train",
-            "search" => "search",
-            _ => return (!label.contains(char::is_uppercase)).then_some(None),
+    let (path, list) = path_and_list(value)?;
+    let dictionary: sfv::Dictionary = sfv::Parser::new(list.trim_start()).parse().ok()?;
+    // The format allows these, but each loses an opt-out that was meant.
+    let typos = [
+        "ai-train=",
+        "trainai=",
+        "train_ai=",
+        "; search=",
+        ";search=",
+        "; train-ai=",
+        ";train-ai=",
+    ];
+    let malformed = dictionary.is_empty() || typos.iter().any(|typo| list.contains(typo));
+    let mut statement = Statement { path, signals: Vec::new(), malformed };
+    for (key, label) in [("train-ai", "ai-train"), ("search", "search")] {
+        let Some(entry) = dictionary.get(key) else { continue };
+        let answer = match entry {
+            sfv::ListEntry::Item(item) => item.bare_item.as_token().map(sfv::TokenRef::as_str),
+            sfv::ListEntry::InnerList(_) => None,
         };
-        matches!(answer, "y" | "n").then_some(Some((label, Signal::Permitted(answer == "y"))))
-    })
-}
-
-/// `read` gives `None` for a malformed part, and `Some(None)` for one that means nothing to us.
-fn statement(
-    value: &[u8],
-    read: impl Fn(&str, &str) -> Option<Option<(&'static str, Signal)>>,
-) -> Option<Statement<'_>> {
-    let value = text(value)?;
-    let (path, list) =
-        if value.starts_with('/') { value.split_once([' ', '\t'])? } else { ("", value) };
-    let mut statement = Statement { path, signals: Vec::new(), malformed: false };
-    for part in list.split(',') {
-        match part.split_once('=').and_then(|(label, answer)| read(label.trim(), answer.trim())) {
-            Some(signal) => statement.signals.extend(signal),
-            None => statement.malformed = true,
+        match answer {
+            Some(answer @ ("y" | "n")) => {
+                statement.signals.push((label, Signal::Permitted(answer == "y")))
+            }
+            _ => statement.malformed = true,
         }
     }
     Some(statement)
+}
+
+fn path_and_list(value: &[u8]) -> Option<(&str, &str)> {
+    let value = text(value)?;
+    if value.starts_with('/') { value.split_once([' ', '\t']) } else { Some(("", value)) }
 }
 
 pub fn is_absolute_url(value: &[u8]) -> bool {

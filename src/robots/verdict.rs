@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Answer, RobotsFile};
+use super::{Answer, OperatorReading, RobotsFile};
 use crate::crawlers::Agent;
 use crate::matcher::RuleId;
 use crate::syntax::excerpt;
@@ -88,6 +88,11 @@ impl RobotsFile {
             {
                 format!("a robots.txt that is refused counts as none ({})", cause())
             }
+            (_, Reason::NoRobotsFile)
+                if matches!(self.answer().and_then(|answer| answer.status), Some(300..=399)) =>
+            {
+                format!("a robots.txt whose redirects lead to no file counts as none ({})", cause())
+            }
             (_, Reason::NoRobotsFile) => format!("the site has no robots.txt ({})", cause()),
             (_, Reason::Unreachable) => format!("robots.txt is unreachable ({})", cause()),
             (_, Reason::RobotsFileItself) => "robots.txt itself is always allowed".to_owned(),
@@ -95,14 +100,17 @@ impl RobotsFile {
         }
     }
 
-    /// One plain sentence, which also warns of a void or cut file.
+    /// One plain sentence, which also warns of an unreadable or cut file, and another if the crawler may
+    /// read the file otherwise.
     pub fn sentence(&self, decision: Decision, agent: &Agent, path: &[u8]) -> String {
         let verdict = if decision.allowed { "allowed" } else { "blocked" };
         let who =
             if *agent.name == *b"*" { "an unnamed crawler".into() } else { excerpt(&agent.name) };
         let warning = self.defect().map(|defect| format!(", but {defect}")).unwrap_or_default();
+        let caveat = OperatorReading::new(self, agent).caveat_at(path);
+        let caveat = caveat.map(|caveat| format!(" {caveat}.")).unwrap_or_default();
         format!(
-            "{} is {verdict} for {who} because {}{warning}.",
+            "{} is {verdict} for {who} because {}{warning}.{caveat}",
             excerpt(path),
             self.grounds(decision)
         )

@@ -82,8 +82,8 @@ impl Comparison {
             && self
                 .agents
                 .iter()
-                .map(|agent| &agent.name)
-                .eq(agents.iter().map(|agent| &agent.name))
+                .map(|agent| &agent.aliases)
+                .eq(agents.iter().map(|agent| &agent.aliases))
     }
 
     fn everyone(&self) -> u64 {
@@ -152,7 +152,7 @@ impl Comparison {
 
     fn refuses(&self, file: &RobotsFile, agent: &Agent, path: &[u8]) -> bool {
         self.purpose.is_some_and(|purpose| {
-            file.select(agent).content_signals(path).get(purpose) == Some(&Signal::Permitted(false))
+            file.select(agent).stated_signals(path).get(purpose) == Some(&Signal::Permitted(false))
         })
     }
 

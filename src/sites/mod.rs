@@ -9,6 +9,8 @@ mod set;
 
 mod captures;
 
+pub mod visits;
+
 pub use captures::Captures;
 pub use comparison::{Comparison, Flags};
 pub use files::{FileId, Files, Located, NoVerdict, locate};

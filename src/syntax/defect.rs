@@ -1,6 +1,6 @@
 //! Ways in which a whole file is not what its owner thinks, so that "allowed" would mislead.
 
-use super::{Lines, contains, counted_length};
+use super::{Key, Lines, contains, counted_length};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Defect {
@@ -38,15 +38,38 @@ impl std::fmt::Display for Defect {
     }
 }
 
+/// A robots.txt with a stray tag or an error message above its groups is still one.
 fn is_html(head: &[u8]) -> bool {
-    let first_text = Lines::new(head).find(|line| !line.text.is_empty());
-    if first_text.is_none_or(|line| head[line.text.start] != b'<') {
+    if memchr::memchr(b'<', head).is_none() {
         return false;
     }
+    let first_text = Lines::new(head).find(|line| !line.text.is_empty());
+    let opens_with_tag = first_text.is_some_and(|line| head[line.text.start] == b'<');
+    let has_group =
+        Lines::new(head).any(|line| line.record.is_some_and(|record| record.key == Key::UserAgent));
+    let is_tag = |&at: &usize| {
+        head.get(at + 1).is_some_and(|&next| next.is_ascii_alphabetic() || next == b'/')
+    };
+    let tags = Lines::new(head)
+        .flat_map(|line| line.text.start..line.text.end)
+        .filter(|&at| head[at] == b'<')
+        .filter(is_tag)
+        .count();
     let head = head.to_ascii_lowercase();
-    let tags =
-        ["<!doctype", "<html", "<head", "<body", "<script", "<meta", "<title", "<div", "<h1"];
-    tags.iter().any(|tag| contains(&head, tag))
+    let page_tags = [
+        "<!doctype",
+        "<html",
+        "<head",
+        "<body",
+        "<script",
+        "<meta",
+        "<title",
+        "<div",
+        "<h1",
+        "<iframe",
+    ];
+    (opens_with_tag && page_tags.iter().any(|tag| contains(&head, tag)))
+        || (tags >= 4 && !has_group)
 }
 
 /// How to read a UTF-16 unit, going by the byte order mark or by ASCII padded with NULs.

@@ -108,8 +108,7 @@ impl Dialect {
         for at in memchr::memchr_iter(b'%', bytes) {
             let Some(byte) = hex_pair(&bytes[at + 1..]) else { continue };
             encode(&bytes[done..at], out);
-            let unreserved = byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
-            if self == Dialect::Rfc9309 && unreserved {
+            if self == Dialect::Rfc9309 && is_unreserved(byte) {
                 out.push(byte);
             } else {
                 out.extend_from_slice(percent_encode_byte(byte).as_bytes());
@@ -118,6 +117,15 @@ impl Dialect {
         }
         encode(&bytes[done..], out);
     }
+}
+
+fn is_unreserved(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-._~".contains(&byte)
+}
+
+/// The character that the digits after a `%` stand for, if it never needs an escape.
+pub fn unreserved_escape(digits: &[u8]) -> Option<u8> {
+    hex_pair(digits).filter(|&byte| is_unreserved(byte))
 }
 
 fn hex_pair(bytes: &[u8]) -> Option<u8> {

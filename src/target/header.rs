@@ -1,7 +1,7 @@
 //! Finds the crawler's name in a bare name or a whole `User-Agent` header.
 
 use super::url::scheme_length;
-use crate::syntax::{excerpt, is_space, starts_with_ignore_case, trim};
+use crate::syntax::{ends_with_ignore_case, excerpt, is_space, starts_with_ignore_case, trim};
 
 /// The agent looks like a URL.
 #[derive(Debug, PartialEq, Eq)]
@@ -21,7 +21,10 @@ const BROWSER_PRODUCTS: &str = "mozilla applewebkit khtml like gecko chrome chro
     headlesschrome crios safari version mobile firefox fxios focus seamonkey edge edg edga edgios \
     opera opr opt opios presto msie trident iemobile samsungbrowser yabrowser yowser ucbrowser \
     miuibrowser huaweibrowser vivaldi brave whale silk gsa ddg duckduckgo electron konqueror \
-    epiphany ubuntu fedora debian build windows linux android";
+    epiphany ubuntu fedora debian build windows linux android compatible u cubot";
+
+/// No known name of several words is longer.
+const LONGEST_PHRASE: usize = 64;
 
 /// The name, or `None` for `*`, nothing, or a plain browser. `is_known` recognises a crawler.
 pub fn crawler_name(
@@ -32,15 +35,61 @@ pub fn crawler_name(
     if header.starts_with(b"/") || scheme_length(header).is_some() {
         return Err(SwappedArguments);
     }
-    if ["mozilla/", "opera/"].iter().any(|start| starts_with_ignore_case(header, start)) {
-        let known = words(header).map(before_version).find(|name| is_known(name));
+    // Crawlers of mobile pages pose as the phones of their day.
+    if ["mozilla/", "opera/", "docomo/", "samsung-"]
+        .iter()
+        .any(|start| starts_with_ignore_case(header, start))
+    {
+        let mut entries = header.split(|byte| b";(),".contains(byte));
+        let known = entries.find_map(|entry| known_product(entry, &is_known));
         return Ok(known.or_else(|| first_foreign_product(header)));
     }
-    Ok(Some(before_version(header)).filter(|name| !matches!(name, [] | [b'*'])))
+    Ok(Some(leading_name(header)).filter(|name| !matches!(name, [] | [b'*'])))
 }
 
 fn before_version(product: &[u8]) -> &[u8] {
-    trim(product.split(|byte| b"/(".contains(byte)).next().unwrap_or_default())
+    trim(product.split(|byte| b"/(;".contains(byte)).next().unwrap_or_default())
+}
+
+/// The text before any version, comment or address, less the punctuation that sets those off.
+fn leading_name(text: &[u8]) -> &[u8] {
+    let name = before_version(text);
+    let starts_contact =
+        |&at: &usize| is_space(name[at]) && is_contact(first_word(&text[at + 1..]));
+    let end = (0..name.len()).find(starts_contact).unwrap_or(name.len());
+    let is_cut = end < text.len() && text[end] != b'/';
+    let is_part = |byte: &u8| *byte != b',' && !(is_cut && b" \t-:.|".contains(byte));
+    trim(&name[..name[..end].iter().rposition(is_part).map_or(0, |last| last + 1)])
+}
+
+fn first_word(text: &[u8]) -> &[u8] {
+    text.split(|&byte| is_space(byte)).next().unwrap_or_default()
+}
+
+/// A known name in one part of a header. What follows "like" is only a comparison.
+fn known_product(entry: &[u8], is_known: impl Fn(&[u8]) -> bool) -> Option<&[u8]> {
+    let starts =
+        (0..entry.len()).filter(|&at| !is_space(entry[at]) && (at == 0 || is_space(entry[at - 1])));
+    let mut previous: &[u8] = b"";
+    for start in starts {
+        let word = first_word(&entry[start..]);
+        let is_comparison = ["like", "with", "not"]
+            .iter()
+            .any(|mark| previous.eq_ignore_ascii_case(mark.as_bytes()));
+        previous = word;
+        if is_comparison || is_contact(word) {
+            continue;
+        }
+        let name = before_version(word);
+        let letters = name.iter().rposition(u8::is_ascii_alphabetic).map_or(0, |last| last + 1);
+        let phrase = leading_name(&entry[start..entry.len().min(start + LONGEST_PHRASE)]);
+        if let Some(found) =
+            [phrase, name, &name[..letters]].into_iter().find(|name| is_known(name))
+        {
+            return Some(found);
+        }
+    }
+    None
 }
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -49,7 +98,10 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn is_contact(word: &[u8]) -> bool {
-    let is_host_and_path = before_version(word).contains(&b'.')
+    // `archive.org_bot/heritrix` is a product, as no host ends so.
+    let host = before_version(word);
+    let ending = memchr::memrchr(b'.', host).map(|dot| &host[dot + 1..]);
+    let is_host_and_path = ending.is_some_and(|ending| !ending.contains(&b'_'))
         && word.split(|&byte| byte == b'/').nth(1).is_some_and(|path| !starts_with_digit(path));
     word.starts_with(b"+")
         || word.contains(&b'@')
@@ -70,8 +122,12 @@ fn is_foreign(word: &[u8]) -> bool {
         && !BROWSER_PRODUCTS.split(' ').any(is_browsers)
 }
 
+fn is_robot(word: &[u8]) -> bool {
+    ["bot", "spider", "crawler"].iter().any(|end| ends_with_ignore_case(before_version(word), end))
+}
+
 fn first_foreign_product(header: &[u8]) -> Option<&[u8]> {
-    let (mut depth, mut after_compatible) = (0_usize, false);
+    let (mut depth, mut opens_product) = (0_usize, false);
     for piece in header.split_inclusive(|byte| b";()".contains(byte)) {
         let (entry, closer) = match piece {
             [entry @ .., closer @ (b';' | b'(' | b')')] => (trim(entry), *closer),
@@ -81,15 +137,18 @@ fn first_foreign_product(header: &[u8]) -> Option<&[u8]> {
         let first = words(entry).next().filter(|word| entry.starts_with(word) && is_foreign(word));
         let found = match first {
             _ if is_compatible => None,
-            Some(_) if after_compatible => entry.split(|&byte| byte == b'+').next(),
+            Some(_) if opens_product => entry.split(|&byte| byte == b'+').next(),
             _ if depth == 0 => words(entry).find(|word| is_foreign(word)),
-            // In a comment, only `name/1.0` is a product: the rest describes the device.
-            _ => first.filter(|&word| word == entry && word.contains(&b'/')),
+            // The rest of a comment describes the device.
+            _ => first.filter(|word| {
+                is_robot(word) || (word.contains(&b'/') && words(entry).count() == 1)
+            }),
         };
         if let Some(product) = found {
-            return Some(before_version(product));
+            return Some(leading_name(product));
         }
-        after_compatible = is_compatible;
+        opens_product =
+            closer == b';' && (is_compatible || ends_with_ignore_case(entry, "like gecko"));
         depth = (depth + usize::from(closer == b'(')).saturating_sub(usize::from(closer == b')'));
     }
     None
@@ -108,7 +167,15 @@ mod tests {
     fn crawlers_are_found() {
         for (header, expected) in [
             ("Sogou web spider/4.0", "Sogou web spider"),
+            ("mybot; (+https://a.example/bot)", "mybot"),
+            ("mybot - https://a.example/bot", "mybot"),
+            ("Mozilla/5.0 (X11) AppleWebKit/537 (KHTML, like Gecko; Finder) Chrome/1", "Finder"),
+            ("Mozilla/5.0 (X11; Linux; TSMbot) Chrome/1", "TSMbot"),
+            ("Mozilla/5.0 (compatible; Linux; Mail.RU_Bot/Robots/2.0)", "Mail.RU_Bot"),
+            ("Mozilla/5.0 (compatible; a.org_bot/heritrix-1.15.4 +http://a.org)", "a.org_bot"),
+            ("Mozilla/5.0 (compatible;acapbot/0.1;treat like Knownbot)", "acapbot"),
             ("mybot (+https://a.example)", "mybot"),
+            ("DoCoMo/2.0 N905i(c100;TB) (compatible; Knownbot/2.1)", "Knownbot"),
             ("Mozilla/5.0 Other/1 (KHTML, like Gecko; compatible; Knownbot/1.0)", "Knownbot"),
             ("Mozilla/5.0 (compatible; Yahoo! Slurp; http://a.example/Knownbot)", "Yahoo! Slurp"),
             ("Mozilla/5.0 (X11; Linux) Chrome/130.0 Safari/537.36 mybot/2", "mybot"),
@@ -124,6 +191,7 @@ mod tests {
         for header in [
             "",
             " * ",
+            "Mozilla/5.0 (Linux; Android 9; CUBOT X19) AppleWebKit/537 (KHTML, like Gecko) Chrome/1",
             "Mozilla/5.0 (compatible; MSIE 9.0; Windows NT 6.1; Trident/5.0)",
             "Mozilla/5.0 (Linux; Android 6; Nexus 5X Build/MMB29P) Chrome/1 Mobile Safari/5 Edg/1",
             "Mozilla/5.0 (X11; rv:130.0) Gecko/20100101 Firefox/130.0 (+https://a.example/Knownbot)",

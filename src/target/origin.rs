@@ -36,6 +36,17 @@ impl Origin {
         self.0.split_once("://").unwrap_or_default().1
     }
 
+    /// With no port.
+    pub fn host_name(&self) -> &str {
+        let host = self.host();
+        host.rsplit_once(':').filter(|(_, port)| !port.contains(']')).map_or(host, |(name, _)| name)
+    }
+
+    /// Whether the two differ at most in the scheme or a leading `www.`, as those of one site do.
+    pub fn is_twin_of(&self, other: &Origin) -> bool {
+        self.host().trim_start_matches("www.") == other.host().trim_start_matches("www.")
+    }
+
     pub fn robots_url(&self) -> String {
         format!("{}/robots.txt", self.0)
     }

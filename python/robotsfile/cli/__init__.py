@@ -10,19 +10,58 @@ import click
 
 from .._core import VERSION, escape_for_display, redact
 
-# A command's module is imported only when it is run, which keeps start-up short.
-_COMMANDS = {name: name for name in ("check", "show", "lint", "diff")}
-_COMMANDS |= dict.fromkeys(("block", "allow", "tidy"), "edit")
-_COMMANDS |= {name: name for name in ("verify", "audit", "sitemap", "page", "crawlers")}
+# Each command's example, by the job that it is for.
+_JOBS = {
+    "Test a file": {
+        "serve": "robots.txt",
+        "check": "/search/about --robots robots.txt -a GPTBot",
+        "show": "robots.txt",
+        "lint": "draft.txt --diff --unsafe-fixes",
+        "crawlers": "--format csv",
+    },
+    "Change a file": {
+        "diff": "robots.txt draft.txt --urls pages.csv --weight Clicks",
+        "block": "robots.txt -a ai-training --diff",
+        "allow": "robots.txt -a search --path /search/help --diff",
+        "tidy": "robots.txt --diff",
+        "verify": "robots.txt expectations.csv",
+    },
+    "Check a live site": {
+        "report": "example.com -o report.html",
+        "sitemap": "example.com --robots draft.txt",
+        "page": "example.com/shoes",
+        "logs": "access.log --robots example.com",
+    },
+    "Follow many sites": {
+        "audit": "example.com -a ai-training",
+        "watch": "example.com --store robots.db",
+        "history": "example.com --store robots.db",
+    },
+}
+EXAMPLES = {name: example for job in _JOBS.values() for name, example in job.items()}
+_MODULES = dict.fromkeys(("block", "allow", "tidy"), "edit")
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(EXAMPLES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = _COMMANDS.get(cmd_name)
-        return getattr(import_module(f".{module}", __name__), cmd_name) if module else None
+        """A command's module is imported only when it is run, which keeps start-up short."""
+        if cmd_name not in EXAMPLES:
+            return None
+        module = import_module(f".{_MODULES.get(cmd_name, cmd_name)}", __name__)
+        command: click.Command = getattr(module, cmd_name)
+        command.epilog = f"\b\nExample:\n  robotsfile {cmd_name} {EXAMPLES[cmd_name]}"
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for job, names in _JOBS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(f"{one.name:8}", one.get_short_help_str(80)) for one in commands]
+                )
 
     def invoke(self, ctx: click.Context) -> None:
         """click would exit with 1 on Ctrl-C or a closed pipe, which here means "blocked"."""
@@ -61,7 +100,8 @@ def _cause(error: Exception) -> str:
 def main() -> None:
     """Test, validate and compare robots.txt files, deciding as Google does.
 
-    A SOURCE is a file, - for standard input, or a site's URL.
+    A SOURCE is a robots.txt: a file, a site's URL, or - for standard input. For a command's options
+    and an example, run robotsfile COMMAND --help.
 
     \b
     Exit 0: all was checked, and is allowed, clean or unchanged.

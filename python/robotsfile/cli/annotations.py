@@ -1,15 +1,21 @@
 """Findings for CI systems: GitHub workflow commands, SARIF and JUnit."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from .. import _core
 from ..model.catalogue import crawler_list
-from ..model.diagnostics import Diagnostic, Diagnostics
+from ..model.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
     from ..model.verification import Verification
+
+# In a SARIF message, brackets make a link and braces a placeholder.
+_BRACKETS = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]"})
+_BRACES = str.maketrans({"{": "{{", "}": "}}"})
 
 
 def github(name: str, findings: Iterable[Diagnostic]) -> Iterator[str]:
@@ -60,13 +66,15 @@ def _escaped(text: str, separators: str = "") -> str:
     return text.translate({ord(mark): f"%{ord(mark):02X}" for mark in f"%\r\n{separators}"})
 
 
-def sarif(reports: list[tuple[str, Diagnostics]]) -> dict[str, object]:
-    rules = [
-        {"id": check.code, "fullDescription": {"text": check.explanation}}
-        for check in _core.checks()
-    ]
+def sarif(reports: Iterable[tuple[str, Sequence[_core.Finding]]]) -> dict[str, object]:
     run = {
-        "tool": {"driver": {"name": "robotsfile", "version": _core.VERSION, "rules": rules}},
+        "tool": {
+            "driver": {
+                "name": "robotsfile",
+                "version": _core.VERSION,
+                "rules": [*map(_rule, _core.checks())],
+            }
+        },
         "columnKind": "unicodeCodePoints",
         "results": [_result(name, finding) for name, findings in reports for finding in findings],
     }
@@ -77,15 +85,43 @@ def sarif(reports: list[tuple[str, Diagnostics]]) -> dict[str, object]:
     }
 
 
-def _result(name: str, finding: Diagnostic) -> dict[str, object]:
-    region = {"startLine": finding.line or 1, "startColumn": finding.column or 1}
-    # In a SARIF message, brackets make a link and braces a placeholder.
-    marks = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+def _level(severity: str) -> str:
+    return "note" if severity == "info" else severity
+
+
+def _rule(check: _core.Check) -> dict[str, object]:
+    examples = f"Example:\n\n```\n{check.example}```\n\nMended:\n\n```\n{check.mended}```"
+    text = f"{check.explanation}\n\n{examples}".translate(_BRACES)
+    return {
+        "id": check.code,
+        "name": check.code,
+        "shortDescription": {"text": check.code.replace("-", " ").capitalize()},
+        "fullDescription": {"text": check.explanation.translate(_BRACES)},
+        "help": {"text": text.replace("```\n", "").removesuffix("```"), "markdown": text},
+        "defaultConfiguration": {"level": _level(check.severity)},
+    }
+
+
+def _uri(name: str) -> str:
+    """Relative to the working directory where it can be, since GitHub looks in the repository."""
+    if "://" in name:
+        return quote(name, "/:%?=&")
+    path = Path(os.path.normpath(Path(name).absolute()))
+    if not path.is_relative_to(Path.cwd()):
+        return path.as_uri()
+    return quote(path.relative_to(Path.cwd()).as_posix())
+
+
+def _result(name: str, finding: _core.Finding) -> dict[str, object]:
+    line = finding.line or 1
+    region = {"startLine": line, "startColumn": finding.column or 1}
+    region |= {"endLine": line, "endColumn": finding.end_column or 1}
+    text = f"{finding.message}. {finding.help}"
     return {
         "ruleId": finding.code,
-        "level": "note" if finding.severity == "info" else finding.severity,
-        "message": {"text": f"{finding.message}. {finding.help}".translate(marks)},
+        "level": _level(finding.severity),
+        "message": {"text": text.translate(_BRACKETS | _BRACES)},
         "locations": [
-            {"physicalLocation": {"artifactLocation": {"uri": quote(name, "/:")}, "region": region}}
+            {"physicalLocation": {"artifactLocation": {"uri": _uri(name)}, "region": region}}
         ],
     }

@@ -16,8 +16,7 @@ from .sources import Sources, label
 @options.crawlers("ai")
 @options.with_list("--sites", "Audit the sites of this list.")
 @options.archives
-@options.output_format("parquet", default=None)
-@options.output
+@options.format_and_output("parquet")
 def audit(
     sites: tuple[str, ...],
     agents: tuple[str, ...],
@@ -27,7 +26,10 @@ def audit(
     output: str | None,
     sources: Sources,
 ) -> None:
-    """Report which crawlers each site blocks. With --archive and no SITE, that is all it stores."""
+    """Say which crawlers each site blocks.
+
+    With --archive and no SITE, it audits every site in the archives.
+    """
     from ..live.audit import Auditor
 
     stored, names = sources.stored(archives, sites) if archives else (None, list(sites))
@@ -41,7 +43,7 @@ def audit(
         auditor.subject |= whole.table.subject
         auditor.notes += whole.table.notes
     interruption = None
-    with destination(output, form, "text", [*archives, *sites, listing.name]) as chosen:
+    with destination(output, form, "text", ["parquet"]) as chosen:
         try:
             if stored is None:
                 auditor.fetch(names, sources.client, progress=True)

@@ -21,6 +21,7 @@ from .output import destination, leave, write
 from .sources import Sources
 
 _MOST_EXPLAINED = 6
+_OTHERWISE = "read-otherwise"
 _CRAWLERS_FOR_USE = {"ai-train": ("ai-training",), "ai-input": ("ai-search", "user-fetch")}
 
 
@@ -44,7 +45,9 @@ class _Checks(Result):
     @property
     def notes(self) -> tuple[Note, ...]:
         prefixed = ((file, f"{file.url}: " * bool(self._files[1:])) for file in self._files)
-        return tuple(note for file, prefix in prefixed for note in file_notes(file, prefix))
+        on_files = (note for file, prefix in prefixed for note in file_notes(file, prefix))
+        others = (note for one in self._verdicts for note in one.notes if note.code == _OTHERWISE)
+        return (*on_files, *dict.fromkeys(others))
 
     @property
     def has_findings(self) -> bool:
@@ -61,11 +64,11 @@ class _Checks(Result):
         verdicts = sorted(self._verdicts, key=lambda verdict: verdict.allowed == self._wanted)
         if verdicts[1:] or not self._wanted:
             count = sum(verdict.allowed != self._wanted for verdict in verdicts)
-            word = "blocked" if self._wanted else "allowed, where all are to be blocked"
+            text = f"{count:,} of {counted(len(verdicts), 'verdict')}: blocked."
+            if not self._wanted:
+                text = f"{len(verdicts) - count:,} of {len(verdicts):,} blocked, where all must be."
             tone: Tone = "bad" if count else "good" if self.complete else "mixed"
-            yield Notice(
-                f"{count:,} of {counted(len(verdicts), 'verdict')}: {word}.", tone, role="summary"
-            )
+            yield Notice(text, tone, role="summary")
         if len(verdicts) > _MOST_EXPLAINED:
             yield Heading("Verdicts")
             yield from row_blocks(
@@ -87,7 +90,10 @@ class _Checks(Result):
             counts = {key: self._others["allowed"].count(key) for key in GRAVEST_FIRST}
             yield tally(self._others.title, counts, ())._replace(tone=None)
             yield from row_blocks(self._others, limit, hidden=("rule", "reason"))
-        yield from note_blocks(self.notes, limit)
+        is_said = len(verdicts) <= _MOST_EXPLAINED
+        yield from note_blocks(
+            (one for one in self.notes if not (is_said and one.code == _OTHERWISE)), limit
+        )
 
 
 @click.command()
@@ -100,7 +106,7 @@ class _Checks(Result):
     metavar="SOURCE",
     help="Use this robots.txt instead of fetching each host's.",
 )
-@options.with_list("--urls", "Check the URLs of this list, and write it back as CSV.")
+@options.with_list("--urls", "Check the URLs of this list, and write it back with verdicts.")
 @click.option(
     "--expect",
     type=click.Choice(["allowed", "blocked"]),
@@ -114,8 +120,7 @@ class _Checks(Result):
     help="With --urls, a content signal that refuses this use counts as a block. The crawlers for "
     "that use become the default.",
 )
-@options.output_format("parquet", default=None)
-@options.output
+@options.format_and_output("parquet")
 def check(
     urls: Sequence[str],
     agents: tuple[str, ...],
@@ -146,12 +151,11 @@ def check(
         if robots
         else sources.crawlers(agents, () if archives else urls)
     )
-    inputs = [*archives, *urls, source, listing.name]
     stored, urls = sources.stored(archives, urls) if archives else (None, urls)
     if bool(urls) == bool(listing.name):
         raise click.UsageError("Give either URLs or --urls FILE.")
     wanted = expect == "allowed"
-    with destination(output, form, "csv" if listing.name else "text", inputs) as chosen:
+    with destination(output, form, "csv" if listing.name else "text", ["parquet"]) as chosen:
         if listing.name or chosen == "parquet":
             from .check_list import check_list, check_parquet
 

@@ -9,7 +9,7 @@ from .output import finish
 
 
 @click.command()
-@options.output_format()
+@options.writes()
 def crawlers(form: Format) -> None:
     """List the known crawlers."""
     finish(catalogue.crawlers(), form)

@@ -42,7 +42,7 @@ def _fails(change: RecordChange, kinds: tuple[str, ...]) -> bool:
     help="Beside changed verdicts, exit with 1 for a sitemap that is gone, a changed content "
     "signal, delay or licence, or any changed record. Repeated, or with commas between.",
 )
-@options.output_format()
+@options.writes()
 def diff(
     old: str,
     new: str,

@@ -50,8 +50,10 @@ def _codes(_context: click.Context, _option: click.Parameter, values: tuple[str,
 )
 @click.option("-v", "--info", "show_info", is_flag=True, help="Show findings of severity info too.")
 @click.option("--explain", metavar="CODE", help="Explain one check.")
-@options.with_list("--urls", "The site's URLs, to find rules that miss and show what fixes block.")
-@options.output_format("github", "sarif")
+@options.with_list(
+    "--urls", "The site's URLs, to find blocked assets and rules that miss or overreach."
+)
+@options.writes("github", "sarif")
 def lint(
     names: tuple[str, ...],
     fix: bool,
@@ -129,7 +131,7 @@ def _rewrite(name: str, robots: RobotsFile, fixed: RobotsFile) -> bool:
 
 def _write(report: LintReport, form: str) -> None:
     if form == "sarif":
-        click.echo(json.dumps(annotations.sarif(report.by_file), indent=2))
+        click.echo(json.dumps(annotations.sarif(report.with_spans()), indent=2))
     elif form == "github":
         for name, findings in report.by_file:
             shown = (finding for finding in findings if finding.severity in report.shown)

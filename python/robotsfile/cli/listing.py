@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import _core
-from ..model.file import RobotsFile
-from ..model.provenance import name_of
+from ..model.file import RobotsFile, placed_at
 from .sources import Sources, label
 
 if TYPE_CHECKING:
@@ -25,11 +24,7 @@ class Listing(NamedTuple):
         """The file as if it were at `--site`."""
         if self.site is None:
             return robots
-        url = None if self.site.lower() == "any" else f"{_core.site(self.site).origin}/robots.txt"
-        if url == robots.url:
-            return robots
-        provenance = robots.response, name_of(robots), robots.fetched_at
-        return RobotsFile(robots.content, url, robots.dialect, *provenance)
+        return placed_at(robots, None if self.site.lower() == "any" else self.site, robots.dialect)
 
     @contextmanager
     def open(self, of_sites: bool = False) -> Iterator["Sheet"]:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from .listing import Listing
+from .output import destination
 from .sources import Sources
 
 Command = Callable[..., Any]
@@ -21,7 +22,7 @@ _WEIGHING = {
     "weight": click.option("--weight", metavar="COLUMN", help="Total this column, such as Clicks."),
     "decimal": click.option("--decimal", type=click.Choice(".,"), help="Its decimal mark."),
 }
-_SITE = click.option(
+SITE = click.option(
     "--site",
     metavar="URL|any",
     help="Where the file lives, or will live. 'any' applies it to every host.",
@@ -39,11 +40,31 @@ def single(*names: str, **settings: Any) -> Decorator:
     return click.option(*names, multiple=True, callback=_only_value, **settings)
 
 
-def output_format(*others: str, default: str | None = "text") -> Decorator:
+def format_and_output(*others: str) -> Decorator:
+    """For a command that opens its `destination` itself."""
     choice = click.Choice(["text", "json", "csv", "html", *others])
-    return click.option(
-        "-f", "--format", "form", type=choice, default=default, help="What to write."
+    form = click.option(
+        "-f", "--format", "form", type=choice, help="What to write.  [default: text]"
     )
+    output = single(
+        "-o", "--output", metavar="FILE", help="Write to this file, in the format of its ending."
+    )
+    return lambda command: form(output(command))
+
+
+def writes(*others: str) -> Decorator:
+    """Adds `--format` and `--output`, and sends the command's output there."""
+
+    def decorate(command: Command) -> Command:
+        @format_and_output(*others)
+        @wraps(command)
+        def wrapper(form: str | None, output: str | None, **options: Any) -> None:
+            with destination(output, form, "text", others) as chosen:
+                command(form=chosen, **options)
+
+        return wrapper
+
+    return decorate
 
 
 def crawler_option(**settings: Any) -> Decorator:
@@ -70,7 +91,20 @@ one_crawler = click.option(
     help="A crawler's name or header.  [default: Googlebot]",
 )
 
-
+draft = single(
+    "-r",
+    "--robots",
+    "draft",
+    metavar="SOURCE",
+    help="Try this robots.txt in place of the site's own.",
+)
+dialect = click.option(
+    "--dialect",
+    type=click.Choice(["google", "rfc9309"]),
+    default="google",
+    show_default=True,
+    help="How rules are read.",
+)
 archives = click.option(
     "--archive",
     "archives",
@@ -78,9 +112,10 @@ archives = click.option(
     multiple=True,
     help="Judge by the files stored in these WARC or Parquet files, and fetch nothing.",
 )
-output = click.option(
-    "-o", "--output", metavar="FILE", help="Write to this file, in the format of its ending."
-)
+
+
+def store(purpose: str, required: bool = True) -> Decorator:
+    return single("--store", metavar="FILE", required=required, help=purpose)
 
 
 def with_list(flag: str, purpose: str) -> Decorator:
@@ -97,7 +132,7 @@ def with_list(flag: str, purpose: str) -> Decorator:
             return command(listing=Listing(options["sources"], list_name, site, given), **options)
 
         named = single(flag, "list_name", metavar="FILE", help=purpose)
-        for option in reversed([named, *[_SITE] * (flag == "--urls"), *reading.values()]):
+        for option in reversed([named, *[SITE] * (flag == "--urls"), *reading.values()]):
             wrapper = option(wrapper)
         return wrapper
 
@@ -107,13 +142,7 @@ def with_list(flag: str, purpose: str) -> Decorator:
 def with_sources(command: Command) -> Command:
     """Adds the options on how files are fetched and read, and passes them on as `sources`."""
 
-    @click.option(
-        "--dialect",
-        type=click.Choice(["google", "rfc9309"]),
-        default="google",
-        show_default=True,
-        help="How rules are read.",
-    )
+    @dialect
     @click.option("--timeout", default=10.0, show_default=True, help="Seconds for one whole fetch.")
     @click.option("--fetch-as", metavar="HEADER", help="The User-Agent header to send.")
     @wraps(command)

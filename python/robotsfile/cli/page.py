@@ -11,10 +11,15 @@ from .sources import Sources
 @click.command()
 @click.argument("url")
 @options.one_crawler
-@options.output_format()
+@options.draft
+@options.writes()
 @options.with_sources
-def page(url: str, agents: tuple[str, ...], form: Format, sources: Sources) -> None:
+def page(
+    url: str, agents: tuple[str, ...], draft: str | None, form: Format, sources: Sources
+) -> None:
     """Check a page's verdict, its noindex and the files it needs."""
     from ..live.page import check_page
 
-    finish(check_page(url, sources.one_crawler(agents, url), client=sources.client), form)
+    robots = None if draft is None else sources.read_reachable(draft)
+    crawler = sources.one_crawler(agents, url, robots)
+    finish(check_page(url, crawler, robots=robots, client=sources.client), form)

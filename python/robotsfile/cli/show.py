@@ -10,7 +10,7 @@ from .sources import Sources
 
 @click.command()
 @click.argument("source")
-@options.output_format()
+@options.writes()
 @options.with_sources
 def show(source: str, form: Format, sources: Sources) -> None:
     """Show a file's rules, and each crawler's access."""

@@ -11,13 +11,18 @@ from .sources import Sources
 @click.command()
 @click.argument("url")
 @options.one_crawler
-@options.output_format()
+@options.draft
+@options.writes()
 @options.with_sources
-def sitemap(url: str, agents: tuple[str, ...], form: Format, sources: Sources) -> None:
+def sitemap(
+    url: str, agents: tuple[str, ...], draft: str | None, form: Format, sources: Sources
+) -> None:
     """Find the blocked URLs in sitemaps.
 
     URL is a site, a sitemap or a local file.
     """
     from ..live.sitemap import check_sitemap
 
-    finish(check_sitemap(url, sources.one_crawler(agents, url), client=sources.client), form)
+    robots = None if draft is None else sources.read_reachable(draft)
+    crawler = sources.one_crawler(agents, url, robots)
+    finish(check_sitemap(url, crawler, robots=robots, client=sources.client), form)

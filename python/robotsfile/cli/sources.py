@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from .. import _core
 from .._types import Dialect
 from ..inputs.places import is_site
 from ..model.catalogue import crawler_names
-from ..model.file import RobotsFile, fetch_file
+from ..model.file import RobotsFile, fetch_hosted
 
 if TYPE_CHECKING:
     from ..live.client import Client
@@ -26,14 +26,17 @@ def label(source: str) -> str:
 
 class Sources:
     def __init__(self, dialect: Dialect, timeout: float, user_agent: str | None) -> None:
-        self._dialect, self._timeout, self._user_agent = dialect, timeout, user_agent
+        self.dialect, self.timeout, self.user_agent = dialect, timeout, user_agent
         self._stdin_is_spent = False
 
     @cached_property
     def client(self) -> "Client":
+        return self.new_client()
+
+    def new_client(self, **options: Any) -> "Client":
         from ..live.client import Client
 
-        return Client(self._user_agent, self._timeout, self._dialect, progress=False)
+        return Client(self.user_agent, self.timeout, self.dialect, progress=False, **options)
 
     def open(self, name: str) -> BufferedReader:
         if name != "-":
@@ -48,27 +51,18 @@ class Sources:
 
     def read(self, source: str) -> RobotsFile:
         if is_site(source):
-            return self._fetch(source)
+            hosted = fetch_hosted(source, self.timeout, self.user_agent, self.dialect)
+            return hosted or self.client.robots(source)
         with self.open(source) as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError(f"{label(source)} is larger than the limit of {MAX_BYTES >> 20} MiB")
-        return RobotsFile(content, dialect=self._dialect, name=label(source))
+        return RobotsFile(content, dialect=self.dialect, name=label(source))
 
     def read_reachable(self, source: str) -> RobotsFile:
         robots = self.read(source)
         if robots.response and robots.availability == "unreachable":
             raise ValueError(f"{robots.url} is unreachable ({robots.response.outcome})")
-        return robots
-
-    def _fetch(self, source: str) -> RobotsFile:
-        """The URL of a text file, such as a hosted draft, means that very file."""
-        path = _core.site(source).path
-        if path == "/robots.txt" or not path.partition("?")[0].lower().endswith(".txt"):
-            return self.client.robots(source)
-        robots = fetch_file(source, self._timeout, self._user_agent, self._dialect, path)
-        if robots.response and robots.availability != "parsed":
-            raise ValueError(f"{robots.url} could not be read ({robots.response.outcome})")
         return robots
 
     def stored(
@@ -79,7 +73,7 @@ class Sources:
 
         files = {name: None for name in arguments if not is_site(name)}
         others = [name for name in arguments if name not in files]
-        return read_archives([*archives, *files], self._dialect), others
+        return read_archives([*archives, *files], self.dialect), others
 
     def crawlers(self, names: Sequence[str], urls: Sequence[str]) -> list[str]:
         """The sites' files are fetched only if a name needs one of them to vouch for it."""
@@ -88,8 +82,8 @@ class Sources:
         except ValueError:
             return crawler_names(names, [self.client.robots(url) for url in urls if is_site(url)])
 
-    def one_crawler(self, names: Sequence[str], url: str) -> str:
-        crawler, *others = self.crawlers(names, [url])
+    def one_crawler(self, names: Sequence[str], url: str, draft: RobotsFile | None = None) -> str:
+        crawler, *others = crawler_names(names, [draft]) if draft else self.crawlers(names, [url])
         if others:
             raise ValueError(f"this command takes one crawler, but {len(others) + 1} are named")
         return crawler

@@ -19,7 +19,7 @@ from .sources import Sources, label
 @options.READING["sheet"]
 @options.READING["encoding"]
 @options.with_sources
-@options.output_format("junit", "github")
+@options.writes("junit", "github")
 def verify(
     source: str,
     expectations: str,
@@ -28,7 +28,10 @@ def verify(
     form: str,
     sources: Sources,
 ) -> None:
-    """Hold SOURCE to rows of a crawler, a URL or pattern, and allowed or blocked."""
+    """Check that SOURCE allows and blocks what you expect.
+
+    Each row of EXPECTATIONS has a crawler or set, a URL or pattern, and allowed or blocked.
+    """
     robots = sources.read_reachable(source)
     with sources.open(expectations) as file:
         try:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from .._core import SETS, identify
 from ..model.verification import EXPECTED
 from ..render.words import listed
 from .containers import Part, Row, parts_of
@@ -75,10 +76,16 @@ def _expectations(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
         elif places:
             yield number, [cells[place] if place < len(cells) else "" for place in places]
         # Whatever might be an expectation is no title.
-        elif not is_title or sum(map(bool, cells)) == 3 or _has_url_or_verdict(text):
+        elif not is_title or _may_be_expectation(cells) or _has_url_or_verdict(text):
             is_title, filled = False, list(filter(None, cells))
             filled[-1] = _without_comment("", f". {filled[-1]}")[2:]
             yield number, list(filter(None, filled))
+
+
+def _may_be_expectation(cells: Row) -> bool:
+    first, *others = filter(None, cells)
+    is_crawler = first.lower() in SETS or (not set(first) & set("/:") and identify(first).purpose)
+    return len(others) == 2 or (len(others) == 1 and bool(is_crawler))
 
 
 def _places(cells: Row) -> list[int] | None:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from .. import _core
 from ..model.batches import Batches, Files
 from ..model.file import RobotsFile
-from ..model.provenance import file_notes
+from ..model.provenance import file_notes, name_of
 from ..net.background import concurrently
 from ..render.progress import progress_bar
 from ..render.words import moment
@@ -45,7 +45,7 @@ def fetch_files(
                 by_site[missing[index]] = file
                 advance(1)
     files = list(filter(None, by_site.values()))
-    notes = dict.fromkeys(note for file in files for note in file_notes(file, f"{file.url}: "))
+    notes = dict.fromkeys(note for file in files for note in file_notes(file, f"{name_of(file)}: "))
     source = _core.Fetched(by_site, files[0].dialect if files else "google")
     return source, column, list(notes), {"Judged by": f"each site's live robots.txt, {moment()}"}
 

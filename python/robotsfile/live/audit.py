@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 from .. import _core
 from .._types import Text
@@ -17,7 +17,7 @@ from ..render.progress import progress_bar
 from ..render.words import counted, listed, moment
 from ..tables.cells import in_words
 from ..tables.result import Note, gap, note_blocks
-from ..tables.table import Table, row_blocks
+from ..tables.table import Table
 from .client import Client
 
 _SITES_AT_A_TIME = 512
@@ -25,7 +25,6 @@ _SYMBOLS: dict[str, tuple[Tone, str]] = {
     "blocked-by-name": ("bad", "✕"),
     "blocked-by-fallback": ("bad", "↳"),
     "blocked-by-global": ("bad", "✱"),
-    "partly-restricted": ("plain", "◐"),
     "open": ("good", "✓"),
     "no-robots-file": ("good", "○"),
     "unreachable": ("mixed", "?"),
@@ -36,11 +35,25 @@ _CELLS = {
     reason: Cell(in_words(reason), tone, symbol=symbol)
     for reason, (tone, symbol) in _SYMBOLS.items()
 }
+_RESTRICTED = {
+    "same": Cell("partly restricted, as Googlebot is", "plain", symbol="="),
+    "worse": Cell("more restricted than Googlebot", "mixed", symbol="<"),
+    "better": Cell("less restricted than Googlebot", "good", symbol=">"),
+    "different": Cell("other rules than Googlebot", "mixed", symbol="≠"),
+    None: Cell("partly restricted", "plain", symbol="◐"),
+}
 _OPEN_BY_FAULT = Cell("open, but only as robots.txt is broken", "mixed", symbol="!")
 
 
 class Audit(Table):
     """A row for each site and crawler."""
+
+    def __init__(self, columns: Any, *details: Any) -> None:
+        super().__init__(columns, *details)
+        # A pickle of format 2 has no such column.
+        if "versus_search" not in self.columns:
+            unknown = _core.Columns({"versus_search": "category"}, [[None] * len(self)])
+            self.storage = self.storage.insert(len(self.columns), unknown)
 
     def _with(self, columns: _core.Columns) -> Self:
         """A slice keeps the notes on its own sites."""
@@ -55,6 +68,9 @@ class Audit(Table):
         blocked = [row for row, amount in enumerate(access) if amount == "none"]
         blocks = self._with(self.storage.take(blocked))
         detail = f"{len(set(blocks['site'])):,} of {counted(len(sites), 'site')} shut a crawler out"
+        pairs = zip(self["site"], self["versus_search"], strict=True)
+        if worse := {site for site, treatment in pairs if treatment == "worse"}:
+            detail += f"; {len(worse):,} restrict{'s' * (len(worse) == 1)} one more than Googlebot"
         if len(sites) == 1:
             whom = crawler_list(blocks["crawler"], 8) or "none of these crawlers"
             detail = f"the site {self[0].site} shuts out {whom}"
@@ -69,9 +85,23 @@ class Audit(Table):
             yield from more(limit, len(sites), "site")
             yield from self._chart()
         elif sites and (not faulty or blocked):
-            order = sorted(range(len(self)), key=lambda row: access[row] != "none")
-            yield from row_blocks(
-                Table(self.storage.take(order)), 5 * limit, ("site", "status", "group")
+            yield from self.outcome_blocks(limit // 4)
+
+    def outcome_blocks(self, most: int = 12) -> Blocks:
+        """For one site: the crawlers that fare alike, the worst off first."""
+        alike: dict[Cell, list[str]] = {}
+        remarks: dict[str, list[str]] = {}
+        for row in sorted(
+            self, key=lambda row: (row.access != "none", row.versus_search == "same")
+        ):
+            alike.setdefault(_outcome(row), []).append(row.crawler)
+            for remark in filter(None, [row.note, row.content_signals]):
+                remarks.setdefault(remark, []).append(row.crawler)
+        rows = [[cell, Cell(crawler_list(names, most))] for cell, names in alike.items()]
+        yield Rows([Column("Access"), Column("Crawlers")], rows)
+        for remark, names in remarks.items():
+            yield Notice(
+                f"{'All' if len(names) == len(self) > 1 else crawler_list(names, 6)}: {remark}."
             )
 
     def _grid(self, sites: list[str], faulty: set[str | None]) -> Blocks:
@@ -80,7 +110,7 @@ class Audit(Table):
         signals: dict[str, dict[str, None]] = {}
         for row in (row for row in self[: len(sites) * len(crawlers)] if row.site in cells):
             is_fault = row.access == "all" and row.site in faulty
-            cells[row.site][row.crawler] = _OPEN_BY_FAULT if is_fault else _CELLS[row.reason]
+            cells[row.site][row.crawler] = _OPEN_BY_FAULT if is_fault else _outcome(row)
             if row.content_signals:
                 signals.setdefault(row.content_signals, {})[row.site] = None
         absent = Cell("not asked", "plain", symbol="·")
@@ -92,25 +122,39 @@ class Audit(Table):
             yield Notice(f"Content signals of {listed(list(senders), 20)}: {signal}")
 
     def _chart(self) -> Blocks:
-        pairs = Counter(zip(self["crawler"], self["access"], strict=True))
-        by_share: dict[tuple[int, int], list[str]] = {}
-        for name in dict.fromkeys(name for name, _ in pairs):
-            answered = sum(pairs[name, access] for access in ("all", "some", "none"))
-            by_share.setdefault((pairs[name, "none"], answered), []).append(name)
+        counts = Counter(zip(self["crawler"], self["access"], self["versus_search"], strict=True))
+        totals: dict[str, Counter[str | None]] = {}
+        for (name, access, treatment), count in counts.items():
+            tally = totals.setdefault(name, Counter())
+            tally.update({access: count, treatment: count, "answered": count * bool(access)})
+        alike: dict[tuple[int, ...], list[str]] = {}
+        for name, tally in totals.items():
+            keys = ("none", "answered", "worse", "same", "better", "different")
+            alike.setdefault(tuple(tally[key] for key in keys), []).append(name)
         rows = [
             (
                 Cell(f"{blocked / answered:.0%}", "bad", share=blocked / answered),
                 Cell(f"{blocked:,} of {answered:,}"),
+                *(Cell(f"{count:,}") for count in treatments),
                 Cell(crawler_list(names, 6)),
             )
-            for (blocked, answered), names in sorted(by_share.items(), reverse=True)
+            for (blocked, answered, *treatments), names in sorted(alike.items(), reverse=True)
             if answered
         ]
         if rows:
-            yield Heading("Share of the sites that answered that block each crawler")
-            yield Rows(
-                [Column("Share", "number"), Column("Sites"), Column("Crawlers")], rows, "chart"
-            )
+            yield Heading("Sites that block each crawler, and how they treat it beside Googlebot")
+            headings = ("Blocked", "Sites that answered", "Worse", "Same", "Better", "Different")
+            yield Rows([*(Column(text, "number") for text in headings), Column("Crawlers")], rows)
+
+
+def _outcome(row: Any) -> Cell:
+    if row.reason == "partly-restricted":
+        return _RESTRICTED[row.versus_search]
+    if row.access == "none" and row.versus_search == "same":
+        return Cell("blocked, as Googlebot is", "bad", symbol="■")
+    if row.reason == "open" and row.versus_search == "better":
+        return _RESTRICTED["better"]
+    return _CELLS[row.reason]
 
 
 class Auditor:
@@ -136,7 +180,7 @@ class Auditor:
             except ValueError as error:
                 return _name(site), str(error)
 
-        sites = _distinct(sites)
+        sites = distinct_sites(sites)
         self.subject["Fetched"] = moment()
         self._add_all(concurrently(find, sites, client.concurrency), len(sites), progress)
 
@@ -148,7 +192,7 @@ class Auditor:
                 return _name(site), str(error)
             return _name(site), robots or f"{_name(site)!r} is not among the stored sites"
 
-        sites = list(stored) if sites is None else _distinct(sites)
+        sites = list(stored) if sites is None else distinct_sites(sites)
         self.subject |= stored.subject
         self.notes += stored.notes
         self._add_all(enumerate(map(find, sites)), len(sites), progress)
@@ -200,6 +244,13 @@ class Auditor:
         )
 
 
+def _file_of(name: object, file: RobotsFile | Text) -> RobotsFile:
+    try:
+        return as_file(file)
+    except TypeError as error:
+        raise TypeError(f"{_name(name)}: {error}") from None
+
+
 def _as_text(site: object) -> Text:
     return site if isinstance(site, str | bytes) else str(site)
 
@@ -216,7 +267,7 @@ def _origin(site: object) -> object:
         return str(site)
 
 
-def _distinct(sites: Iterable[object]) -> list[object]:
+def distinct_sites(sites: Iterable[object]) -> list[object]:
     """Each site in its first spelling, or in the first with a password."""
     first: dict[object, object] = {}
     for site in sites:
@@ -241,12 +292,15 @@ def audit(
 
     `reason` is "blocked-by-name", "blocked-by-fallback", "blocked-by-global", "partly-restricted",
     "open", "no-robots-file", "unreachable", "invalid-site" or "work-limit". For the last three
-    `access` is None, because it is not known what the site has chosen.
+    `access` is None, because it is not known what the site has chosen. `versus_search` compares
+    what the crawler may fetch with what Googlebot may: "same", "worse", "better" or "different".
     """
     if hasattr(sites, "columns"):
         raise TypeError("sites must be one column, not a whole table: pick it, as in frame['site']")
     files = (
-        {name: as_file(file) for name, file in sites.items()} if isinstance(sites, Mapping) else {}
+        {name: _file_of(name, file) for name, file in sites.items()}
+        if isinstance(sites, Mapping)
+        else {}
     )
     auditor = Auditor(crawler_names(crawlers, list(files.values())))
     if isinstance(sites, RobotsSet):

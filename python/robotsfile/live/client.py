@@ -15,6 +15,7 @@ from ..model.file import RobotsFile
 from ..model.verdict import Verdict
 from ..net import background
 from ..net.fetch import Download, Fetcher, Logins
+from ..net.redirects import PAGE_REDIRECTS
 from ..net.store import Store
 from ..tables.result import Note
 from ..tables.table import Table
@@ -63,7 +64,7 @@ class Client(_core.ClientBase, Batches):
             raise ValueError(f"concurrency must be at least 1, not {concurrency}")
         self.fetcher = Fetcher(user_agent, timeout, proxy, headers)
         self.dialect, self.concurrency, self.progress = dialect, concurrency, progress
-        self._clock = clock
+        self.clock = clock
         self._cache = Cache(max_sites, fresh_files=self._fresh if clock is time.time else None)
         self._store = None if store is None else Store(store)
         self._arguments = (user_agent, timeout, dialect)
@@ -82,7 +83,7 @@ class Client(_core.ClientBase, Batches):
     def _start_afresh(self) -> None:
         """A forked child inherits the fetches under way, but not the threads that do them."""
         self._refresher = Refresher(
-            self.fetcher, self._cache, self._store, self.dialect, self._clock, self.concurrency
+            self.fetcher, self._cache, self._store, self.dialect, self.clock, self.concurrency
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -156,7 +157,7 @@ class Client(_core.ClientBase, Batches):
         self._fresh.get(site.origin)
         key = Wanted(site.origin, site.credentials).key
         entry = self._cache.entries.get(key)
-        return entry.robots if entry and entry.freshness.is_fresh(self._clock()) else None
+        return entry.robots if entry and entry.freshness.is_fresh(self.clock()) else None
 
     async def entry(self, url: Text, public_only: bool = False, is_named: bool = True) -> Entry:
         """For the background loop. With `public_only`, no private address is fetched from, and
@@ -172,7 +173,7 @@ class Client(_core.ClientBase, Batches):
     async def download(self, url: str, limit: int, public_only: bool, logins: Logins) -> Download:
         """Any document, for the background loop."""
         return await self._refresher.unless_closed(
-            self.fetcher.get(url, limit, public_only, logins)
+            self.fetcher.get(url, limit, public_only, logins, None, PAGE_REDIRECTS)
         )
 
     async def find(self, url: Text) -> RobotsFile:

@@ -3,14 +3,15 @@
 from datetime import UTC, datetime
 
 from .._types import Dialect
-from ..model.catalogue import crawler_list
+from ..model.alerts import SIGNALS, alerts
 from ..model.diff import Diff
 from ..model.file import RobotsFile
+from ..net.state import Version
 from ..net.store import Store
-from ..render.blocks import Blocks, Heading
+from ..render.blocks import Blocks, Heading, Notice, more
 from ..render.words import counted, moment
 from ..tables.result import gap, note_blocks
-from ..tables.table import Table, columns_from_rows, row_blocks
+from ..tables.table import Table, columns_from_rows
 
 _KINDS = {
     "first_seen": "timestamp",
@@ -19,7 +20,7 @@ _KINDS = {
     "change": "text",
     "body": "bytes",
 }
-_AVAILABILITY = {"parsed": "there is now a file", "no-robots-file": "the file is gone"}
+_MOST_PARTS = 10
 
 
 class History(Table):
@@ -29,7 +30,11 @@ class History(Table):
         yield Heading(
             self.title, counted(len(self), "version") + ", the latest first" * (len(self) > 1)
         )
-        yield from row_blocks(self[::-1], limit, hidden=["body"]) if len(self) else ()
+        for row in self[::-1][:limit]:
+            start, end = (moment(time.timestamp()) for time in (row.first_seen, row.last_seen))
+            yield Heading(start, f"HTTP {row.status}, last seen {end}")
+            yield from (Notice(f"- {part}", "plain") for part in row.change.split("; "))
+        yield from more(limit, len(self), "version")
         yield from note_blocks(self.notes, limit)
 
 
@@ -37,7 +42,7 @@ def history_of(store: Store, origin: str, dialect: Dialect) -> History:
     versions, state = store.history(origin)
     rows, before = [], None
     for version in versions:
-        robots = RobotsFile(version.body, None, dialect, version.response)
+        robots = file_of(version, dialect)
         times = (
             datetime.fromtimestamp(time, UTC) for time in (version.first_seen, version.last_seen)
         )
@@ -54,17 +59,17 @@ def history_of(store: Store, origin: str, dialect: Dialect) -> History:
     return History(columns_from_rows(_KINDS, rows), title, notes, {"Store": store.path.name})
 
 
+def file_of(version: Version, dialect: Dialect) -> RobotsFile:
+    return RobotsFile(version.body, None, dialect, version.response)
+
+
 def _change(old: RobotsFile, new: RobotsFile) -> str:
+    """What `watch` tells, and the records that it is silent on."""
     changes = Diff(old, new)
-    parts = [_AVAILABILITY[new.availability]] * (old.availability != new.availability)
-    for section in changes.sections[:3]:
-        flip = section.examples[0]
-        what = f"{flip.url} is now {'allowed' if flip.after.allowed else 'blocked'}"
-        what = "everything is now blocked" if section.shuts_out else what
-        parts.append(f"{what} for {crawler_list(section.crawlers, 3)}")
-    parts += map(str, changes.records[:3])
-    is_all = max(len(changes.sections), len(changes.records)) <= 3 and not any(
-        section.examples[1:] and not section.shuts_out for section in changes.sections
-    )
-    parts += ["and more"] * (not is_all) + ["more may have changed"] * (not changes.complete)
-    return "; ".join(parts) or "no verdict changes"
+    found = alerts(changes)
+    parts = [alert.text for alert in found]
+    if not any(alert.kind in ("file-gone", "web-page") for alert in found):
+        others = (one for one in changes.records if one.directive not in SIGNALS)
+        parts += (str(one) for one in others if one.directive != "Sitemap" or one.after)
+    rest = [f"and {len(parts) - _MOST_PARTS:,} more"] * (len(parts) > _MOST_PARTS)
+    return "; ".join(parts[:_MOST_PARTS] + rest) or "no verdict changes"

@@ -7,20 +7,21 @@ from email.message import Message
 
 from .. import _core
 from .._types import Text
-from ..model.provenance import describe, file_notes
+from ..model.catalogue import refuse_several
+from ..model.file import RobotsFile
+from ..model.provenance import describe, file_notes, name_of
 from ..model.verdict import IF_BLOCKED, Verdict, verdict_blocks
 from ..model.verdict_table import VerdictTable, blocked_first, verdict_rows
 from ..net.background import run
 from ..net.fetch import Download
-from ..net.redirects import absolute
+from ..net.redirects import PAGE_REDIRECTS
 from ..net.response import Response
 from ..render.blocks import Blocks, Facts, Heading, Notice, Tone
 from ..render.words import counted
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows, dict_rows
-from .across_sites import AcrossSites
 from .client import Client
-from .visit import Visit
+from .visit import Visit, image_crawler
 
 MAX_BYTES = 2 << 20
 
@@ -31,7 +32,9 @@ class Page(Result):
 
     `verdict` is for the page or, if it redirects, for the first blocked URL on the way or else the
     last. `noindex_sources` quotes each tag and header that keeps the crawler from indexing it.
-    `resources` has a row for each stylesheet, script and image, blocked ones first.
+    `resources` has a row for each stylesheet, script, image, video, frame and icon, and for a
+    canonical URL or a refresh that leads elsewhere, blocked ones first. A past `unavailable_after`
+    counts as a noindex.
     """
 
     __module__ = "robotsfile"
@@ -47,6 +50,14 @@ class Page(Result):
     def was_read(self) -> bool:
         """Whether the page itself could be fetched. If not, `response` says why."""
         return self.response.is_success
+
+    @property
+    def _why_unread(self) -> str:
+        if len(self.response.redirects) == PAGE_REDIRECTS and self.response.status in range(
+            300, 400
+        ):
+            return f"The page could not be read: crawlers give up after {PAGE_REDIRECTS} redirects."
+        return f"The page could not be read ({self.response.outcome})."
 
     @property
     def noindex(self) -> bool:
@@ -71,8 +82,8 @@ class Page(Result):
     @property
     def notes(self) -> tuple[Note, ...]:
         """What could not be read, and what is wrong with any robots.txt as a whole."""
-        unread = gap(f"The page could not be read ({self.response.outcome}).", "unreadable-page")
-        own = file_notes(self.verdict.robots, f"{self.verdict.robots.url}: ")
+        unread = gap(self._why_unread, "unreadable-page")
+        own = file_notes(self.verdict.robots, f"{name_of(self.verdict.robots)}: ")
         return tuple(dict.fromkeys([*[unread] * (not self.was_read), *own, *self.resources.notes]))
 
     @property
@@ -113,12 +124,13 @@ class Page(Result):
             yield from verdict_rows(self.resources, limit)
 
     def _summary(self) -> list[Notice]:
-        crawler, files = self.verdict.crawler, len(self.blocked_resources)
+        crawler, kinds = self.verdict.crawler, self.blocked_resources["kind"]
+        files = sum(kind not in ("canonical", "favicon", "redirect") for kind in kinds)
         problems: list[tuple[object, Tone, str, str]] = [
             (
                 not self.was_read,
                 "bad",
-                f"The page could not be read ({self.response.outcome}).",
+                self._why_unread,
                 "Its noindex and its files were not checked. Correct the URL, or mend the page.",
             ),
             (
@@ -141,10 +153,28 @@ class Page(Result):
                 + " Allow them in robots.txt." * any(self.blocked_resources["line"]),
             ),
             (
+                "canonical" in kinds,
+                "bad",
+                f"The page names a canonical URL that {crawler} may not fetch.",
+                "Search cannot list that URL in its place. Allow it, or name another.",
+            ),
+            (
+                "redirect" in kinds,
+                "bad",
+                f"The page forwards to a URL that {crawler} may not fetch.",
+                "Allow that URL, or forward to another.",
+            ),
+            (
+                "favicon" in kinds,
+                "mixed",
+                "The site's icon is blocked, so search results cannot show it.",
+                "Allow it in robots.txt.",
+            ),
+            (
                 self.noindex and not self.conflict,
                 "mixed",
                 f"The page tells {crawler} not to index it.",
-                "If it is to be found in search, remove the noindex.",
+                "If it is to be found in search, remove the noindex or the past unavailable_after.",
             ),
         ]
         found = [
@@ -168,19 +198,34 @@ class Page(Result):
         }
 
 
-def check_page(url: str, user_agent: Text, *, client: Client | None = None) -> Page:
-    """Fetches one page, blocked or not, and reports what robots.txt and noindex do to it."""
-    visit, page_url = Visit(client, url), absolute(url)
+def check_page(
+    url: str,
+    user_agent: Text,
+    *,
+    robots: RobotsFile | Text | None = None,
+    client: Client | None = None,
+) -> Page:
+    """Fetches one page, blocked or not, and reports what robots.txt and noindex do to it.
+
+    `robots` is a draft to try in place of the site's own file.
+    """
+    visit = Visit(client, url, robots)
     _core.identify(user_agent)
-    verdict = run(visit.robots(page_url, public_only=False)).check(page_url, user_agent)
-    download = run(visit.get(page_url, MAX_BYTES, public_only=False))
+    refuse_several(user_agent)
+    return judge_page(visit, run(visit.get(url, MAX_BYTES, public_only=False)), user_agent)
+
+
+def judge_page(visit: Visit, download: Download, user_agent: Text) -> Page:
+    url = download.requested_url
+    verdict = run(visit.robots(url, download.is_public)).check(url, user_agent)
     for hop in download.response.redirects:
         if verdict.allowed:
             verdict = run(visit.robots(hop, download.is_public)).check(hop, user_agent)
-    headers = download.headers.get("x-robots-tag", [])
-    tags = _core.read_page(_html(download), download.url, headers, user_agent)
+    robots_tag, link = (download.headers.get(name, []) for name in ("x-robots-tag", "link"))
+    now = int(download.finished_at)
+    tags = _core.read_page(_html(download), download.url, robots_tag, link, user_agent, now)
     resources = _resources(visit, download, tags, user_agent)
-    return Page(page_url, verdict, download.response, tuple(tags.noindex_sources), resources)
+    return Page(url, verdict, download.response, tuple(tags.noindex_sources), resources)
 
 
 def _html(download: Download) -> str:
@@ -198,11 +243,12 @@ def _html(download: Download) -> str:
 
 
 def _resources(visit: Visit, download: Download, tags: _core.PageTags, user_agent: Text) -> Table:
-    files = tags.resources
-    sites = AcrossSites(
-        lambda site: visit.robots(site, download.is_public), visit.client.concurrency
-    )
-    table = sites.check_many([file.url for file in files], user_agent)
+    # Only search results show a site's icon.
+    has_icon = _core.identify(user_agent).purpose in ("search", None)
+    files = [file for file in tags.resources if has_icon or file.kind != "favicon"]
+    sites = visit.sites(download.is_public)
+    agents = [image_crawler(user_agent) if file.kind == "favicon" else user_agent for file in files]
+    table = sites.check_many([file.url for file in files], agents)
     kinds = _core.Columns({"kind": "category"}, [[file.kind for file in files]])
     notes = list(table.notes)
     if tags.has_more_resources:
@@ -210,4 +256,6 @@ def _resources(visit: Visit, download: Download, tags: _core.PageTags, user_agen
     if len(download.body) > MAX_BYTES:
         notes.append(gap(f"Only the first {MAX_BYTES >> 20} MiB of the page were read.", "limit"))
     columns = blocked_first(table.storage.insert(1, kinds))
-    return VerdictTable(columns, "Files that the page needs", notes, table.subject)
+    return VerdictTable(
+        columns, "Files that the page needs", notes, {**table.subject, **visit.subject}
+    )

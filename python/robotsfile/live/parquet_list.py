@@ -9,7 +9,14 @@ from pyarrow import compute
 from pyarrow.parquet import ParquetFile, ParquetWriter
 
 from .. import _core
-from ..model.verdict_table import GRAVEST_FIRST, summed_notes, tally, unclashing, unjudged_notes
+from ..model.verdict_table import (
+    GRAVEST_FIRST,
+    renaming_notes,
+    summed_notes,
+    tally,
+    unclashing,
+    unjudged_notes,
+)
 from ..render.blocks import Blocks
 from ..tables.result import Note, Result, note_blocks
 from ..tables.table import Table
@@ -46,9 +53,9 @@ class CheckedParquet(Result):
         # Buffering ahead would keep every row group that has been read.
         file = ParquetFile(source, pre_buffer=False, buffer_size=1 << 20)
         empty = pyarrow.RecordBatch.from_pylist([], file.schema_arrow)
-        with ParquetWriter(
-            target, _with_verdicts(empty, column, judge(empty[column])).schema
-        ) as writer:
+        schema = _with_verdicts(empty, column, judge(empty[column])).schema
+        self.notes = tuple(renaming_notes(schema.names[empty.num_columns], "allowed"))
+        with ParquetWriter(target, schema) as writer:
             for batch in file.iter_batches(_ROWS_AT_A_TIME):
                 table = judge(_urls(batch[column]))
                 self._counts.update(
@@ -94,4 +101,8 @@ def _with_verdicts(batch: pyarrow.RecordBatch, column: int, verdicts: Table) -> 
     names = verdicts.columns[1:]
     for name, fresh in zip(names, unclashing(names, table.column_names), strict=True):
         table = table.append_column(fresh, added[name])
-    return table.replace_schema_metadata(None)
+    # Spark's own schema, for one, would hide the added columns. That of pandas has the index.
+    metadata = (table.schema.metadata or {}).items()
+    return table.replace_schema_metadata(
+        {key: value for key, value in metadata if key == b"pandas"}
+    )

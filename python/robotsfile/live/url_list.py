@@ -11,6 +11,7 @@ from ..model.catalogue import crawler_list
 from ..model.losses import Losses
 from ..model.verdict_table import (
     GRAVEST_FIRST,
+    renaming_notes,
     summed_notes,
     tally,
     unclashing,
@@ -47,7 +48,8 @@ class CheckedList(Result):
         self._names = [_core.identify(crawler).name for crawler in crawlers]
         self._subject = {"List": sheet.name, "Crawlers": crawler_list(self._names, 20)}
         self._subject |= {} if wanted else {"Expected": "blocked"}
-        self._notes: tuple[Note, ...] = ()
+        first = self._added_names()[0]
+        self._notes = tuple(renaming_notes(first, first.removeprefix("robots_")))
         self._unjudged = 0
         self.counts: Counter[bool | None] = Counter()
         weight = sheet.weight_column

@@ -8,14 +8,13 @@ from .._types import Text
 from ..tables.frames import (
     ArrowColumn,
     as_column_of,
-    index_of,
     is_expression,
     map_expression,
     readable,
 )
 from ..tables.result import Note
 from ..tables.table import Table
-from .catalogue import crawler_list, crawler_names
+from .catalogue import crawler_list, crawler_names, refuse_several
 from .verdict_table import VerdictTable, counted_notes, refuse_ambiguous
 
 if TYPE_CHECKING:
@@ -36,6 +35,7 @@ class Batches:
 
     def _agents_for(self, urls: object, user_agent: Any) -> Any:
         agents = _readable_agents(user_agent)
+        refuse_several(agents)
         if isinstance(agents, str | bytes):
             refuse_ambiguous(urls, lambda some: self.can_fetch_many(some, agents).count(False))
         return agents
@@ -69,6 +69,7 @@ class Batches:
         expression, and anything else a list. `user_agent` may be a column as long as `urls`.
         """
         if type(urls) is list and type(user_agent) is str and isinstance(self, _core.RobotsFile):
+            refuse_several(user_agent)
             return _core.allowed_list(self, urls, user_agent)
         if is_expression(urls):
             if is_expression(user_agent):
@@ -135,9 +136,7 @@ class Batches:
                 lambda part: compare(part, False).to_polars().to_struct(), nothing.columns, urls
             )
         refuse_ambiguous(urls, lambda some: compare(some, False)["allowed"].count(False))
-        table = compare(urls, with_urls=True).for_list(urls, None)
-        table.pandas_index = index_of(urls)
-        return table
+        return compare(urls, with_urls=True).for_list(urls, None)
 
 
 def _readable_agents(user_agent: Any) -> Any:

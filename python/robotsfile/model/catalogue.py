@@ -1,24 +1,65 @@
 """The known crawlers."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Self
 
 from .. import _core
 from ..render.blocks import Blocks, Heading, Notice
 from ..render.words import listed
 from ..tables.table import Table, row_blocks
 
+_FALLBACKS = " (fallbacks: "
+
+
+class Crawler(str):
+    """A renamed or private crawler, which is accepted wherever a user agent is.
+
+    With no group of its own it follows the first of its `fallbacks` that has one, and only then
+    `*`. As text it is `name (fallbacks: a, b)`, which also works on the command line.
+    """
+
+    __module__ = "robotsfile"
+    __slots__ = ()
+
+    def __new__(cls, name: str, fallbacks: str | Iterable[str] = ()) -> Self:
+        others = [fallbacks] if isinstance(fallbacks, str) else list(fallbacks)
+        for one in (name, *others):
+            if not isinstance(one, str) or _core.identify(one).name == "*":
+                raise ValueError(f"a crawler needs a name, and {one!r} is none")
+        names = [_core.identify(one).name for one in others]
+        if wrong := [one for one in names if set(one) & set(",()")]:
+            raise ValueError(f"a fallback is one name, unlike {wrong[0]!r}")
+        return super().__new__(cls, f"{name}{_FALLBACKS}{', '.join(names)})" if names else name)
+
+    @property
+    def name(self) -> str:
+        """The name that it looks for first."""
+        return _core.identify(self).name
+
+    @property
+    def fallbacks(self) -> tuple[str, ...]:
+        """The names that it looks for next."""
+        _, mark, names = self.rpartition(_FALLBACKS)
+        return tuple(names[:-1].split(", ")) if mark else ()
+
+    def __repr__(self) -> str:
+        return f"Crawler({self.name!r}, fallbacks={list(self.fallbacks)!r})"
+
 
 class Catalogue(Table):
     def blocks(self, limit: int) -> Blocks:
         yield Heading(self.title)
-        yield from row_blocks(self, 5 * limit, ("sets", "honours_crawl_delay", "source", "note"))
+        yield from row_blocks(self, 6 * limit, ("sets", "honours_crawl_delay", "source", "note"))
         yield Notice("JSON and CSV also have each crawler's sets, source and notes.")
 
 
 def crawlers() -> Table:
     """The catalogue: each known crawler's operator, purpose, fallbacks and source.
 
-    `first_hand` is False where the facts were not read from the operator's own page.
+    `successor` is the present name of one that is retired. `first_hand` is False where the
+    facts were not read from the operator's own page.
     """
     return Catalogue(_core.catalogue(), "Known crawlers")
 
@@ -30,6 +71,19 @@ def crawler_names(choice: str | Iterable[str], files: Sequence[_core.RobotsFile]
     ):
         raise ValueError("crawlers must name at least one crawler")
     return names
+
+
+def refuse_several(user_agent: object) -> None:
+    """A set or a list of names would pass for one unknown crawler, which few sites block."""
+    if isinstance(user_agent, str) and "/" not in user_agent and _is_several(user_agent):
+        raise ValueError(f"{user_agent!r} names several crawlers: use compare_many, or name one")
+
+
+@lru_cache(256)
+def _is_several(user_agent: str) -> bool:
+    with suppress(ValueError):
+        return len(crawler_names(user_agent)) > 1
+    return False
 
 
 def means_everyone(choice: str | Iterable[str]) -> bool:

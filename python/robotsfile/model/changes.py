@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .. import _core
 from .._types import Access
 from ..render.blocks import Blocks, Cell, Column, Heading, Notice, Rows, more
 from ..render.words import counted, number
@@ -66,6 +67,10 @@ class RecordChange(NamedTuple):
             action = "added" if self.after else "removed"
             return f"{self.directive} {action}: {self.after or self.before}"
         values = f"was {self.before or 'none'}, now {self.after or 'none'}"
+        deaf = [name for name in self.crawlers if _core.identify(name).ignores_crawl_delay]
+        if self.directive == "Crawl-delay" and deaf:
+            whom = "all" if deaf[1:] and deaf == self.crawlers else crawler_list(deaf)
+            values += f" (ignored by {whom})"
         return f"{self.directive} for {crawler_list(self.crawlers)}: {values}"
 
 

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import _core
 from .._types import Severity
-from ..render.blocks import Blocks, Notice, Tone, more
+from ..render.blocks import Blocks, Heading, Notice, Source, Tone, more
 from ..render.words import counted
-from ..tables.frames import readable
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows
-from .provenance import describe, file_notes
+from .provenance import absence_blocks, describe, file_notes, name_of
 from .source import source_lines
 
 if TYPE_CHECKING:
@@ -28,7 +27,9 @@ _KINDS = {
     "help": "text",
     "fix": "text",
     "fix_is_safe": "flag",
+    "robots_url": "category",
 }
+_FIRST_LINES, _DRAWN_FINDINGS = 200, 100
 _WORK_LIMIT = gap("The work limit was reached, so some rules were not compared.", "work-limit")
 
 
@@ -75,7 +76,11 @@ class Diagnostics(Result, list[Diagnostic]):
         findings.omitted = {(rest.code, rest.severity): rest.count for rest in found.omitted}
         findings.robots = robots
         if robots.availability == "unreachable" or not found.complete:
-            findings.notes = tuple(file_notes(robots)) if found.complete else (_WORK_LIMIT,)
+            findings.notes = (
+                tuple(file_notes(robots, f"{robots.url}: " * bool(robots.url)))
+                if found.complete
+                else (_WORK_LIMIT,)
+            )
         return findings
 
     @property
@@ -94,7 +99,8 @@ class Diagnostics(Result, list[Diagnostic]):
 
     def to_table(self) -> Table:
         """A row for each finding."""
-        rows = ((*finding[:-1], *(finding.fix or (None, None))) for finding in self)
+        url = self.robots and self.robots.url
+        rows = ((*finding[:-1], *(finding.fix or (None, None)), url) for finding in self)
         return Table(columns_from_rows(_KINDS, rows), "Diagnostics", self.notes, self.subject)
 
     def to_pandas(self) -> "pandas.DataFrame":
@@ -135,9 +141,9 @@ def known_codes(codes: Iterable[str]) -> list[str]:
 
 
 def diagnose(
-    robots: _core.RobotsFile, urls: Iterable[object] | None, ignore: Iterable[str]
+    robots: _core.RobotsFile, urls: _core.Columns | None, ignore: Iterable[str]
 ) -> _core.Findings:
-    return _core.diagnose(robots, None if urls is None else readable(urls), known_codes(ignore))
+    return _core.diagnose(robots, urls, known_codes(ignore))
 
 
 def gravest(findings: Sequence[Diagnostic], most: int) -> list[Diagnostic]:
@@ -177,6 +183,30 @@ def quoted_notices(robots: _core.RobotsFile | None, findings: list[Diagnostic]) 
     lines = source_lines(robots, (found.line or 0 for found in findings)) if robots else {}
     quotes = {number: (number, line.text) for number, line in lines.items()}
     return [notice_of(found)._replace(quote=quotes.get(found.line or 0)) for found in findings]
+
+
+def annotated_source(robots: _core.RobotsFile, findings: Diagnostics) -> Blocks:
+    """The file's lines, each with its findings."""
+    shown, size = gravest(findings, _DRAWN_FINDINGS), _core.size(robots)
+    by_line: dict[int | None, list[Notice]] = {}
+    for finding in shown:
+        by_line.setdefault(finding.line, []).append(notice_of(finding))
+    yield from by_line.pop(None, ())
+    if robots.availability != "parsed":
+        yield from absence_blocks(robots) if not findings else ()
+        return
+    counts = map(counted, (size.groups, size.rules, size.bytes), ("group", "rule", "byte"))
+    yield Heading(name_of(robots), ", ".join(counts))
+    # The lines of a web page or of UTF-16 tell nobody anything.
+    first = 2 if robots.warning and not size.groups else _FIRST_LINES
+    lines = source_lines(robots, [*range(first + 1), *filter(None, by_line)])
+    for number, notices in by_line.items():
+        line = lines[number or 0]
+        lines[line.number] = line._replace(tone=notices[0].tone, notices=notices)
+    if lines:
+        yield Source(list(lines.values()))
+    yield from more(len(lines), size.lines, "line", "The file itself has the rest.")
+    yield from more(len(shown), len(findings), "finding", "The lint command lists them all.")
 
 
 def unreported(findings: Diagnostics) -> list[Note]:

@@ -24,6 +24,7 @@ from .verdict_table import refuse_ambiguous, unjudged_notes
 _WORK_LIMIT = gap(
     "Warning: the work limit was reached, so there may be more changes than these.", "work-limit"
 )
+_ROOM_FOR_ALL_MAJOR = 20
 _NO_URLS = Table(_core.url_columns([]))
 _OWN_COLUMNS = ("user_agent", "allowed_", "line_", "rule_")
 
@@ -50,6 +51,7 @@ class Diff(Result):
     _urls = _NO_URLS
     _uncovered: Sequence[int] = ()
     _weight = ""
+    _headers: Mapping[str, str] = {}
     _asked = "those that were named"
 
     def __init__(
@@ -62,6 +64,7 @@ class Diff(Result):
     ) -> None:
         self.old, self.new = old, new
         self.has_crawlers, self.has_urls = crawlers is not None, urls is not None
+        self._headers = {_core.identify(header).name: header for header in crawlers or ()}
         found = _core.diff(old, new, crawlers)
         self._is_certain, self._by_fallback = found.complete, set(found.by_fallback)
         self._asked = (
@@ -95,11 +98,13 @@ class Diff(Result):
         vars(self).update(state)
 
     def _change(self, crawler: str, url: str) -> Change:
-        before, after = (Verdict(robots, url, crawler) for robots in (self.old, self.new))
+        header = self._headers.get(crawler, crawler)
+        before, after = (Verdict(robots, url, header) for robots in (self.old, self.new))
         return Change(crawler, url, before, after)
 
     def _flips(self, group: _Group, urls: _core.Columns) -> _core.Flips:
-        return _core.flipped(self.old, self.new, urls, group.crawlers[0], self._weight or None)
+        header = self._headers.get(group.crawlers[0], group.crawlers[0])
+        return _core.flipped(self.old, self.new, urls, header, self._weight or None)
 
     def _tables(self) -> Iterator[Table]:
         """The changes of each crawler in turn. Those of one group share their memory."""
@@ -160,7 +165,10 @@ class Diff(Result):
                 if not allowed:
                     groups[row] = (*groups.get(row, ()), index)
         names = {
-            key: crawler_list([name for index in key for name in self._groups[index].crawlers], 2)
+            key: crawler_list(
+                [name for index in key for name in self._with_search(self._groups[index].crawlers)],
+                2,
+            )
             for key in set(groups.values())
         }
         rows = sorted(groups)
@@ -200,10 +208,15 @@ class Diff(Result):
         return any(group.examples for group in self._groups) or bool(self.sections)
 
     @cached_property
-    def _unnamed(self) -> list[str]:
+    def unnamed_crawlers(self) -> list[str]:
         """The known crawlers that change because `*` does."""
         changes = not self.has_crawlers and any("*" in one.crawlers for one in self.sections)
         return _core.unnamed_crawlers(self.old, self.new) if changes else []
+
+    def _with_search(self, names: list[str]) -> list[str]:
+        """Few readers know that `*` stands for these too."""
+        unnamed = self.unnamed_crawlers if "*" in names else ()
+        return [*(name for name in ("Googlebot", "bingbot") if name in unnamed), *names]
 
     def json_fields(self) -> Mapping[str, object]:
         rows = chain.from_iterable(map(dict_rows, self._tables()))
@@ -212,7 +225,7 @@ class Diff(Result):
             "old": source_fields(self.old),
             "new": source_fields(self.new),
             "changes": list(map(section_fields, self.sections)),
-            "unnamed_crawlers": self._unnamed,
+            "unnamed_crawlers": self.unnamed_crawlers,
             "records": self.records,
             "unjudged_urls": self.unjudged,
             "flipped_urls": rows if self.has_urls else None,
@@ -224,9 +237,9 @@ class Diff(Result):
         most, lost = min(limit, 100), self._lost_blocks(limit)
         yield from lost if self._weight else ()
         for section in self.sections[:most]:
-            named = [name for name in section.crawlers if name not in self._by_fallback]
-            if "*" in named:
-                named[:0] = [name for name in ("Googlebot", "bingbot") if name in self._unnamed]
+            named = self._with_search(
+                [name for name in section.crawlers if name not in self._by_fallback]
+            )
             names = [*named, *(name for name in section.crawlers if name in self._by_fallback)]
             leading, changes = min(len(named) or 4, 4), max(10, most // 2)
             yield from section_blocks(section, names, leading, changes, self.has_urls, self._weight)
@@ -236,9 +249,12 @@ class Diff(Result):
             yield Heading("Other changes")
             yield from (Notice(str(record), "plain") for record in self.records[:most])
             yield from more(most, len(self.records), "change", "They are all in JSON.")
-        if self._unnamed:
+        if self.unnamed_crawlers:
             yield Heading("Known crawlers among the unnamed (*)")
-            yield Notice(f"{crawler_list(self._unnamed, 500)}.")
+            major = set(crawler_names("search,ai"))
+            names = sorted(self.unnamed_crawlers, key=lambda name: name not in major)
+            count = len(major.intersection(names)) if limit >= _ROOM_FOR_ALL_MAJOR else limit
+            yield Notice(f"{crawler_list(names, max(count, 4))}.")
 
     def _lost_blocks(self, limit: int) -> Blocks:
         if self.lost:
@@ -269,7 +285,7 @@ class Diff(Result):
         if shut_out:
             text = f"This edit shuts {crawler_list(shut_out, 3)} out of the whole site."
             advice = "Unless that is meant, do not publish it."
-        advice += f" No other {whom} is affected." * self._is_certain
+        advice += " Nothing changes but what is listed." * self._is_certain
         tone = "bad" if shut_out or self.lost else "mixed"
         return Notice(f"{text} {self._cost()}".strip(), tone, advice, role="summary")
 

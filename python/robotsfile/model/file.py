@@ -1,7 +1,6 @@
 """One robots.txt."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 from .. import _core
 from .._types import Dialect, Text
 from ..net.response import Response
-from ..render.blocks import Blocks, Heading, Notice, Source, more
+from ..render.blocks import Blocks, Heading
 from ..render.words import counted
 from ..tables.frames import readable
 from ..tables.result import Note, Result, gap, note_blocks
@@ -18,10 +17,9 @@ from .batches import Batches, Files
 from .catalogue import crawler_names
 from .diagnostics import (
     Diagnostics,
+    annotated_source,
     diagnose,
-    gravest,
     known_codes,
-    notice_of,
     summary,
     where_to_start,
 )
@@ -29,8 +27,8 @@ from .editing import set_verdict
 from .extend import extends_core_class
 from .provenance import describe, file_notes, name_of, source_fields, work_limit_note
 from .records import Group, Rule
-from .source import source_lines
-from .verdict_table import Coverage, VerdictTable
+from .verdict import caveat_of
+from .verdict_table import Coverage, VerdictTable, unjudged_notes
 
 if TYPE_CHECKING:
     from .times import RequestRate, VisitTime
@@ -46,9 +44,8 @@ _COMPARISON = {
     "purpose": "category",
     "note": "text",
 }
-_ACCESS = dict.fromkeys(("crawler", "access", "group", "purpose"), "text")
+_ACCESS = dict.fromkeys(("crawler", "access", "versus_search", "group", "purpose"), "text")
 _ACCESS |= {"crawl_delay": "float", "content_signals": "text", "note": "text"}
-_FIRST_LINES, _FINDINGS = 200, 100
 
 
 @extends_core_class
@@ -110,7 +107,7 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         for crawler in crawler_names("common" if crawlers is None else crawlers, [self]):
             verdict, who = self.check(url, crawler), _core.identify(crawler)
             decision = (verdict.allowed, verdict.line, verdict.rule, verdict.reason)
-            rows.append((who.name, *decision, verdict.group, who.purpose, who.caveat))
+            rows.append((who.name, *decision, verdict.group, who.purpose, caveat_of(verdict)))
         title = f"Who may fetch {self.check(url, '*').path}"
         return VerdictTable(
             columns_from_rows(_COMPARISON, rows), title, file_notes(self), self.subject
@@ -178,9 +175,13 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
     ) -> Diagnostics:
         """What is wrong with the file, in line order, leaving out the codes in `ignore`.
 
-        The site's real `urls` let it find rules that miss by letter case.
+        With the site's real `urls`, it also finds blocked assets and rules that miss or overreach.
         """
-        return Diagnostics.from_core(self, diagnose(self, urls, ignore))
+        column = None if urls is None else _core.snapshot(readable(urls))
+        findings = Diagnostics.from_core(self, diagnose(self, column, ignore))
+        if column is not None:
+            findings.notes += tuple(unjudged_notes(len(_core.uncovered_rows(self, self, column))))
+        return findings
 
     def fix(self, unsafe: bool = False, *, ignore: Iterable[str] = ()) -> "RobotsFile":
         """A new file with the fixes that change nothing for a crawler, less the codes in `ignore`.
@@ -188,7 +189,7 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         With `unsafe` it also has what the author evidently meant. `diff` shows what that changes.
         """
         fixed = _core.fix(self, unsafe, known_codes(ignore))
-        return self if fixed is None else self._with_content(fixed.content)
+        return self if fixed is None else self.with_content(fixed.content)
 
     def block(self, crawlers: str | Iterable[str], pattern: Text = "/") -> "RobotsFile":
         """A new file in which every URL that the pattern matches is blocked for the crawlers.
@@ -197,18 +198,18 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         them by fallback go with it. It is proven in both dialects that nothing else changes, and
         if that cannot be, it raises `EditError`.
         """
-        return self._with_content(set_verdict(self, crawlers, pattern, False)[0].content)
+        return self.with_content(set_verdict(self, crawlers, pattern, False).content)
 
     def allow(self, crawlers: str | Iterable[str], pattern: Text = "/") -> "RobotsFile":
         """As `block`, but every such URL is allowed."""
-        return self._with_content(set_verdict(self, crawlers, pattern, True)[0].content)
+        return self.with_content(set_verdict(self, crawlers, pattern, True).content)
 
     def tidy(self) -> "RobotsFile":
         """A new file with like groups merged, and no repeated or redundant rules.
 
         Comments and names stay, and it is proven that nothing changes for any crawler.
         """
-        return self._with_content(_core.tidy(self))
+        return self.with_content(_core.tidy(self))
 
     def verify(self, expectations: Iterable[Sequence[Any]]) -> "Verification":
         """Holds the file to rows of a crawler or set, a URL, and "allowed" or "blocked".
@@ -222,7 +223,8 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
             raise TypeError("expectations must be rows, as from frame.itertuples(index=False)")
         return Verification(self, enumerate(expectations, 1))
 
-    def _with_content(self, content: bytes) -> "RobotsFile":
+    def with_content(self, content: bytes) -> "RobotsFile":
+        """Other content for the same site, in the same dialect."""
         if content == self.content:
             return self
         return RobotsFile(content, self.url, self.dialect, name=self.name)
@@ -237,29 +239,11 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         return (*file_notes(self), *self._access_table().notes)
 
     def blocks(self, limit: int) -> Blocks:
-        findings, size = self.diagnostics(), _core.size(self)
-        shown, by_line = gravest(findings, _FINDINGS), defaultdict(list)
-        for finding in shown:
-            by_line[finding.line].append(notice_of(finding))
+        findings = self.diagnostics()
         yield summary([findings])._replace(advice=where_to_start(findings))
-        yield from by_line.pop(None, ())
+        yield from annotated_source(self, findings)
         if self.availability != "parsed":
-            yield from [
-                Notice("The site has no robots.txt, so everything is allowed.", "plain")
-            ] * (not findings)
             return
-        counts = map(counted, (size.groups, size.rules, size.bytes), ("group", "rule", "byte"))
-        yield Heading(name_of(self), ", ".join(counts))
-        # The lines of a web page or of UTF-16 tell nobody anything.
-        first = 2 if self.warning and not size.groups else _FIRST_LINES
-        lines = source_lines(self, [*range(first + 1), *filter(None, by_line)])
-        for number, notices in by_line.items():
-            line = lines[number or 0]
-            lines[line.number] = line._replace(tone=notices[0].tone, notices=notices)
-        if lines:
-            yield Source(list(lines.values()))
-        yield from more(len(lines), size.lines, "line", "The file itself has the rest.")
-        yield from more(len(shown), len(findings), "finding", "The lint command lists them all.")
         yield Heading("Access by crawler")
         table = self._access_table()
         yield from row_blocks(table, 100)
@@ -321,13 +305,35 @@ def fetch_file(
     return RobotsFile(download.body, url, dialect, response, None, download.finished_at)
 
 
+def fetch_hosted(
+    url: str, timeout: float, user_agent: str | None, dialect: Dialect
+) -> RobotsFile | None:
+    """The URL of a text file, such as a hosted draft, means that very file. Others give None."""
+    path = _core.site(url).path
+    if path == "/robots.txt" or not path.partition("?")[0].lower().endswith(".txt"):
+        return None
+    robots = fetch_file(url, timeout, user_agent, dialect, path)
+    if robots.response and robots.availability != "parsed":
+        raise ValueError(f"{robots.url} could not be read ({robots.response.outcome})")
+    return robots
+
+
+def placed_at(robots: RobotsFile, site: str | None, dialect: Dialect) -> RobotsFile:
+    """The file as if it were the site's, or no site's in particular."""
+    url = site and f"{_core.site(site).origin}/robots.txt"
+    if (url, dialect) == (robots.url, robots.dialect):
+        return robots
+    provenance = robots.response, name_of(robots), robots.fetched_at
+    return RobotsFile(robots.content, url, dialect, *provenance)
+
+
 def as_file(content: RobotsFile | Text, dialect: Dialect = "google") -> RobotsFile:
     """For arguments that take either. A file's name, read as its content, would allow all."""
     if isinstance(content, RobotsFile):
         return content
-    if isinstance(content, str) and content.endswith(".txt") and len(content.split(None, 1)) == 1:
-        is_record = ":" in content and content.partition(":")[0].lower() not in ("http", "https")
-        if not is_record:
+    if isinstance(content, str) and len(content) < 2_000 and len(content.split(None, 1)) == 1:
+        is_url = content.lower().startswith(("http://", "https://"))
+        if is_url or (content.endswith(".txt") and ":" not in content):
             raise ValueError(
                 f"{_core.redact(content)!r} names a file, but its content is wanted: "
                 "use RobotsFile.from_path or RobotsFile.fetch"

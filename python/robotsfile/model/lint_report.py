@@ -20,7 +20,7 @@ from .diagnostics import (
 )
 from .diff import Diff
 from .file import RobotsFile
-from .provenance import describe, name_of
+from .provenance import absence_blocks, describe, name_of
 from .verdict_table import unjudged_notes
 
 
@@ -39,7 +39,9 @@ class LintReport(Result):
     ) -> None:
         self._files, self._failing, self.shown = files, failing, shown
         self._urls, self._ignore = urls, ignore
-        self._found = [diagnose(file, urls, ignore) for file in files]
+        self._found = [
+            diagnose(file, None if urls is None else urls.storage, ignore) for file in files
+        ]
         self._lists = list(map(Diagnostics.from_core, files, self._found))
         self.by_file = list(zip(map(name_of, files), self._lists, strict=True))
 
@@ -70,6 +72,13 @@ class LintReport(Result):
     def has_findings(self) -> bool:
         return any(findings.count_of(level) for findings in self._lists for level in self._failing)
 
+    def with_spans(self) -> Iterator[tuple[str, list[_core.Finding]]]:
+        """Each file's name, and its findings as the validator gave them."""
+        return (
+            (name_of(file), found.listed)
+            for file, found in zip(self._files, self._found, strict=True)
+        )
+
     def to_table(self) -> Table:
         parts = [found.to_table().storage.labelled("source", name) for name, found in self.by_file]
         return Table(_core.Columns.concat(parts))
@@ -81,6 +90,7 @@ class LintReport(Result):
         for (name, findings), found in zip(self.by_file, self._found, strict=True):
             if self._files[1:]:
                 yield Heading(name, summary([findings]).text)
+            yield from absence_blocks(findings.robots) if not findings else ()
             notices = quoted_notices(findings.robots, findings)
             for finding, notice in zip(found.listed, notices, strict=True):
                 if finding.severity in self.shown:

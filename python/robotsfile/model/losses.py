@@ -71,4 +71,5 @@ class Losses:
 
 def share_of(part: float, whole: float, name: str) -> str:
     percent = f" ({part / whole:.0%})" if whole else ""
+    percent = " (under 1%)" if 0 < part < whole / 100 else percent
     return f"{number(part)} of {number(whole)} {name}{percent}"

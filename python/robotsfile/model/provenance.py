@@ -1,6 +1,7 @@
 """Where a file is from, and what is wrong with it as a whole."""
 
 from .. import _core
+from ..render.blocks import Blocks, Notice
 from ..render.words import moment
 from ..tables.result import Note
 
@@ -24,7 +25,7 @@ def describe(robots: _core.RobotsFile) -> str:
         when = f", {moment(robots.fetched_at)}" if robots.fetched_at else ""
         words += f" ({response.outcome}{moved}{when})"
     words += ", read by RFC 9309" * (robots.dialect == "rfc9309")
-    return words + ", a draft or saved copy: the live file was not read" * is_draft(robots)
+    return words + ", a draft or saved copy and not the live file" * is_draft(robots)
 
 
 def file_notes(robots: _core.RobotsFile, prefix: str = "", site: str | None = None) -> list[Note]:
@@ -40,9 +41,29 @@ def file_notes(robots: _core.RobotsFile, prefix: str = "", site: str | None = No
         text = f"Warning: {prefix}robots.txt {lasting}, so all is allowed."
         notes.append(Note(text, "given-up", "warning", True, "", site))
     if (problem := _core.file_problem(robots)) is None:
-        return notes
+        return notes + _foreign_file_notes(robots, prefix, site)
     text, is_gap = f"Warning: {prefix}{problem.message}.", robots.availability == "unreachable"
     return [*notes, Note(text, problem.code, "warning", is_gap, problem.advice, site)]
+
+
+def _foreign_file_notes(robots: _core.RobotsFile, prefix: str, site: str | None) -> list[Note]:
+    text = (
+        f"Warning: {prefix}none of the file's lines is that of a robots.txt, so it blocks nothing."
+    )
+    return [Note(text, "no-records", "warning", site=site)] if _core.is_foreign(robots) else []
+
+
+def absence_blocks(robots: _core.RobotsFile | None) -> Blocks:
+    if robots and robots.availability == "no-robots-file":
+        yield Notice(
+            f"The site has no robots.txt ({why_absent(robots)}), so everything is allowed.", "plain"
+        )
+
+
+def why_absent(robots: _core.RobotsFile) -> str:
+    """For a site that counts as having no file: a refusal or a loop is told from a 404."""
+    problem = _core.file_problem(robots)
+    return problem.message if problem else robots.response.outcome if robots.response else ""
 
 
 def work_limit_note(site: str | None = None) -> Note:

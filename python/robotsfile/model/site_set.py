@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, Self
 
 from .. import _core
@@ -16,7 +15,6 @@ from ..tables.frames import readable
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, dict_rows, row_blocks
 from .batches import Batches, Files
-from .catalogue import crawler_names
 from .file import RobotsFile, as_file
 
 Path = str | os.PathLike[str]
@@ -28,7 +26,8 @@ class RobotsSet(Batches, Result):
     `files` is a mapping from a site to a `RobotsFile`, `str` or `bytes`, or a pandas, Polars or
     Arrow table. `site`, `body` and `status` name the table's columns, of which the last may be
     absent. A site is any of its URLs, or a bare domain, which covers http and https. Of several
-    rows for one site, the last good one counts. `dialect` is that of any `RobotsFile` among the
+    rows for one site, an answer (a 4xx too) beats a failed fetch, then a URL beats a bare domain,
+    and then the last wins. `dialect` is that of any `RobotsFile` among the
     values, and otherwise "google".
 
     It keeps the caller's buffers, parses a file when it is first asked, shares identical files, can
@@ -107,16 +106,6 @@ class RobotsSet(Batches, Result):
         """Whether the crawler may fetch the URL, or None if its site is not in the set."""
         return self._sites.can_fetch(url, user_agent)
 
-    def _agents_for(self, urls: object, user_agent: Any) -> Any:
-        """A set's name would pass for an unknown crawler's, which few sites block."""
-        if isinstance(user_agent, str) and "/" not in user_agent:
-            is_several = False
-            with suppress(ValueError):
-                is_several = len(crawler_names(user_agent)) > 1
-            if is_several:
-                raise ValueError(f"{user_agent!r} names several crawlers: use compare_many")
-        return super()._agents_for(urls, user_agent)
-
     def _files_for(self, urls: Any) -> tuple[Files, Any, Sequence[Note], Mapping[str, str]]:
         return self._sites, urls, self.notes, self.subject
 
@@ -187,6 +176,18 @@ def _columns_of(files: Iterable[Any]) -> tuple[list[object], list[int | None], l
     return bodies, statuses, errors
 
 
+def _as_numbers(statuses: Any) -> Any:
+    """Exports often have statuses as text."""
+    kind = str(getattr(statuses, "type", None) or getattr(statuses, "dtype", "list")).lower()
+    if statuses is None or kind.startswith(("int", "uint", "float", "double", "null")):
+        return statuses
+    values = statuses.to_pylist() if hasattr(statuses, "to_pylist") else list(statuses)
+    numbers = {
+        one: int(one) for one in set(values) if isinstance(one, str) and one.strip().isdecimal()
+    }
+    return [numbers.get(one, one) for one in values]
+
+
 def _table_columns(
     table: Any, site: str, body: str, status: str | None
 ) -> tuple[Any, Any, Any, Any]:
@@ -213,4 +214,4 @@ def _table_columns(
     sites, bodies, statuses, errors = (
         readable(table[name], name) if name in names else None for name in wanted
     )
-    return sites, bodies, statuses, errors
+    return sites, bodies, _as_numbers(statuses), errors

@@ -48,7 +48,8 @@ class Verdict(_core.Verdict, Result):
     @property
     def notes(self) -> tuple[Note, ...]:
         """Why the verdict may mislead, as when the file is a web page."""
-        return tuple(file_notes(self.robots))
+        caveats = filter(None, [_core.operator_caveat(self)])
+        return (*file_notes(self.robots), *(Note(f"{one}.", "read-otherwise") for one in caveats))
 
     @property
     def has_findings(self) -> bool:
@@ -63,7 +64,7 @@ class Verdict(_core.Verdict, Result):
 
     def blocks(self, limit: int) -> Blocks:
         heading, *explanation = verdict_blocks(self)
-        yield from (heading, *note_blocks(self.notes, limit), *explanation)
+        yield from (heading, *note_blocks(file_notes(self.robots), limit), *explanation)
         if self.line and not self.allowed:
             yield IF_BLOCKED
 
@@ -74,9 +75,15 @@ class Verdict(_core.Verdict, Result):
             **decision_fields(self),
             "path": self.path,
             "matches": self.matches,
-            "note": _core.identify(self.crawler).caveat,
+            "note": caveat_of(self),
             "robots": source_fields(self.robots),
         }
+
+
+def caveat_of(verdict: Verdict) -> str | None:
+    """Why the crawler may not do as the verdict says."""
+    caveats = _core.operator_caveat(verdict), _core.identify(verdict.crawler).caveat
+    return "; ".join(filter(None, caveats)) or None
 
 
 def decision_fields(verdict: Verdict) -> dict[str, object]:
@@ -103,6 +110,7 @@ def verdict_blocks(verdict: Verdict) -> Blocks:
         "Because": verdict.grounds,
         "Group": verdict.via and routes[verdict.via],
         "Source": describe(robots) if robots.response or in_draft else None,
+        "But": _core.operator_caveat(verdict),
         "Note": caveat and f"{crawler}: {caveat}",
     }
     yield Facts({label: fact for label, fact in facts.items() if fact})

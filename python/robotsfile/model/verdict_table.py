@@ -6,6 +6,7 @@ from typing import Any, Self
 from .. import _core
 from ..render.blocks import Blocks, Heading, Rows, Tone
 from ..render.words import counted, listed
+from ..tables.frames import index_of
 from ..tables.result import Note, gap, note_blocks
 from ..tables.table import Table, row_blocks
 
@@ -17,7 +18,7 @@ _COUNTED = {
     "unreachable-sites": ("{} blocked, as the stored robots.txt is a failed fetch.", ""),
     "no-verdict": (
         "{} could not be judged.",
-        "Each is missing, not a URL, or on another site than the file (see --site).",
+        "Each is missing, not a URL, on another site than the file, or has no crawler.",
     ),
 }
 
@@ -54,7 +55,14 @@ def unjudged_notes(count: int, total: int | None = None) -> list[Note]:
 def counted_notes(judged: _core.Judged, files: object) -> list[Note]:
     """A set has too many files for a note on each that is unreachable."""
     unreachable = judged.unreachable * isinstance(files, _core.SiteSet)
-    return _counted("unknown-site", judged.unknown) + _counted("unreachable-sites", unreachable)
+    return [
+        *_counted("unknown-site", judged.unknown),
+        *_counted("unreachable-sites", unreachable),
+        *(
+            Note(f"{habit}, so it may decide some of these URLs the other way.", "read-otherwise")
+            for habit in judged.departures
+        ),
+    ]
 
 
 def summed_notes(notes: Iterable[Note]) -> tuple[Note, ...]:
@@ -73,6 +81,11 @@ def unclashing(names: list[str], taken: Iterable[str]) -> list[str]:
     return names
 
 
+def renaming_notes(name: str, usual: str) -> list[Note]:
+    text = f"Warning: the list has a column of ours already, so the new verdicts are in {name!r}."
+    return [Note(text, "renamed-columns", "warning")] * (name != usual)
+
+
 def refuse_ambiguous(urls: object, findings: Callable[[list[str]], int]) -> None:
     """A list passes only if it does however its lines are read."""
     if isinstance(urls, Table) and (pairs := urls.other_readings):
@@ -85,24 +98,35 @@ def refuse_ambiguous(urls: object, findings: Callable[[list[str]], int]) -> None
             )
 
 
-def verdict_rows(table: Table, limit: int) -> Blocks:
+def verdict_rows(table: Table, limit: int, hidden: Sequence[str] = ()) -> Blocks:
     """Beside a long URL there is no room for a reason that the rule already gives."""
     flags = [
         name for name, kind in table.storage.kinds.items() if kind == "flag" and name != "allowed"
     ]
     if len(flags) > _MOST_FLAG_COLUMNS:
         rows = zip(*(table[:limit][name] for name in flags), strict=True)
-        whom = [
-            listed([name for name, flag in zip(flags, row, strict=True) if flag is False], 4)
-            for row in rows
-        ]
+        whom = [_blocked_for(dict(zip(flags, row, strict=True))) for row in rows]
         column = _core.Columns({"blocked_for": "text"}, [whom + [None] * (len(table) - len(whom))])
         return row_blocks(Table(table.storage.insert(2, column)), limit, hidden=flags)
+    if flags:
+        names = {name: f"allowed_{name}" if name in flags else name for name in table.columns}
+        return row_blocks(
+            Table(table.storage.select(names)), limit, hidden, {names[name]: name for name in flags}
+        )
     is_plain = {"url", "reason"} <= {*table.columns} and {*table[:limit]["reason"]} <= {
         "rule",
         "no-matching-rule",
     }
-    return row_blocks(table, limit, hidden=["reason"] * is_plain)
+    return row_blocks(table, limit, hidden=[*hidden, *["reason"] * is_plain])
+
+
+def _blocked_for(verdicts: Mapping[str, bool | None]) -> str:
+    blocked, allowed = (
+        [name for name in verdicts if verdicts[name] is flag] for flag in (False, True)
+    )
+    if len(blocked) <= len(allowed):
+        return listed(blocked, 4)
+    return f"all but {listed(allowed, 4)}" if allowed else "all"
 
 
 def blocked_first(columns: _core.Columns) -> _core.Columns:
@@ -142,13 +166,19 @@ class VerdictTable(Table):
                 len(self.columns), _core.Columns({"weight": "float"}, [values])
             )
             subject["Weight"] = name
-        return VerdictTable(columns, self.title, notes, subject)
+        table = VerdictTable(columns, self.title, notes, subject)
+        table.pandas_index = index_of(urls)
+        return table
 
     @property
     def has_findings(self) -> bool:
         return self.storage.count("allowed", False) > 0
 
     def blocks(self, limit: int) -> Blocks:
+        return self.verdict_blocks(limit)
+
+    def verdict_blocks(self, limit: int, hidden: Sequence[str] = ()) -> Blocks:
+        """The parts to draw, less some columns."""
         counts = {value: self.storage.count("allowed", value) for value in GRAVEST_FIRST}
         heading = tally(self.title, counts, self.notes)
         if "weight" in self.columns:
@@ -163,7 +193,7 @@ class VerdictTable(Table):
         yield heading
         # If only some rows are drawn, they must be the ones that matter.
         rows = Table(blocked_first(self.storage)) if len(self) > limit else self
-        yield from verdict_rows(rows, limit) if rows else ()
+        yield from verdict_rows(rows, limit, hidden) if rows else ()
         yield from note_blocks(self.notes, limit)
 
 

@@ -10,7 +10,7 @@ from ..tables.cells import in_words
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows, dict_rows
 from .catalogue import crawler_list, crawler_names, means_everyone
-from .provenance import describe, file_notes
+from .provenance import absence_blocks, describe, file_notes
 
 EXPECTED = {"allowed": True, "allow": True, "blocked": False, "block": False}
 EXPECTED |= {"disallowed": False, "disallow": False}
@@ -113,6 +113,7 @@ class Verification(Result):
 
     def blocks(self, limit: int) -> Blocks:
         yield self.summary()
+        yield from absence_blocks(self.robots)
         failures = self.failures
         yield from (Notice(str(failure), "bad") for failure in failures[:limit])
         yield from more(limit, len(failures), "failure")

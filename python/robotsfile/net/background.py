@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_PATIENCE = 1.0
+_SLOW_AFTER_SECONDS = 1.0
 _SLOW_FOR_EACH_SLOT = 7
 
 _lock = threading.Lock()
@@ -81,7 +81,7 @@ class Slots:
             if held:
                 held.pop().release()
 
-        timer = asyncio.get_running_loop().call_later(_PATIENCE, step_aside)
+        timer = asyncio.get_running_loop().call_later(_SLOW_AFTER_SECONDS, step_aside)
 
         def release(*_: object) -> None:
             timer.cancel()

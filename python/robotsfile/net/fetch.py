@@ -20,7 +20,7 @@ from .background import in_thread
 from .connection import PrivateAddressError, Route
 from .redirects import absolute, redirect_target
 from .response import PROXY_FAILURE, Response, status_error
-from .transport import ProxyAddressError, pool_for, proxy_at
+from .transport import pool_for, proxy_at
 
 USER_AGENT = f"robotsfile/{_core.VERSION} (robots.txt tester)"
 # Any other header may be a secret.
@@ -97,6 +97,7 @@ class Fetcher:
         public_only: bool,
         logins: Logins,
         conditions: Mapping[str, Mapping[str, str]] | None = None,
+        most_redirects: int = _core.MAX_REDIRECTS,
     ) -> Download:
         """Raises only if `url` is not an HTTP URL. `conditions` are headers for certain URLs."""
         url = requested_url = absolute(url)
@@ -108,7 +109,7 @@ class Fetcher:
         try:
             async with asyncio.timeout_at(deadline):
                 while True:
-                    status, site = None, _core.site(url)
+                    status, headers, site = None, {}, _core.site(url)
                     sent = self._headers_for(site.origin, logins) | {
                         **(conditions or {}).get(url, {})
                     }
@@ -121,7 +122,8 @@ class Fetcher:
                             await _read(answer, headers, limit + 1) if 200 <= status < 300 else b""
                         )
                     location = headers.get("location", [None])[0]
-                    if (target := redirect_target(url, status, location, redirects)) is None:
+                    target = redirect_target(url, status, location, redirects, most_redirects)
+                    if target is None:
                         break
                     redirects.append(url := target)
         except _FAILURES as failure:
@@ -202,7 +204,7 @@ def _cause(failure: BaseException, status: int | None) -> str:
             words = "the body is cut short, or its framing is broken"
         case _ if is_malformed:
             words = f"connection failure: the server hung up, or its answer is not HTTP ({failure})"
-        case PrivateAddressError() | ProxyAddressError() | ValueError():
+        case PrivateAddressError() | ValueError():
             words = str(failure)
         case OSError(errno=int(number)):
             words = f"connection failure: {os.strerror(number)}"

@@ -3,6 +3,9 @@
 from .. import _core
 from .._types import Text
 
+PAGE_REDIRECTS = 10
+"""Google follows so many for anything but robots.txt."""
+
 
 def absolute(url: Text) -> str:
     """The URL with its scheme, and without credentials or fragment."""
@@ -10,11 +13,15 @@ def absolute(url: Text) -> str:
     return site.origin + site.path
 
 
-def redirect_target(url: str, status: int, location: str | None, followed: list[str]) -> str | None:
+def redirect_target(
+    url: str,
+    status: int,
+    location: str | None,
+    followed: list[str],
+    most: int = _core.MAX_REDIRECTS,
+) -> str | None:
     """Where to go next, if the answer is a redirect that may still be followed."""
-    if not (
-        300 <= status < 400 and status != 304 and location and len(followed) < _core.MAX_REDIRECTS
-    ):
+    if not (300 <= status < 400 and status != 304 and location and len(followed) < most):
         return None
     try:
         # Headers arrive as Latin-1, which gives their bytes back.

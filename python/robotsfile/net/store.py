@@ -5,11 +5,12 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 from weakref import WeakSet
 
 from .._core import Freshness
@@ -17,10 +18,9 @@ from .headers import Caching
 from .response import Response
 from .state import State, Version
 
-FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"RBTS")
-_BUSY_SECONDS = 30
-_SCHEMA = (
+_BUSY_SECONDS, _WATCH_SECONDS = 30, 600
+_FIRST_FORMAT = (
     "CREATE TABLE bodies (digest BLOB PRIMARY KEY, content BLOB NOT NULL)",
     """CREATE TABLE versions (
         id INTEGER PRIMARY KEY, origin TEXT NOT NULL, first_seen REAL NOT NULL,
@@ -34,13 +34,29 @@ _SCHEMA = (
     ) WITHOUT ROWID""",
     "CREATE TABLE claims (origin TEXT PRIMARY KEY, until REAL NOT NULL) WITHOUT ROWID",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
-_VERSIONS = """SELECT first_seen, last_seen, response, digest, content
-    FROM versions LEFT JOIN bodies USING (digest) WHERE origin = ? ORDER BY id"""
+# The statements that lead to each format from the one before.
+_MIGRATIONS = (
+    _FIRST_FORMAT,
+    (
+        """CREATE TABLE told (
+            origin TEXT PRIMARY KEY, version INTEGER NOT NULL, down_since REAL
+        ) WITHOUT ROWID""",
+    ),
+)
+FORMAT_VERSION = len(_MIGRATIONS)
+_VERSIONS = """SELECT id, first_seen, last_seen, response, digest, content
+    FROM versions LEFT JOIN bodies USING (digest) WHERE origin = ? AND id >= ? ORDER BY id"""
 
 _STORES: WeakSet["Store"] = WeakSet()
 _lock = threading.Lock()
+
+
+class Told(NamedTuple):
+    """How far `watch` has reported on an origin: its last version, and any outage."""
+
+    version: int
+    down_since: float | None
 
 
 class Store:
@@ -54,14 +70,22 @@ class Store:
         self._lock = threading.Lock()
         with _lock, self._failures_named():
             _STORES.add(self)
-            if self._version():
+            if self._format_version() == FORMAT_VERSION:
                 return
         with self._transaction(writes=True) as database:
-            if not database.execute("PRAGMA user_version").fetchone()[0]:
-                for statement in _SCHEMA:
-                    database.execute(statement)
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            for statement in chain.from_iterable(_MIGRATIONS[version:]):
+                database.execute(statement)
+            database.execute(f"PRAGMA user_version = {max(version, FORMAT_VERSION)}")
 
-    def _version(self) -> int:
+    @classmethod
+    def existing(cls, path: str | os.PathLike[str]) -> Self:
+        """For reading, where a slip in the name is not to make an empty store."""
+        if not Path(path).exists():
+            raise OSError(f"there is no store {os.fspath(path)}")
+        return cls(path)
+
+    def _format_version(self) -> int:
         """Of a file that can be used, or 0 if it is new."""
         # SQLite takes a file of one byte for an empty one.
         if self.path.exists() and self.path.stat().st_size == 1:
@@ -69,7 +93,7 @@ class Store:
         # A connection that can write would fold a log that was left behind into the file.
         has_log = Path(f"{self.path}-wal").exists() and self.path.exists()
         address = f"{self.path.as_uri()}?mode={'ro' if has_log else 'rwc'}"
-        with closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as database:
+        with closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)) as database:
             kind, version, tables = database.execute(
                 "SELECT *, (SELECT count(*) FROM sqlite_master) "
                 "FROM pragma_application_id, pragma_user_version"
@@ -92,7 +116,7 @@ class Store:
 
     def _connect(self) -> sqlite3.Connection:
         database = sqlite3.connect(
-            self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         give_up_at = time.monotonic() + _BUSY_SECONDS
         while True:
@@ -154,8 +178,54 @@ class Store:
 
     def history(self, origin: str) -> tuple[list[Version], State | None]:
         with self._transaction() as database:
-            versions = list(map(_version, database.execute(_VERSIONS, (origin,))))
+            versions = list(map(_version, database.execute(_VERSIONS, (origin, 0))))
             return versions, _state(database, origin)
+
+    @contextmanager
+    def one_watch_at_a_time(self) -> Iterator[None]:
+        """The lock is a database of its own, so it stops no client and ends with its process."""
+        give_up_at = time.monotonic() + _WATCH_SECONDS
+        with self._failures_named():
+            lock = sqlite3.connect(f"{self.path}-watch", timeout=0.5, isolation_level=None)
+        with closing(lock):
+            while not lock.in_transaction:
+                try:
+                    lock.execute("BEGIN EXCLUSIVE")
+                except sqlite3.Error as error:
+                    if (
+                        error.sqlite_errorcode != sqlite3.SQLITE_BUSY
+                        or time.monotonic() > give_up_at
+                    ):
+                        raise OSError(f"{self.path}-watch cannot be locked: {error}") from None
+            yield
+
+    def start_watching(self, origins: Sequence[str]) -> None:
+        """For an origin that is new to `watch`, what the store has by now is no news."""
+        with self._transaction(writes=True) as database:
+            database.executemany(
+                """INSERT OR IGNORE INTO told
+                SELECT :origin, coalesce(max(id), 0), NULL FROM versions WHERE origin = :origin""",
+                ({"origin": origin} for origin in origins),
+            )
+
+    def untold(self, origin: str) -> tuple[dict[int, Version], State, Told]:
+        """By their ids, the last version that was told of and all that followed."""
+        with self._transaction() as database:
+            query = "SELECT version, down_since FROM told WHERE origin = ?"
+            told = Told(*database.execute(query, (origin,)).fetchone())
+            rows = database.execute(_VERSIONS, (origin, told.version))
+            state = _state(database, origin)
+            assert state
+            return {row[0]: _version(row) for row in rows}, state, told
+
+    def record_told(self, told: Mapping[str, Told]) -> None:
+        with self._transaction(writes=True) as database:
+            rows = ((origin, *one) for origin, one in told.items())
+            database.executemany("REPLACE INTO told VALUES (?, ?, ?)", rows)
+
+    def origins(self) -> list[str]:
+        with self._transaction() as database:
+            return [origin for (origin,) in database.execute("SELECT origin FROM origins")]
 
     def states(self) -> dict[str, State]:
         with self._transaction() as database:
@@ -182,7 +252,7 @@ def _response(text: str) -> Response:
 
 
 def _version(row: tuple[Any, ...]) -> Version:
-    first_seen, last_seen, response, digest, content = row
+    _, first_seen, last_seen, response, digest, content = row
     if sha256(content).digest() != digest:
         raise sqlite3.Error("it is damaged")
     return Version(first_seen, last_seen, _response(response), content)
@@ -194,7 +264,7 @@ def _state(database: sqlite3.Connection, origin: str) -> State | None:
     ):
         return None
     _, *times, failure, caching, is_public = row
-    good = database.execute(f"{_VERSIONS} DESC LIMIT 1", (origin,)).fetchone()
+    good = database.execute(f"{_VERSIONS} DESC LIMIT 1", (origin, 0)).fetchone()
     if not (good or failure):
         raise sqlite3.Error("it is damaged")
     return State(

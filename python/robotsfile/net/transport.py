@@ -11,10 +11,6 @@ import httpcore2
 from .connection import Route
 
 
-class ProxyAddressError(ValueError):
-    pass
-
-
 async def pool_for(origin: str, route: Route, proxy: str | None) -> httpcore2.AsyncConnectionPool:
     """Connections are not reused, since each must be judged for its own fetch."""
     site = urlsplit(origin)
@@ -40,7 +36,7 @@ def proxy_at(url: str) -> httpcore2.Proxy:
         )
     except (ValueError, TypeError):
         # The error's own text would show the proxy's password.
-        raise ProxyAddressError(
+        raise ValueError(
             "the proxy is not an http or https URL, with any password percent-encoded"
         ) from None
     name, password = (unquote_to_bytes(part or "") for part in (parts.username, parts.password))

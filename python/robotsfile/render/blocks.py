@@ -8,13 +8,14 @@ Tone: TypeAlias = Literal["bad", "mixed", "plain", "good"]
 
 class Heading(NamedTuple):
     """`badge` is a word to set before it, in the tone. A page of this title opens with the
-    `detail` and `advice`."""
+    `detail` and `advice`. A section is a large part of a long page."""
 
     text: str
     detail: str = ""
     tone: Tone | None = None
     badge: str = ""
     advice: str = ""
+    is_section: bool = False
 
 
 class Facts(NamedTuple):
@@ -80,6 +81,22 @@ class Source(NamedTuple):
     lines: Sequence[Line]
 
 
+class Series(NamedTuple):
+    """`parts` are each a part of the total at the same place."""
+
+    label: str
+    totals: Sequence[int]
+    parts: Sequence[int]
+
+
+class Timeline(NamedTuple):
+    """Bars over time, a row for each series. `part` says what the parts of the bars are."""
+
+    times: Sequence[str]
+    series: Sequence[Series]
+    part: str
+
+
 class More(NamedTuple):
     """A list was cut. The renderer says how to get the rest, unless `how` does."""
 
@@ -89,7 +106,7 @@ class More(NamedTuple):
     how: str = ""
 
 
-Block: TypeAlias = Heading | Facts | Notice | Rows | Source | More
+Block: TypeAlias = Heading | Facts | Notice | Rows | Source | Timeline | More
 Blocks: TypeAlias = Iterator[Block]
 
 

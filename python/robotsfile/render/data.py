@@ -32,7 +32,7 @@ def write_json(fields: Iterable[tuple[str, object]], stream: TextIO) -> None:
 
 def _without_passwords(document: str) -> str:
     """String by string, so that no edit can run from one into the next."""
-    if "@" not in document:
+    if "@" not in document and "%40" not in document:
         return document
     return _STRING.sub(
         lambda found: json.dumps(without_credentials(json.loads(found[0]))), document
@@ -49,7 +49,7 @@ def _named(value: object) -> object:
         value = value._asdict()
     if isinstance(value, Mapping):
         return {key: _named(item) for key, item in value.items()}
-    return list(map(_named, value)) if isinstance(value, list | tuple) else value
+    return list(map(_named, value)) if isinstance(value, list | tuple | Iterator) else value
 
 
 def csv_cell(value: object) -> str:

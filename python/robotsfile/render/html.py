@@ -26,9 +26,15 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
-def fragment(blocks: Iterable[Block], how: str) -> str:
-    """`how` says how to get the rest of a list that is cut."""
-    return _templates().get_template("blocks.html").render(blocks=_gravest_first(blocks), how=how)
+def style() -> str:
+    return _templates().get_template("style.css").render()
+
+
+def fragment(blocks: Iterable[Block], how: str, is_styled: bool = True) -> str:
+    """`how` says how to get the rest of a list that is cut. Unless it `is_styled`, the page must
+    have `style()`."""
+    template = _templates().get_template("blocks.html")
+    return template.render(blocks=_gravest_first(blocks), how=how, is_styled=is_styled)
 
 
 def page(title: str, subject: Mapping[str, str], blocks: Iterable[Block], how: str) -> str:

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .blocks import Block, Cell, Facts, Heading, More, Notice, Rows, Source
+from .blocks import Block, Cell, Facts, Heading, More, Notice, Rows, Source, Timeline
 from .words import counted, listed, safe
 
 _STYLES = {"good": "green", "bad": "bold red", "mixed": "yellow", "plain": "", None: ""}
@@ -68,6 +68,8 @@ def _draw(blocks: Iterable[Block], how: str, width: int, colour: bool) -> str:
 
 def _renderable(block: Block, how: str, width: int) -> RenderableType:
     match block:
+        case Heading(text, detail, is_section=True):
+            return Text(f"== {text}" + f": {safe(detail)}" * bool(detail) + " ==", "bold")
         case Heading(text, detail, tone, badge):
             heading = Text(f"{badge}  " * bool(badge), f"bold {_STYLES[tone]}")
             rest = (safe(text), "" if badge else "bold"), f": {safe(detail)}" * bool(detail)
@@ -85,6 +87,8 @@ def _renderable(block: Block, how: str, width: int) -> RenderableType:
             return Text(f"  ... {shown:,} of {counted(total, noun)}. {block.how or how}", "dim")
         case Source():
             return Text("\n").join(_source(block))
+        case Timeline():
+            return Text("\n").join(_timeline(block))
         case Rows(layout="stacked"):
             return Text("\n").join(_stacked(block))
         case Rows(layout="grid"):
@@ -105,7 +109,7 @@ def _notice(notice: Notice) -> Text:
 
 
 def _cell(cell: Cell) -> Text:
-    text = Text(safe(cell.text, 200), _STYLES[cell.tone])
+    text = Text(safe(cell.text, 1_000), _STYLES[cell.tone])
     if cell.share is None:
         return text
     filled = round(_BAR * cell.share)
@@ -160,8 +164,19 @@ def _grid(block: Rows) -> Iterator[Text]:
         line = Text(f"  {safe(label.text, 200):{width}}  ")
         for cell in (cell for cell in columns if cell != usual):
             line.append(f"{listed(columns[cell])}: {cell.text}; ", _STYLES[cell.tone])
-        others = "all" if len(columns) == 1 else "the rest"
+        others = listed(columns[usual]) if len(columns[usual]) <= 3 else "the rest"
+        others = "all" if len(columns) == 1 else others
         yield line.append(f"{others}: {usual.text}", _STYLES[usual.tone])
+
+
+def _timeline(block: Timeline) -> Iterator[Text]:
+    width = min(17, max(len(series.label) for series in block.series))
+    for label, totals, parts in block.series:
+        line = Text(f"  {safe(label)[:width]:{width}} ")
+        for total, part in zip(totals, parts, strict=True):
+            line.append(" ▁▂▃▄▅▆▇█"[-(-8 * total // max(totals))], _STYLES["bad"] * bool(part))
+        yield line
+    yield Text(f"  From {block.times[0]} to {block.times[-1]}.", "dim")
 
 
 def _source(block: Source) -> Iterator[Text]:

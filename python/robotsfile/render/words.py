@@ -8,7 +8,7 @@ from .._core import escape_for_display, without_credentials
 
 def safe(text: str, longest: int = 700) -> str:
     """With nothing in it that could drive a terminal or hide from the eye."""
-    text = without_credentials(text) if "@" in text else text
+    text = without_credentials(text)
     return escape_for_display(text if len(text) <= longest else f"{text[:longest]}...")
 
 

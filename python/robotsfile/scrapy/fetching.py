@@ -16,11 +16,17 @@ from ..net.response import PROXY_FAILURE, Response, status_error
 logger = logging.getLogger(__package__)
 
 PRIORITY = 1000
-_LONGEST_TIMEOUT = 30
 _COPIED_META = ("download_handler", "proxy", "http_user", "http_pass", "http_auth_domain")
 _LIMIT, _RECEIVED = "_robotsfile_limit", "_robotsfile_received"
 # Each download handler and version of Scrapy has classes of its own for these.
 _is_absent = re.compile(r"CannotResolveHost|DNSLookup|ConnectionRefused").search
+_CAUSES = {
+    r"^\w*(CannotResolveHost|DNSLookup)": "DNS failure",
+    r"^\w*ConnectionRefused": "connection failure: Connection refused",
+    r"^\w*Timeout": "timed out",
+    r"^\w*DataLoss": "the body is cut short",
+    r"Connection(Done|Lost)": "connection failure: the server hung up",
+}
 
 
 class Attempt(NamedTuple):
@@ -41,7 +47,9 @@ def robots_url(request: Request) -> str:
     return f"{scheme}//{authority.partition('?')[0].partition('#')[0]}/robots.txt"
 
 
-async def fetch(crawler: Crawler, trigger: Request, limit: int, uses_cache: bool) -> Attempt:
+async def fetch(
+    crawler: Crawler, trigger: Request, limit: int, uses_cache: bool, timeout: float
+) -> Attempt:
     """Redirects and retries are ours to handle, since the stock rules for both are too lax."""
     engine: Any = crawler.engine
     stats: Any = crawler.stats
@@ -53,7 +61,7 @@ async def fetch(crawler: Crawler, trigger: Request, limit: int, uses_cache: bool
         "dont_retry": True,
         "allow_offsite": True,
         "dont_cache": not uses_cache,
-        "download_timeout": min(crawler.settings.getfloat("DOWNLOAD_TIMEOUT"), _LONGEST_TIMEOUT),
+        "download_timeout": min(crawler.settings.getfloat("DOWNLOAD_TIMEOUT"), timeout),
         # Scrapy's limit would fail a file that is to be cut.
         "download_maxsize": 0,
         "download_warnsize": 0,
@@ -85,10 +93,8 @@ async def fetch(crawler: Crawler, trigger: Request, limit: int, uses_cache: bool
     except Exception as error:
         stats.inc_value(f"robotstxt/exception_count/{type(error)}")
         logger.debug("Error downloading robots.txt for %s", trigger, exc_info=True)
-        # Scrapy's errors may quote the URL's credentials.
-        cause = re.sub(r"[^\s/'\"]+@", "", f"{type(error).__name__}: {error}"[:2000])[:200]
         is_proxied = bool(request.meta.get("proxy"))
-        cause = f"{PROXY_FAILURE}: " * is_proxied + escape_for_display(cause)
+        cause = f"{PROXY_FAILURE}: " * is_proxied + _cause(error)
         is_absent = bool(_is_absent(type(error).__name__)) and not is_proxied
         return Attempt(Response(None, tuple(redirects), error=cause), is_absent=is_absent)
     stats.inc_value("robotstxt/response_count")
@@ -98,6 +104,13 @@ async def fetch(crawler: Crawler, trigger: Request, limit: int, uses_cache: bool
         fault = "the body is cut short or damaged"
     answer = Response(response.status, tuple(redirects), error=fault)
     return Attempt(answer, response.body[: limit + 1] if answer.is_success else b"", response)
+
+
+def _cause(error: Exception) -> str:
+    text = f"{type(error).__name__}: {error}"[:2000]
+    known = (words for pattern, words in _CAUSES.items() if re.search(pattern, text))
+    # Scrapy's errors may quote the URL's credentials.
+    return next(known, None) or escape_for_display(re.sub(r"[^\s/'\"]+@", "", text)[:200])
 
 
 class BodyMiddleware:

@@ -28,6 +28,7 @@ logger = logging.getLogger(__package__)
 # With the back-off, the last of these comes after seven seconds.
 _TRIES_OF_AN_ABSENT_HOST = 4
 _MOST_PROXIES = 8
+_TIMEOUT, _HURRIED_TIMEOUT = 30.0, 2.0
 _SLOW_SECONDS, _MOST_SLOW_HOSTS = 0.5, 10_000
 
 
@@ -51,6 +52,8 @@ class Host:
     def __init__(self, origin: str, entry: Entry | None) -> None:
         self.origin, self.entry = origin, entry
         self.is_fetching = self.is_given_up = False
+        self.needs_patience = False
+        """A hurried fetch ran out of time."""
         self.failing_since: float | None = None
         self.tries = 0
         self.response: http.Response | None = None
@@ -100,11 +103,11 @@ class Hosts:
         )
         self.cache = Cache(settings.getint("ROBOTSFILE_MAX_HOSTS", 50_000))
         self._waiting: WeakValueDictionary[str, Host] = WeakValueDictionary()
-        self.fetches = 0
+        self.fetches = self.patient_fetches = 0
         self.slow: dict[str, None] = {}
         self.on_change: Callable[[], None] = lambda: None
         job = settings.get("JOBDIR")
-        self._store = None
+        self._store, self._has_job = None, bool(job)
         if path := settings.get("ROBOTSFILE_STORE", job and Path(job, "robots.db")):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             self._store, self._limit = Store(path), _core.size_limit("rfc9309")
@@ -123,8 +126,9 @@ class Hosts:
             if len(self.slow) > _MOST_SLOW_HOSTS:
                 del self.slow[next(iter(self.slow))]
 
-    def refresh(self, host: Host) -> None:
-        """Takes a fresh file from the store, or else starts a fetch."""
+    def refresh(self, host: Host, is_hurried: bool = False) -> None:
+        """Takes a fresh file from the store, or else starts a fetch. If a hurried one runs out of
+        time, that is no failure of the host's."""
         request = host.trigger()
         is_shared = not (_core.site(request.url).credentials or "http_user" in request.meta)
         if host.entry is None and is_shared and (state := self._stored(host.origin)):
@@ -132,7 +136,8 @@ class Hosts:
             if not host.is_due(time.time()):
                 return
         host.is_fetching, self.fetches = True, self.fetches + 1
-        deferred_from_coro(self._fetch(host, request, is_shared))
+        self.patient_fetches += not is_hurried
+        deferred_from_coro(self._fetch(host, request, is_shared, is_hurried))
 
     def _stored(self, origin: str) -> State | None:
         try:
@@ -155,11 +160,16 @@ class Hosts:
         self.cache.put(host.origin, entry)
         return entry
 
-    async def _fetch(self, host: Host, trigger: Request, is_shared: bool) -> None:
+    async def _fetch(self, host: Host, trigger: Request, is_shared: bool, is_hurried: bool) -> None:
         try:
             # The HTTP cache would serve a stored failure, or an expired file, for ever.
             uses_cache = self.is_replay or host.entry is None
-            attempt = await fetch(self._crawler, trigger, self._limit, uses_cache)
+            timeout, start = _HURRIED_TIMEOUT if is_hurried else _TIMEOUT, time.monotonic()
+            attempt = await fetch(self._crawler, trigger, self._limit, uses_cache, timeout)
+            is_late = attempt.response is None and time.monotonic() - start > 0.9 * timeout
+            host.needs_patience = is_hurried and is_late
+            if host.needs_patience:
+                return
             entry = self._record(host, attempt, is_shared)
             if (response := attempt.response) is not None:
                 self.observe(host.origin, response.request or trigger)
@@ -178,6 +188,7 @@ class Hosts:
             self._record(host, Attempt(Response(None, error=type(error).__name__)), False)
         finally:
             host.is_fetching, self.fetches = False, self.fetches - 1
+            self.patient_fetches -= not is_hurried
             host.wake()
             self.on_change()
 
@@ -198,10 +209,13 @@ class Hosts:
             host.failing_since, host.is_given_up = None, False
             if state.failure and host.tries == 1:
                 _log(logging.WARNING, host, "the crawl goes on by what it last said")
+            elif problem := _core.file_problem(entry.robots):
+                logger.info("%s/robots.txt: %s", host.origin, problem.message)
             return entry
         if host.failing_since is None and not host.is_given_up:
             host.failing_since = now
-            _log(logging.INFO, host, "its requests wait")
+            wait = entry.freshness.fetch_at - now
+            _log(logging.INFO, host, f"its requests wait, and the next try is in {wait:.0f} s")
         most = min(
             self._most_tries or 1 << 30, _TRIES_OF_AN_ABSENT_HOST if attempt.is_absent else 1 << 30
         )
@@ -226,7 +240,8 @@ class Hosts:
     def _give_up(self, host: Host) -> None:
         if not host.is_given_up:
             host.is_given_up = True
-            outcome = "not sent until it answers" if self.is_strict else "sent anyway"
+            outcome = "kept for the next run" if self._has_job else "refused"
+            outcome = outcome if self.is_strict else "sent anyway"
             outcome = "served from the HTTP cache only" if self.is_replay else outcome
             _log(logging.WARNING, host, f"the host's requests are {outcome}")
 

@@ -19,6 +19,8 @@ from .report import Forbidden, Report
 
 logger = logging.getLogger(__package__)
 
+_REPORTED = "_robotsfile_reported"
+
 
 class RobotsMiddleware:
     """Takes the place of Scrapy's `RobotsTxtMiddleware`. `Addon` enables it."""
@@ -90,7 +92,8 @@ class RobotsMiddleware:
         # In a replay, the request gets no further than the HTTP cache.
         is_offline = self.hosts.is_replay and not request.meta.get("dont_cache")
         is_excused = (self._allows_unreachable or is_offline) and verdict.reason == "unreachable"
-        if not verdict.allowed and not is_excused:
+        is_reported = not self._is_enforced and request.meta.get(_REPORTED) == request.url
+        if not (verdict.allowed or is_excused or is_reported):
             refusal = self.report.add(request, verdict)
             if self._is_enforced:
                 self._stats.inc_value(
@@ -101,6 +104,8 @@ class RobotsMiddleware:
                 self.report.refused.update([origin] * (verdict.reason == "unreachable"))
                 self._start_denied |= bool(request.meta.get("is_start_request"))
                 raise refusal
+            # A retry has the same meta.
+            request.meta[_REPORTED] = request.url
             self._stats.inc_value("robotstxt/crawled_anyway")
         if interval := robots.request_interval(agent):
             self.pacing.ask(request, origin, interval)

@@ -1,7 +1,9 @@
 """Holds hosts to the delays that they ask for."""
 
+import logging
 import time
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -9,6 +11,9 @@ from scrapy.crawler import Crawler
 from .._types import Text
 from .hosts import Host
 
+logger = logging.getLogger(__package__)
+
+_LOGGED_SECONDS = 5
 _META = "_robotsfile_delay"
 
 
@@ -24,6 +29,7 @@ class Pacing:
         self._cap = crawler.settings.getfloat("ROBOTSFILE_MAX_DELAY", 60.0)
         self._is_listening = False
         self._next_at: dict[str, float] = {}
+        self._logged: WeakKeyDictionary[Host, float] = WeakKeyDictionary()
 
     def ask(self, request: Request, origin: str, seconds: float) -> None:
         request.meta[_META] = (request.url, origin, min(seconds, self._cap))
@@ -41,6 +47,9 @@ class Pacing:
         )
         if not (entry and (seconds or next_at)):
             return 0
+        if seconds >= _LOGGED_SECONDS and self._logged.get(host) != seconds:
+            self._logged[host] = seconds
+            logger.info("%s asks for a delay, and gets a request every %g s", host.origin, seconds)
         # The fetch of robots.txt is a request too.
         return float("inf") if downloads else max(next_at, entry.freshness.tried_at + seconds)
 

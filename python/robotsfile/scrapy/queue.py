@@ -69,6 +69,7 @@ class PriorityQueue(DownloaderAwarePriorityQueue):
         self._looked_at, self._other_work = 0.0, False
         total = crawler.settings.getint("CONCURRENT_REQUESTS") or 256
         self._most_fetches, self._slow_share = max(total * 3 // 4, 1), max(total // 4, 1)
+        self._most_patient = max(total // 2, 1)
         if self._middleware:
             self._middleware.queues.append(self)
             self._middleware.hosts.on_change = self._alarm.set
@@ -146,7 +147,8 @@ class PriorityQueue(DownloaderAwarePriorityQueue):
         for key in self.pqueues:
             host = self._hosts.get(key)
             if host and (ready_at := self._ready_at(host, now, active[key])) > now:
-                again_at, has_new_hosts = min(again_at, ready_at), has_new_hosts or not host.entry
+                is_new = not (host.entry or host.needs_patience)
+                again_at, has_new_hosts = min(again_at, ready_at), has_new_hosts or is_new
                 continue
             rank = (key in slow and slow_downloads >= self._slow_share, active[key])
             if rank < best_rank:
@@ -167,7 +169,10 @@ class PriorityQueue(DownloaderAwarePriorityQueue):
         hosts = middleware.hosts
         is_due = host.is_due(now)
         if is_due and hosts.fetches < self._most_fetches:
-            hosts.refresh(host)
+            # Hosts that hang must not take every turn to fetch.
+            is_hurried = hosts.patient_fetches >= self._most_patient
+            if not (is_hurried and host.needs_patience):
+                hosts.refresh(host, is_hurried)
         if host.entry is None:
             return _NEVER
         if host.is_ready(now) and not self._is_postponed(host):

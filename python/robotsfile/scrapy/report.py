@@ -25,7 +25,7 @@ _FIELDS = ("url", "message", "reason", "line", "rule", "group", "user_agent", "r
 
 
 class Forbidden(IgnoreRequest):
-    """What an errback gets. For an unreadable URL, `reason` is "invalid-url"."""
+    """What an errback gets. `reason` is "rule", "unreachable" or "invalid-url"."""
 
     def __init__(self, verdict: Verdict | None = None, referrer: str | None = None) -> None:
         super().__init__("Forbidden by robots.txt")
@@ -37,9 +37,7 @@ class Forbidden(IgnoreRequest):
 class Report:
     def __init__(self, crawler: Crawler, is_enforced: bool) -> None:
         self._signals = crawler.signals
-        self._message = (
-            f"{'Not crawled' if is_enforced else 'Crawled anyway'}: blocked by robots.txt"
-        )
+        self._outcome = "Not crawled" if is_enforced else "Crawled anyway"
         self._stats: Any = crawler.stats
         # For each origin that was given up, how many requests met which end.
         self.refused: Counter[str] = Counter()
@@ -61,9 +59,11 @@ class Report:
     def add(self, request: Request, verdict: Verdict) -> Forbidden:
         header = request.headers.get(b"Referer")
         url, referrer = verdict.url, redact(header) if header else None
+        is_down = verdict.reason == "unreachable"
+        message = f"{self._outcome}: {'robots.txt is down' if is_down else 'blocked by robots.txt'}"
         logger.info(
             "%s: %s (%s; referrer: %s)",
-            self._message,
+            message,
             escape_for_display(url),
             verdict.grounds,
             referrer and escape_for_display(referrer),
@@ -71,7 +71,7 @@ class Report:
         if self._file:
             row = (
                 url,
-                self._message,
+                message,
                 verdict.reason,
                 verdict.line,
                 verdict.rule,

@@ -31,6 +31,7 @@ WORDS = {
     "control-token": "AI opt-out name",
     "user-fetch": "fetches for a user",
     "seo": "SEO tool",
+    "legacy": "retired",
 }
 _HEADINGS = {
     "allow": "Kind",
@@ -41,6 +42,9 @@ _HEADINGS = {
     "url": "URL",
     "urls": "URLs",
     "robots_url": "File",
+    "versus_search": "Beside Googlebot",
+    "robots_fetches": "Read robots.txt",
+    "lastmod": "Last modified",
 }
 _ACCESS: dict[str, Tone] = {"all": "good", "some": "mixed", "none": "bad"}
 
@@ -50,7 +54,7 @@ def column_of(name: str, kind: str) -> Column:
     heading = _HEADINGS.get(name, words[:1].upper() + words[1:])
     if kind in ("integer", "float"):
         return Column(heading, "number")
-    is_code = name.startswith(("rule", "url", "pattern"))
+    is_code = name.startswith(("rule", "url", "pattern", "example"))
     return Column(heading, "code" if is_code else "text")
 
 
@@ -72,6 +76,8 @@ def cell_of(name: str, value: Any) -> Cell:
             return Cell("yes" if value else "no")
         case "access", "all" | "some" | "none":
             return Cell(value, _ACCESS[value])
+        case "versus", str():
+            return Cell(value, "mixed" if value in ("worse", "different") else None)
         case "reason" | "purpose" | "availability", str():
             return Cell(in_words(value), code=value)
         case "crawler", "*":

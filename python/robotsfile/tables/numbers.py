@@ -34,7 +34,7 @@ class NumberReader:
                 doubtful = next(cell for cell in cells if _number(cell, ".") != _number(cell, ","))
                 raise ValueError(
                     f"{doubtful!r} in {self._name!r} is ambiguous: "
-                    "name the decimal mark with --decimal"
+                    "name the decimal mark with --decimal, or in read_urls with decimal="
                 )
             whole = {self._usual: whole[self._usual]}
         self._marks = list(whole)

@@ -115,6 +115,8 @@ class Result:
         """Writes what the command line would, as "text", "html", "json" or "csv"."""
         from ..render import data
 
+        if not hasattr(stream, "write"):
+            raise TypeError("stream must be an open text file, as from open(name, 'w')")
         if format == "text":
             from ..render.terminal import write_text
 

@@ -77,9 +77,10 @@ class Table(Result):
         self.notes = tuple(note if isinstance(note, Note) else _typed(note) for note in notes)
 
     @classmethod
-    def concat(cls, tables: Iterable["Table"]) -> "Table":
-        """The rows of tables that have the same columns, one table after another."""
-        tables = list(tables)
+    def concat(cls, tables: Iterable[Any]) -> "Table":
+        """The rows of tables, or of other results, that have the same columns, in turn."""
+        if not (tables := [result.to_table() for result in tables]):
+            raise ValueError("there must be at least one table, to give the columns")
         columns, first = Columns.concat([table.storage for table in tables]), tables[0]
         every = [note for table in tables for note in table.notes]
         notes = [
@@ -109,12 +110,9 @@ class Table(Result):
         return len(self.storage)
 
     def __iter__(self) -> Iterator[Any]:
-        names = tuple(self.columns)
-        for start in range(0, len(self), _ROWS_AT_A_TIME):
-            part = Table(self.storage.slice(start, start + _ROWS_AT_A_TIME))
-            yield from map(
-                _row_type(names)._make, zip(*(part[name] for name in names), strict=True)
-            )
+        make = _row_type(tuple(self.columns))._make
+        for columns in _column_batches(self):
+            yield from map(make, zip(*columns, strict=True))
 
     @overload
     def __getitem__(self, key: str) -> list[Any]: ...
@@ -126,12 +124,17 @@ class Table(Result):
         if isinstance(key, str):
             values = self.storage.values(key)
             return _times(values) if self.storage.kinds[key] == "timestamp" else values
+        if isinstance(key, list | tuple):
+            raise TypeError("a table takes one column's name, a row's number or a slice")
         rows = range(len(self))[key]
         if isinstance(rows, int):
             return next(iter(Table(self.storage.slice(rows, rows + 1))))
-        if rows.step == 1:
-            return self._with(self.storage.slice(rows.start, rows.stop))
-        return self._with(self.storage.take(rows))
+        is_run = rows.step == 1
+        part = self._with(
+            self.storage.slice(rows.start, rows.stop) if is_run else self.storage.take(rows)
+        )
+        part.pandas_index = None if self.pandas_index is None else self.pandas_index[key]
+        return part
 
     def _with(self, columns: Columns) -> Self:
         return type(self)(columns, self.title, self.notes, self.subject)
@@ -169,8 +172,10 @@ class Table(Result):
 
     def to_polars(self) -> "polars.DataFrame":
         """A Polars DataFrame."""
-        frame: polars.DataFrame = require("polars", "polars").DataFrame(self.storage)
-        return frame
+        library = require("polars", "polars")
+        frame: polars.DataFrame = library.DataFrame(self.storage)
+        # Before 1.32, Polars reads only the first part of a stream, and says nothing.
+        return frame if len(frame) == len(self) else library.DataFrame(self.storage.compacted())
 
     def blocks(self, limit: int) -> Blocks:
         yield Heading(self.title)
@@ -184,22 +189,33 @@ class Table(Result):
         from ..render.data import csv_cell
 
         yield [list(map(csv_cell, self.columns))]
-        for start in range(0, len(self), _ROWS_AT_A_TIME):
-            yield [
-                list(map(csv_cell, row))
-                for row in Table(self.storage.slice(start, start + _ROWS_AT_A_TIME))
-            ]
+        for columns in _column_batches(self):
+            # Most columns have few distinct values, and each is spelled once.
+            spellings = ({value: csv_cell(value) for value in set(cells)} for cells in columns)
+            cells = (
+                map(spelled.__getitem__, values)
+                for spelled, values in zip(spellings, columns, strict=True)
+            )
+            yield list(zip(*cells, strict=True))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.storage.__arrow_c_stream__(requested_schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._as_values(), self.title, self.notes, self.subject)
+        state = {} if self.pandas_index is None else {"pandas_index": self.pandas_index}
+        return type(self), (self._as_values(), self.title, self.notes, self.subject), state
+
+
+def _column_batches(table: Table) -> Iterator[list[list[Any]]]:
+    for start in range(0, len(table), _ROWS_AT_A_TIME):
+        part = Table(table.storage.slice(start, start + _ROWS_AT_A_TIME))
+        yield [part[name] for name in table.columns]
 
 
 def dict_rows(table: Table) -> Iterator[dict[str, Any]]:
     names = table.columns
-    return (dict(zip(names, row, strict=True)) for row in table)
+    rows = (row for columns in _column_batches(table) for row in zip(*columns, strict=True))
+    return (dict(zip(names, row, strict=True)) for row in rows)
 
 
 def row_blocks(

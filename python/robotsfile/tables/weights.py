@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
+from .frames import index_of
 from .numbers import NumberReader
 from .table import Table
 
@@ -20,12 +21,18 @@ def weights_of(urls: object, weights: str | Iterable[Any], rows: int) -> Weights
     if isinstance(weights, str):
         if not isinstance(urls, Table):
             raise TypeError("weights must hold a number for each URL, as in frame['Clicks']")
-        alike = [name for name in urls.columns if name.strip().casefold() == weights.casefold()]
+        wanted = weights.strip().casefold()
+        alike = [name for name in urls.columns if name.strip().casefold() == wanted]
         if not alike:
             raise ValueError(f"there is no column {weights!r}, only {', '.join(urls.columns)}")
         name = weights if weights in alike else alike[0]
         cells = urls[name]
     else:
+        indexes: list[Any] = [index_of(urls), index_of(weights)]
+        if all(index is not None for index in indexes) and not indexes[0].equals(indexes[1]):
+            raise ValueError(
+                "the URLs and the weights have different indexes: take both from one frame"
+            )
         name = str(getattr(weights, "name", None) or "weight")
         cells = weights.to_pylist() if hasattr(weights, "to_pylist") else list(weights)
     if len(cells) != rows:

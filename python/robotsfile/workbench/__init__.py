@@ -1,1 +1,1 @@
-"""The tester panel."""
+"""The workbench: one editor, shown in a notebook and by `robotsfile serve`."""

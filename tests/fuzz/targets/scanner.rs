@@ -1,7 +1,6 @@
 #![no_main]
 
 use robotsfile::crawlers::Agent;
-use robotsfile::documents::sitemap::Sitemap;
 use robotsfile::robots::RobotsFile;
 use robotsfile::syntax::{Lines, escape_for_display};
 
@@ -17,10 +16,5 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (file, agent) = (RobotsFile::parse(data, robotsfile_fuzz::dialect(data)), Agent::unnamed());
     let selection = file.select(&agent);
     assert!(selection.request_interval().is_none_or(|seconds| seconds >= 0.0));
-    drop((
-        selection.content_signals(b"/"),
-        selection.visit_time(),
-        file.defect(),
-        Sitemap::read(data),
-    ));
+    drop((selection.content_signals(b"/"), selection.visit_time(), file.defect()));
 });

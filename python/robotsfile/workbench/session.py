@@ -1,0 +1,186 @@
+"""Answers the front end's requests, whichever way they travel.
+
+The front end holds the file as a `source`: its bytes as text, in which each byte that is not UTF-8
+is a lone surrogate. So no edit can change a byte that it does not touch.
+"""
+
+import json
+from base64 import b64decode
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from .. import _core
+from .._types import Dialect
+from ..model.editing import PROVEN, set_verdict, shrinkage
+from ..model.file import RobotsFile, fetch_hosted
+from ..model.provenance import describe, name_of, why_absent
+from ..render.blocks import Notice
+from ..render.words import counted, safe
+from .review import draw, refusal, review
+
+Message = dict[str, Any]
+
+MAX_BYTES = 2 << 20
+_TOO_LARGE = f"the workbench takes files of up to {MAX_BYTES >> 20} MiB"
+_KEPT = "The text and the verdicts below are as they were."
+_EXAMPLE = b"""\
+# A made-up shop, with three mistakes to find.
+User-agent: *
+Disallow: /checkout/
+Disallow: /search
+Allow: /search/about
+Dissallow: /*.pdf$
+Disallow: drafts/
+
+User-agent: bingbot
+Crawl-delay: 5
+
+User-agent: GPTBot
+Disallow: /
+
+Sitemap: https://shop.example/sitemap.xml
+"""
+
+
+class Session:
+    """`state` is that of the view that was edited last, from which a new view starts."""
+
+    def __init__(
+        self,
+        robots: RobotsFile,
+        urls: str = "/",
+        crawlers: str = "Googlebot",
+        timeout: float = 10.0,
+        user_agent: str | None = None,
+    ) -> None:
+        self._dialect: Dialect = robots.dialect
+        self._timeout, self._user_agent = timeout, user_agent
+        self._given, self._edited_at = robots, 0
+        self._fetched: deque[RobotsFile] = deque(maxlen=16)
+        self.state: Message = {"file": _opened(robots), "urls": urls, "crawlers": crawlers}
+
+    @property
+    def robots(self) -> RobotsFile:
+        return self._parsed(self.state["file"]["source"], self.state["file"]["site"])
+
+    def answer(self, request: str | bytes) -> str:
+        """Both are JSON in ASCII, which carries lone surrogates through any channel."""
+        try:
+            reply = self._act(json.loads(request))
+        except (ValueError, ImportError, RecursionError) as error:
+            reply = {"failure": draw([refusal(error)])}
+        return json.dumps(reply)
+
+    def _act(self, request: object) -> Message:
+        match request:
+            case {
+                "action": "review",
+                "file": {
+                    "source": str(source),
+                    "site": str() | None as site,
+                    "start": str(start),
+                } as file,
+                "urls": str(urls),
+                "crawlers": str(crawlers),
+                "editedAt": int(edited_at),
+            }:
+                if edited_at >= self._edited_at:
+                    self.state, self._edited_at = (
+                        {"file": file, "urls": urls, "crawlers": crawlers},
+                        edited_at,
+                    )
+                return review(self._parsed(source, site), self._parsed(start, site), urls, crawlers)
+            case {"action": "fetch", "address": str(address)}:
+                return self._fetch(address.strip())
+            case {"action": "open", "name": str(name), "base64": str(content)}:
+                return {"file": _opened(RobotsFile(b64decode(content), name=name))}
+            case {"action": "example"}:
+                file = _opened(RobotsFile(_EXAMPLE, name="the example")) | {"isExample": True}
+                return {"file": file, "urls": "/search?q=shoes"}
+            case {"source": str(source), "site": str() | None as site, **edit}:
+                return _edited(self._parsed(source, site), edit)
+        raise ValueError("the request is not understood")
+
+    def _parsed(self, source: str, site: str | None) -> RobotsFile:
+        """Until it is edited, a file keeps its server's answer, which may be a failure."""
+        content = source.encode(errors="surrogateescape")
+        if len(content) > MAX_BYTES:
+            raise ValueError(_TOO_LARGE)
+        for robots in (*self._fetched, self._given):
+            if (robots.content, robots.url) == (content, site):
+                return robots
+        return RobotsFile(content, site, self._dialect)
+
+    def _fetch(self, address: str) -> Message:
+        if not address:
+            raise ValueError("enter a site to fetch, such as example.com")
+        # This dialect reads the most, so that a download is not a part of the file.
+        whole = fetch_hosted(
+            address, self._timeout, self._user_agent, "rfc9309"
+        ) or RobotsFile.fetch(
+            address, self._timeout, user_agent=self._user_agent, dialect="rfc9309"
+        )
+        outcome = whole.response and whole.response.outcome
+        if whole.availability == "unreachable":
+            text = f"{whole.url} is unreachable ({outcome})."
+            advice = f"While crawlers get that answer, they take that site as blocked. {_KEPT}"
+            return {"failure": draw([Notice(text, "bad", advice, role="lead")])}
+        robots = RobotsFile(
+            whole.content, whole.url, self._dialect, whole.response, None, whole.fetched_at
+        )
+        file = _opened(robots)
+        self._fetched.appendleft(robots)
+        if robots.availability == "parsed":
+            return {"file": file, "message": _said(f"Fetched {describe(robots)}.")}
+        text = f"Crawlers find no file at {robots.url} ({why_absent(robots)}), so all is open."
+        absent = Notice(text, "mixed", role="lead")
+        return {
+            "file": file,
+            "message": draw([absent]),
+            "ifKept": draw([absent._replace(advice=_KEPT)]),
+        }
+
+
+def _opened(robots: RobotsFile) -> Message:
+    if len(robots.content) > MAX_BYTES:
+        raise ValueError(_TOO_LARGE)
+    source = robots.content.decode(errors="surrogateescape")
+    name = safe(name_of(robots), 200) if robots.name or robots.url or source else "an empty file"
+    return {"source": source, "site": robots.url, "start": source, "startName": name}
+
+
+def _said(text: str, others: Iterable[Notice] = ()) -> str:
+    return draw([Notice(text, "good", " ".join(one.text for one in others), role="lead")])
+
+
+def _edited(robots: RobotsFile, edit: object) -> Message:
+    match edit:
+        case {"action": "block" | "allow" as verb, "crawlers": str(whom), "path": str(path)}:
+            if not (whom.strip() and path.strip()):
+                raise ValueError(f"name the crawlers to {verb}, and a path: / is the whole site")
+            done = set_verdict(robots, whom, path.strip(), verb == "allow")
+            content, text, notices = done.content, f"Done. {PROVEN}", done.notices()
+        case {"action": "tidy"}:
+            tidied = robots.tidy()
+            content, text = tidied.content, f"Tidied. {PROVEN}"
+            notices = [shrinkage(robots, tidied)] * (tidied is not robots)
+        case {"action": "fix", "index": int(index)}:
+            findings = _core.diagnose(robots, None, []).listed[index : index + 1]
+            if not (findings and (fixed := findings[0].fixed_content()) is not None):
+                raise ValueError("that fix could not be proven, so the text is as it was")
+            effect = (
+                "changes nothing for crawlers"
+                if findings[0].fix_is_safe
+                else "changes what crawlers read"
+            )
+            content, notices = fixed, []
+            text = f"Fixed line {findings[0].line}: {findings[0].fix}. That {effect}."
+        case {"action": "fix"}:
+            every = _core.fix(robots, False, [])
+            content, notices = every.content if every else robots.content, []
+            text = f"Fixed {counted(every.count if every else 0, 'finding')}. {PROVEN}"
+        case _:
+            raise ValueError("the request is not understood")
+    text = "The file needs no change." if content == robots.content else text
+    return {"source": content.decode(errors="surrogateescape"), "message": _said(text, notices)}

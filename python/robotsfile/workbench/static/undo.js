@@ -1,0 +1,57 @@
+/**
+ * The file in the editor, and the one that its changes are told against.
+ * @typedef {object} Draft
+ * @property {string} source
+ * @property {string | null} site The URL of the file, if it is a site's.
+ * @property {string} start
+ * @property {string} startName
+ * @property {boolean} [isExample]
+ */
+
+const PAUSE_MS = 800;
+const MOST_CHARACTERS = 200e6;
+
+export class UndoHistory {
+  /** @type {Draft[]} */ past = [];
+  /** @type {Draft[]} */ future = [];
+  #kind = "";
+  #time = 0;
+
+  /** @param {Draft} draft */
+  constructor(draft) {
+    this.present = draft;
+  }
+
+  /**
+   * @param {Draft} draft
+   * @param {string} kind Keystrokes of one kind with no pause between them are undone together.
+   */
+  push(draft, kind = "") {
+    if (!kind || kind !== this.#kind || Date.now() - this.#time > PAUSE_MS) {
+      this.past.push(this.present);
+    }
+    [this.present, this.future, this.#kind, this.#time] = [draft, [], kind, Date.now()];
+    let size = this.past.reduce((sum, { source }) => sum + source.length, 0);
+    while (size > MOST_CHARACTERS) size -= this.past.shift()?.source.length ?? size;
+  }
+
+  undo() {
+    this.#move(this.past, this.future);
+  }
+
+  redo() {
+    this.#move(this.future, this.past);
+  }
+
+  /**
+   * @param {Draft[]} from
+   * @param {Draft[]} to
+   */
+  #move(from, to) {
+    const draft = from.pop();
+    if (draft) {
+      to.push(this.present);
+      [this.present, this.#kind] = [draft, ""];
+    }
+  }
+}

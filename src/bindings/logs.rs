@@ -1,0 +1,166 @@
+//! Access logs, judged by a site's files.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::iter::repeat_n;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+
+use super::arrays::{categories, integers, timestamps};
+use super::columns::Columns;
+use super::file::File;
+use crate::documents::access_log;
+use crate::sites::visits::{self, Tally, Timeline, Version, for_display};
+use crate::syntax::excerpt;
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct BrokenRule {
+    line: u32,
+    rule: String,
+    requests: u64,
+    examples: Vec<String>,
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct Visits {
+    crawler: String,
+    requests: u64,
+    blocked: u64,
+    refused: u64,
+    robots_fetches: u64,
+    unjudged: u64,
+    first_seen: Option<i64>,
+    last_seen: Option<i64>,
+    untimed: u64,
+    broken_rules: Vec<BrokenRule>,
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct LogFile {
+    requests: u64,
+    unreadable: u64,
+    first_unreadable: Option<(u64, String)>,
+    problem: Option<String>,
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Logs {
+    files: Vec<LogFile>,
+    /// Those with the most blocked requests first, and then the busiest.
+    crawlers: Vec<Visits>,
+    by_hour: Columns,
+    by_browsers: u64,
+    without_header: u64,
+    to_other_hosts: u64,
+    hosts: BTreeMap<String, u64>,
+}
+
+/// `versions` has each file with when it was first and last seen. `robots` is today's, which judges
+/// every request if there are none. The path `-` is standard input.
+#[pyfunction]
+pub fn read_logs(
+    py: Python<'_>,
+    paths: Vec<PathBuf>,
+    robots: &File,
+    versions: Vec<(Py<File>, i64, i64)>,
+) -> PyResult<Logs> {
+    let version = |file, first_seen, last_seen| Version { file, first_seen, last_seen };
+    let mut versions: Vec<_> = versions
+        .iter()
+        .map(|(file, first, last)| version(&file.get().inner, *first, *last))
+        .collect();
+    if versions.is_empty() {
+        versions.push(version(&robots.inner, i64::MIN, i64::MAX));
+    }
+    let timeline = Timeline { versions, site: robots.inner.origin() };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let mut tallies: Vec<_> = (0..threads).map(|_| Tally::new(&timeline)).collect();
+    let files =
+        py.detach(|| paths.iter().map(|path| read(path, &mut tallies)).collect::<PyResult<_>>())?;
+    let totals = Tally::total(tallies);
+    let mut crawlers: Vec<_> = totals.crawlers.into_values().collect();
+    crawlers.sort_by_key(|one| Reverse((one.total.blocked, one.total.requests)));
+    Ok(Logs {
+        by_hour: by_hour(&mut crawlers)?,
+        files,
+        crawlers: crawlers.into_iter().map(|one| Visits::of(one, &timeline)).collect(),
+        by_browsers: totals.by_browsers,
+        without_header: totals.without_header,
+        to_other_hosts: totals.to_other_hosts,
+        hosts: totals.hosts,
+    })
+}
+
+fn by_hour(crawlers: &mut [visits::Visits]) -> PyResult<Columns> {
+    let (names, hours): (Vec<_>, Vec<_>) =
+        crawlers.iter_mut().map(|one| (&one.name, one.by_hour.in_order())).unzip();
+    let rows = || hours.iter().copied().flatten();
+    let places = hours.iter().enumerate().flat_map(|(at, hours)| repeat_n(Some(at), hours.len()));
+    Columns::of([
+        ("crawler", categories(places, |at| names[at].clone())),
+        ("hour", timestamps(rows().map(|(hour, _)| Some(hour * 3_600_000_000)))),
+        ("requests", integers(rows().map(|(_, count)| Some(count.requests as i64)))),
+        ("blocked", integers(rows().map(|(_, count)| Some(count.blocked as i64)))),
+    ])
+}
+
+fn read(path: &Path, tallies: &mut [Tally]) -> PyResult<LogFile> {
+    let named = |error: std::io::Error| PyOSError::new_err(format!("{}: {error}", path.display()));
+    let source: Box<dyn Read + Send> = match path.to_str() {
+        Some("-") => Box::new(std::io::stdin()),
+        _ => Box::new(std::fs::File::open(path).map_err(named)?),
+    };
+    let mut last_look = Instant::now();
+    let go_on = || {
+        if last_look.elapsed() < Duration::from_millis(50) {
+            return Ok(());
+        }
+        last_look = Instant::now();
+        Python::attach(|py| py.check_signals())
+    };
+    let access_log::Summary { requests, unreadable, first_unreadable, problem } =
+        access_log::read(source, tallies, go_on)?;
+    Ok(LogFile { requests, unreadable, first_unreadable, problem })
+}
+
+impl Visits {
+    fn of(visits: visits::Visits, timeline: &Timeline) -> Visits {
+        let mut breaches: Vec<_> = visits.breaches.into_iter().collect();
+        breaches.sort_by_key(|&(rule, _)| Reverse(rule));
+        // A rule that several versions have is one rule, at its latest line.
+        let mut by_text = BTreeMap::new();
+        for ((version, id), found) in breaches {
+            let rules = timeline.versions[version].file.rules();
+            let (line, rule) = (rules[id].line, excerpt(rules.text(id)));
+            let broken = (by_text.entry(rules.text(id))).or_insert(BrokenRule {
+                line,
+                rule,
+                requests: 0,
+                examples: Vec::new(),
+            });
+            broken.requests += found.count;
+            if broken.examples.is_empty() {
+                broken.examples.extend(found.examples.iter().map(|path| for_display(path, 300)));
+            }
+        }
+        Visits {
+            crawler: visits.name,
+            requests: visits.total.requests,
+            blocked: visits.total.blocked,
+            refused: visits.refused,
+            robots_fetches: visits.robots_fetches,
+            unjudged: visits.unjudged,
+            first_seen: visits.first_seen,
+            last_seen: visits.last_seen,
+            untimed: visits.untimed,
+            broken_rules: by_text.into_values().collect(),
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Keeps visitors' addresses out of what is quoted from a log.
+
+const MASK: &str = "[address]";
+
+/// The text less anything that looks like an IPv4 or IPv6 address.
+pub fn without_addresses(text: &str) -> String {
+    let is_part = |byte: u8| byte.is_ascii_hexdigit() || b".:%".contains(&byte);
+    let runs = text.as_bytes().chunk_by(|&a, &b| is_part(a) == is_part(b));
+    let kept = runs.map(|run| str::from_utf8(run).ok().filter(|run| !has_address(run)));
+    kept.map(|run| run.unwrap_or(MASK)).collect()
+}
+
+fn has_address(run: &str) -> bool {
+    let run = run.replace("%3A", ":").replace("%3a", ":");
+    let is_number = |part: &str| (1..=3).contains(&part.len()) && part.parse::<u8>().is_ok();
+    let parts: Vec<_> = run.split('.').collect();
+    let has_v4 = parts.windows(4).any(|four| {
+        four[0].ends_with(|last: char| last.is_ascii_digit())
+            && is_number(four[1])
+            && is_number(four[2])
+            && four[3].starts_with(|first: char| first.is_ascii_digit())
+    });
+    has_v4 || (run.contains("::") && run.len() > 2) || run.matches(':').count() >= 5
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_go_and_times_and_versions_stay() {
+        let text = "192.0.2.1:80 é [2026:13:55:36] /v1.2.3?ip=2001%3Adb8%3A%3A1 ::1";
+        let expected = "[address] é [2026:13:55:36] /v1.2.3?ip=[address] [address]";
+        assert_eq!(without_addresses(text), expected);
+    }
+}

@@ -1,0 +1,83 @@
+//! The ways in which logs write a time.
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime};
+
+const MONTHS: [&str; 12] =
+    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+/// From 1990 to 2100. Any other is a misreading.
+const PLAUSIBLE: std::ops::Range<i64> = 631_152_000..4_102_444_800;
+
+/// In seconds since 1970. `01/02/2026` has no reading, since it has two.
+pub fn read(text: &[u8]) -> Option<i64> {
+    let text = str::from_utf8(text).ok()?.trim_matches(['[', ']']);
+    let time = common_log(text).or_else(|| count(text)).or_else(|| iso(text));
+    time.filter(|time| PLAUSIBLE.contains(time))
+}
+
+/// `10/Oct/2026:13:55:36 -0700`. A format string would take longer than the rest of the line.
+fn common_log(text: &str) -> Option<i64> {
+    let number = |start: usize, length: usize| text.get(start..start + length)?.parse::<u32>().ok();
+    let month = MONTHS.iter().position(|month| text.get(3..6) == Some(month))?;
+    let day = NaiveDate::from_ymd_opt(number(7, 4)? as i32, month as u32 + 1, number(0, 2)?)?;
+    let local = day.and_hms_opt(number(12, 2)?, number(15, 2)?, number(18, 2)?)?;
+    let zone = text.len().checked_sub(4).filter(|&zone| zone > 20);
+    let offset = match zone.map(|zone| (zone, text.as_bytes()[zone - 1])) {
+        Some((zone, sign @ (b'+' | b'-'))) => {
+            let minutes = i64::from(number(zone, 2)? * 60 + number(zone + 2, 2)?);
+            if sign == b'+' { minutes } else { -minutes }
+        }
+        _ => 0,
+    };
+    Some(local.and_utc().timestamp() - 60 * offset)
+}
+
+/// Seconds, or thousandths, millionths or billionths of one.
+fn count(text: &str) -> Option<i64> {
+    let count: i64 = text.split('.').next()?.parse().ok().filter(|_| !text.contains(' '))?;
+    (0..4).map(|power| count / 1000_i64.pow(power)).find(|time| PLAUSIBLE.contains(time))
+}
+
+fn iso(text: &str) -> Option<i64> {
+    let zoned = DateTime::parse_from_rfc3339(text)
+        .or_else(|_| DateTime::parse_from_str(text, "%FT%T%.f%z"))
+        .or_else(|_| DateTime::parse_from_str(text, "%F %T%.f %z"));
+    zoned.map(|time| time.timestamp()).ok().or_else(|| {
+        let text = text.trim_end_matches(" UTC");
+        let formats = [
+            "%F %T%.f",
+            "%FT%T%.f",
+            "%F %R",
+            "%d.%m.%Y %T",
+            "%d.%m.%Y %R",
+            "%Y/%m/%d %T",
+            "%d %b %Y %T",
+        ];
+        let time =
+            formats.iter().find_map(|format| NaiveDateTime::parse_from_str(text, format).ok());
+        Some(time?.and_utc().timestamp())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_moment_in_every_form() {
+        for text in [
+            "02/Jan/2026:05:04:00 +0200",
+            "[01/Jan/2026:22:04:00.123 -0500]",
+            "2026-01-02T03:04:00Z",
+            "2026-01-02T04:04:00.5+0100",
+            "2026-01-02 03:04:00 UTC",
+            "02.01.2026 03:04",
+            "2 Jan 2026 03:04:00",
+            "1767323040.25",
+            "1767323040000",
+            "1767323040000000000",
+        ] {
+            assert_eq!(read(text.as_bytes()), Some(1_767_323_040), "{text}");
+        }
+        assert_eq!(["01/02/2026 03:04", "0.25", "é"].map(|text| read(text.as_bytes())), [None; 3]);
+    }
+}

@@ -1,0 +1,70 @@
+//! What the site's own URLs show about its rules.
+
+use std::collections::BTreeMap;
+
+use super::assets::is_asset;
+use super::finding::note;
+use super::report::Report;
+use super::{Check, Severity};
+use crate::matcher::RuleId;
+use crate::robots::RuleSet;
+use crate::syntax::excerpt;
+
+pub const CHECKS: &[&Check] = &[&CUTS_WORDS, &BLOCKS_URLS];
+
+const CUTS_WORDS: Check = Check {
+    code: "rule-cuts-into-words",
+    severity: Severity::Warning,
+    explanation: "A rule matches every path that starts with it, so `/p` also blocks `/products`. \
+        This needs the site's URLs.",
+    example: "# (given the URL /products/a)\nUser-agent: *\nDisallow: /p\n",
+    mended: "# (given the URL /products/a)\nUser-agent: *\nDisallow: /p/\nDisallow: /p?\nDisallow: /p$\n",
+};
+
+const BLOCKS_URLS: Check = Check {
+    code: "listed-urls-blocked",
+    severity: Severity::Info,
+    explanation: "The rule keeps Googlebot from some of the given URLs, which may well be meant.",
+    example: "# (given the URL /shoes?page=2)\nUser-agent: *\nDisallow: /*?\n",
+    mended: "# (given the URL /shoes?page=2)\nUser-agent: *\nDisallow: /*?\nAllow: /*?page=\n",
+};
+
+/// `set` is Googlebot's. Assets and the home page have checks of their own.
+pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
+    let rules = set.rules();
+    let mut blocked = BTreeMap::<RuleId, Vec<&[u8]>>::new();
+    for path in paths.iter().filter(|&path| path != b"/" && !is_asset(path)) {
+        if let Some(id) = set.decide(path).rule.filter(|&id| !rules[id].allow) {
+            blocked.entry(id).or_default().push(path);
+        }
+    }
+    for (id, paths) in blocked {
+        let (line, pattern) = (rules.line(id), rules.pattern(id));
+        let cut: Vec<_> = paths.iter().copied().filter(|path| cuts_a_word(pattern, path)).collect();
+        let such_as = |paths: &[&[u8]]| match paths {
+            [only] => excerpt(only),
+            _ => format!("{} of the given URLs, such as {}", paths.len(), excerpt(paths[0])),
+        };
+        if cut.is_empty() {
+            report.add(&BLOCKS_URLS, &line, line.text, || {
+                let message = format!("this rule keeps Googlebot from {}", such_as(&paths));
+                note(message, "If that is not meant, narrow the rule or add a longer Allow.")
+            });
+        } else {
+            report.add(&CUTS_WORDS, &line, line.text, || {
+                let message =
+                    format!("this rule ends inside a word, so it blocks {}", such_as(&cut));
+                let text = excerpt(pattern);
+                let rules = format!("'{text}/', '{text}?' and '{text}$'");
+                note(message, format!("If only that name is meant, write {rules}."))
+            });
+        }
+    }
+}
+
+/// A plural is the same word.
+fn cuts_a_word(pattern: &[u8], path: &[u8]) -> bool {
+    let rest = path.strip_prefix(pattern).unwrap_or_default();
+    let ending = &rest[..rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()];
+    pattern.last().is_some_and(u8::is_ascii_alphabetic) && !matches!(ending, b"" | b"s" | b"es")
+}

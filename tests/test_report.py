@@ -1,0 +1,119 @@
+"""The report on a whole site."""
+
+import json
+import socket
+import threading
+import time
+
+import pytest
+from loopback import RULES, Answer, redirect
+from robotsfile import Client, report
+
+NOINDEX = "<meta name=robots content=noindex>"
+
+
+@pytest.fixture
+def shop(serve):
+    site = serve({"/": "<p>", "/a": "<script src=/private.js></script>", "/private/b": NOINDEX})
+    site.routes["/robots.txt"] = f"{RULES}Disallow: /unused\nDissallow: /x\nSitemap: {site.url}/map"
+    site.routes["/map"] = "\n".join(site.url + path for path in ("/", "/a", "/private/b"))
+    return site
+
+
+def test_it_leads_with_the_most_harmful_and_has_every_part(shop):
+    urls = [f"{shop.url}/a", "/private/b", "/private/c"]
+    result = report(shop.url, urls=urls, weights=[70, 20, 10])
+    assert [task[:2] for task in result.tasks] == [
+        ("error", "traffic"),
+        ("error", "assets"),
+        ("error", "sitemap"),
+        ("error", "pages"),
+        ("warning", "pages"),
+        ("warning", "file"),
+    ]
+    assert "30 of 100 weight (30%)" in result.tasks[0].problem
+    assert [note.code for note in result.notes] == ["unreadable-page"]
+    text = repr(result)
+    assert text.startswith(f"robots.txt report for {shop.url}: robots.txt blocks 2 of 3")
+    assert "Disallow: /unused" in text.partition("Rules that decide none")[2]
+    assert f"{shop.url}/private/c (HTTP 404)" in text.partition("What could not be checked")[2]
+
+
+def test_odd_rows_of_a_list_stop_nothing(shop):
+    result = report(shop.url, urls=iter(["", None, "junk", "//a", "ftp://a.example/private"]))
+    assert result.traffic["allowed"] == [True, None, None, True, None] and result.to_html()
+
+
+def test_a_draft_is_compared_and_judges_in_place_of_the_live_file(shop, cli, tmp_path):
+    (tmp_path / "draft.txt").write_text("User-agent: *\nDisallow: /")
+    result = cli("report", shop.url, "--robots", "draft.txt", "-f", "json")
+    found = json.loads(result.out)
+    assert (result.returncode, found["tasks"][0]["topic"]) == (1, "reach")
+    assert found["diff"]["changed"] and found["summary"].startswith("The draft shuts out Google")
+    assert not any(row["allowed"] for row in found["sitemap"])
+
+
+def test_a_sound_site_passes_and_one_that_is_down_does_not(shop, cli):
+    shop.routes |= {"/robots.txt": f"Sitemap: {shop.url}/map", "/private/b": ""}
+    sound = cli("report", shop.url)
+    assert (sound.returncode, "nothing to do" in sound.out) == (0, True)
+    shop.routes["/map"] = Answer(500)
+    assert cli("report", shop.url).returncode == 2
+    shop.routes["/robots.txt"], before = Answer(503), len(shop.hits)
+    down = report(shop.url)
+    assert (down.has_findings, down.complete, len(shop.hits) - before) == (True, False, 1)
+    drafted = report(shop.url, robots=RULES)
+    assert not drafted.complete and "live robots.txt is unreachable" in drafted.tasks[0].problem
+    shop.routes |= {"/robots.txt": "", "/": NOINDEX}
+    assert report(shop.url).tasks[0][:2] == ("error", "reach")
+
+
+def test_it_fetches_a_stated_number_of_pages_a_few_at_a_time(serve):
+    active, counts, lock = set(), [], threading.Lock()
+
+    def page(handler):
+        with lock:
+            active.add(handler)
+            counts.append(len(active))
+        time.sleep(0.05)
+        active.remove(handler)
+        handler._send(Answer())
+
+    paths = ["/", *(f"/{part}{number}" for part in ("open", "private") for number in range(500))]
+    site = serve({"/robots.txt": RULES, **dict.fromkeys(paths, page)})
+    site.routes["/sitemap.xml"] = "\n".join(site.url + path for path in paths)
+    pages = report(site.url, pages=12).pages
+    assert (len(counts), max(counts) <= 4, sum(not one.verdict for one in pages)) == (12, True, 6)
+
+
+def test_each_spelling_of_the_site_is_asked(serve, monkeypatch):
+    def no_such_name(*_, **__):
+        raise socket.gaierror("stubbed")
+
+    def resolve(host, *others, real=socket.getaddrinfo, **options):
+        return (real if host == "127.0.0.1" else no_such_name)(host, *others, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    bare, www = (f"http://{name}shop.example/robots.txt" for name in ("", "www."))
+    proxy = serve({bare: redirect(www), www: RULES})
+
+    def survey():
+        result = report("http://shop.example", pages=0, client=Client(proxy=proxy.url))
+        return result, [(one.url, one.state) for one in result.served if one.url in (bare, www)]
+
+    result, states = survey()
+    assert (result.site, states) == (
+        "http://www.shop.example",
+        [(www, "main"), (bare, "redirects")],
+    )
+    assert len(result.served) == 4 and "https://shop.example/robots.txt could not" in repr(result)
+    proxy.routes[bare] = "User-agent: *\nDisallow: /other"
+    result, states = survey()
+    assert states == [(bare, "main"), (www, "differs")]
+    assert any(task.topic == "serving" for task in result.tasks)
+
+
+def test_an_empty_list_or_a_draft_that_is_no_robots_txt_is_no_pass(shop):
+    assert "empty-list" in [note.code for note in report(shop.url, urls=[]).notes]
+    with pytest.raises(ValueError, match="is no robots"):
+        report(shop.url, robots="url,clicks\n/a,5\n/b,7\n")

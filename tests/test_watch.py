@@ -1,0 +1,152 @@
+"""watch and history."""
+
+import base64
+import gzip
+import json
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+import robotsfile
+from loopback import RULES, Answer
+from robotsfile import Client, RobotsFile
+from robotsfile.live import watch as watching
+
+SITEMAP = "Sitemap: https://shop.example/map.xml\n"
+OLD = f"{RULES}Content-Signal: ai-train=no\n{SITEMAP}"
+
+
+@pytest.fixture
+def watch(tmp_path, monkeypatch):
+    monkeypatch.setattr(watching, "RETRY_WAITS", (0, 0))
+    return lambda *sites: robotsfile.watch([one.url for one in sites], store=tmp_path / "robots.db")
+
+
+@pytest.mark.parametrize(
+    ("new", "kinds", "words"),
+    [
+        (f"{SITEMAP}# Hi\nuser-agent:*\nContent-Signal: ai-train=no\nDisallow: /private\n", [], ""),
+        (f"{OLD}Disallow: /private/a\nCrawl-delay: 2\nSitemap: https://a.example/s", [], ""),
+        (f"{OLD}Disallow: /", ["search-shut-out"], "Googlebot, bingbot and unnamed"),
+        (f"{OLD}Disallow: /\nAllow: /$", ["search-shut-out", "urls-blocked"], "a few files"),
+        (f"{OLD}Disallow: /a\nAllow: /private/b", ["urls-blocked", "urls-opened"], "/a are now"),
+        (
+            OLD.replace("User", "User-agent: GPTBot\nDisallow: /\nUser"),
+            ["ai-access", "content-signal"],
+            "GPTBot",
+        ),
+        (OLD.removesuffix(SITEMAP), ["sitemap-gone"], "map.xml"),
+        (RULES + SITEMAP, ["content-signal"], "now none"),
+        (f"{OLD}Disallow: a\nDisallow: b", ["new-error"], "line 5"),
+        (Answer(404), ["file-gone"], "HTTP 404"),
+        ("<!doctype html><p>Welcome", ["web-page"], "web page"),
+    ],
+)
+def test_only_what_matters_is_told_and_only_once(serve, watch, new, kinds, words):
+    site = serve({"/robots.txt": [Answer(200, OLD, {"Cache-Control": "max-age=9999"}), new]})
+    first, second, third = watch(site), watch(site), watch(site)
+    assert (len(first), second["kind"], len(third), len(site.hits)) == (0, kinds, 0, 3)
+    assert words in "".join(second["change"][:1]) and second.complete
+
+
+def test_an_outage_is_tried_again_told_twice_and_is_no_edit(serve, watch):
+    down = [Answer(503)] * 6
+    site = serve({"/robots.txt": [RULES, Answer(500), RULES, *down, RULES, *down[:3], "# Open"]})
+    passes = [watch(site) for _ in range(7)]
+    assert [(one["kind"], one.complete) for one in passes] == [
+        ([], True),
+        ([], True),
+        (["outage"], False),
+        ([], False),
+        (["outage-over"], True),
+        (["outage"], False),
+        (["urls-opened", "outage-over"], True),
+    ]
+
+
+def test_a_site_that_comes_back_closed_is_no_all_clear(serve, watch):
+    site = serve({"/robots.txt": [*[Answer(503)] * 3, "User-agent: *\nDisallow: /"]})
+    assert [watch(site)["kind"] for _ in range(2)] == [
+        ["outage"],
+        ["search-shut-out", "outage-over"],
+    ]
+
+
+def test_passes_at_the_same_time_tell_a_change_once(serve, watch):
+    site = serve({"/robots.txt": [RULES, Answer(200, "", delay=0.2)]})
+    watch(site)
+    with ThreadPoolExecutor(3) as threads:
+        assert sorted(map(len, threads.map(watch, [site] * 3))) == [0, 0, 1]
+
+
+def test_a_change_that_another_program_stored_is_still_told(serve, watch, tmp_path):
+    site = serve({"/robots.txt": [RULES, "User-agent: *\nDisallow: /", RULES]})
+    watch(site)
+    with Client(store=tmp_path / "robots.db", clock=lambda: 4e9) as client:
+        assert not client.can_fetch(site.url, "a")
+    assert watch(site)["kind"] == ["search-shut-out", "urls-opened"]
+
+
+def test_the_command_is_silent_until_it_matters_and_loses_nothing(serve, cli, tmp_path):
+    quiet, site = (
+        serve({"/robots.txt": RULES}),
+        serve({"/robots.txt": [RULES, RULES + "Disallow: /"]}),
+    )
+    (tmp_path / "sites.csv").write_text(f"Client;Site\nA;{quiet.url}\n")
+    command = ["watch", site.url, "--sites", "sites.csv", "--store", "robots.db"]
+    first = cli(*command)
+    assert (first.returncode, first.out, first.err) == (0, "", "")
+    with Path("/dev/full").open("w") as full:
+        died = subprocess.run(
+            [sys.executable, "-m", "robotsfile", *command], stdout=full, cwd=tmp_path
+        )
+    told = cli(*command)
+    assert (died.returncode > 1, told.returncode, cli(*command).returncode) == (True, 1, 0)
+    assert f"error: {site.url}: the whole site is now blocked" in told.out
+    assert "the whole site is now blocked" in cli("history", site.url, "--store", "robots.db").out
+    for arguments in (["other.example", "--store", "robots.db"], [site.url, "--store", "slip.db"]):
+        assert cli("history", *arguments).returncode == 2
+    secret = cli(
+        "watch", site.url.replace("//", "//me:secret@"), "nonsense", "--store", "robots.db"
+    )
+    assert (secret.returncode, "secret" in secret.err) == (2, False)
+    assert not (tmp_path / "slip.db").exists()
+
+
+@pytest.mark.parametrize("sample", ["format-1.db", "format-2.db"])
+def test_a_stored_sample_can_be_watched_on(serve, tmp_path, sample):
+    shutil.copy(Path(__file__).parent / "stored" / sample, tmp_path / "robots.db")
+    site = serve({"/robots.txt": [RULES, ""]})
+    kinds = [robotsfile.watch(site.url, store=tmp_path / "robots.db")["kind"] for _ in range(2)]
+    assert kinds == [[], ["urls-opened"]]
+    assert Client(store=tmp_path / "robots.db").history("shop.example")["status"] == [404, 200]
+
+
+def test_real_changes_are_told_exactly_when_google_would_act_otherwise(
+    serve, watch, test_data, tmp_path
+):
+    with gzip.open(test_data / "corpus/recent.jsonl.gz") as lines:
+        sites = [row["versions"] for row in map(json.loads, lines) if row["versions"][1:]]
+    histories = [[base64.b64decode(one["robots_b64"]) for one in site] for site in sites]
+    server, told = serve(), []
+    for contents in histories:
+        (tmp_path / "robots.db").unlink(missing_ok=True)
+        server.routes["/robots.txt"] = list(contents)
+        assert not watch(server)
+        for old, new in pairwise(map(RobotsFile, contents)):
+            kinds, changes = set(watch(server)["kind"]), robotsfile.diff(old, new)
+            is_sitemap_gone = bool(set(old.sitemaps) - set(new.sitemaps))
+            if "web-page" not in kinds:
+                others = {"sitemap-gone", "content-signal", "new-error", "file-back"}
+                assert (bool(kinds - others), "sitemap-gone" in kinds) == (
+                    bool(changes),
+                    is_sitemap_gone,
+                )
+            told.append(bool(kinds))
+        with Client(store=tmp_path / "robots.db") as client:
+            assert client.history(server.url)["body"] == contents
+    assert len(told) == 65 and 0 < sum(told) < 65
