@@ -202,3 +202,20 @@ def test_an_audit_compares_each_crawler_with_search():
     assert "more restricted than Googlebot" in repr(table)
     down = robotsfile.audit({"a": RobotsFile.from_response(503)}, "Amazonbot")[0]
     assert down.versus_search is None and "cannot be fetched" in down.note
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Mozilla/5.0+(compatible;+Googlebot/2.1;++http://www.google.com/bot.html)",
+        "Mozilla/5.0%20(compatible;%20Googlebot/2.1;%20+http://www.google.com/bot.html)",
+        '"Googlebot/2.1 (+http://www.google.com/bot.html)"',
+        '"Mozilla/5.0 (compatible; Googlebot/2.1)"',
+        "User-Agent: Googlebot/2.1",
+        "User-agent: Googlebot",
+    ],
+)
+def test_a_header_as_a_log_has_it_keeps_its_name(header):
+    robots = robotsfile.RobotsFile("User-agent: Googlebot\nDisallow: /")
+    assert not robots.can_fetch("/", header)
+    assert robots.compare("/", [header])["crawler"] == ["Googlebot"]

@@ -31,6 +31,17 @@ def serious(content, url=None, **options):
         ("Sitemap: {{ site.url }}/s.xml", "invalid-sitemap", "never filled in"),
         ("Sitemap: https://${HOST}/s.xml", "invalid-sitemap", "never filled in"),
         (f"{ALL}Disallow: /old/,/older/", "list-in-rule", "own line"),
+        (f"{ALL}Disallow: /*.pdf,*.doc", "list-in-rule", "not as 2"),
+        (f"{ALL}Disallow: /admin/,login/", "list-in-rule", "not as 2"),
+        (f"{ALL}Disallow: /old/;", "list-in-rule", "last mark"),
+        ("Sitemap: https://shop.com/s.xml,", "invalid-sitemap", "last ','"),
+        (f"{ALL}Disallow: /%PUBLIC_URL%/a", "placeholder-in-rule", "'%PUBLIC_URL%'"),
+        (f"{ALL}Disallow: /admin/:path*", "route-template", "'/admin/*'"),
+        (f"{ALL}Disallow: /wp-", "assets-blocked", "under /wp-content/"),
+        (f"{ALL}Disallow: /*.*", "assets-blocked", "stylesheets and scripts"),
+        ('{"error":"not found"}', "unparsed-line", "JSON"),
+        ("User-agent: bingbot\n#Disallow: /a\nUser-agent: b\nDisallow: /", "merged-groups", "gap"),
+        ("User-agent: bingbot\nUser-agent: b\nDisallow: /", "site-blocked", "out of this group"),
         (f"{ALL}Disallow: /u/[id]/edit", "route-template", "'/u/*/edit'"),
         (f"{ALL}Disallow: /u/:id/edit", "route-template", "'/u/*/edit'"),
         (f"{ALL}Disallow: /docs/[...slug]$", "route-template", "'/docs/*$'"),
@@ -70,7 +81,7 @@ def serious(content, url=None, **options):
         (
             f"{ALL}Disallow: /assets/\nAllow: /*.css\nAllow: /*.js",
             "assets-blocked",
-            "Add 'Allow: /assets/*.css'",
+            "Add 'Allow: /assets/*.css' and 'Allow: /assets/*.js'",
         ),
         ("<iframe src=a></iframe>\n" + "Some words\n" * 900, "html-body", "web page"),
         ("Oops <b>sorry</b>\n" + "<p>words</p>\n" * 900, "html-body", "web page"),
@@ -97,6 +108,8 @@ def test_one_finding_names_the_mistake(content, code, words):
         (f"# Squarespace Robots Txt\n{ALL}Disallow: /static/", None),
         (f"{ALL}Disallow: /a\nUser-agent: Twitterbot\nDisallow:", None),
         ("User-agent: AhrefsBot\nCrawl-delay: 600", None),
+        (f"{ALL}Disallow: /wp/\nDisallow: /%D0%ABCD%D0\nDisallow: /*/;\nDisallow: /*<br>", None),
+        ("User-agent: Googlebot\n\n# and\nUser-agent: bingbot\n\nDisallow: /a", None),
     ],
 )
 def test_what_is_meant_is_no_warning(content, url):
@@ -190,9 +203,35 @@ def test_sarif_is_valid_and_has_what_github_requires(cli, tmp_path, tmp_path_fac
     assert places[0]["region"] == {"startLine": 2, "startColumn": 11, "endLine": 2, "endColumn": 19}
 
 
-def test_no_fix_takes_a_site_out_of_search():
-    robots = RobotsFile(f"Disallow: /a\nDisallow: /\n{ALL}Disallow: /b")
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"Disallow: /a\nDisallow: /\n{ALL}Disallow: /b",
+        f"{ALL}Disallow: /cart\n\nUser-agent: Googlebot-Mobile\nDisallow: /",
+        "User-agent: GPTBot\nUser-agent: Google\nDisallow: /",
+        "User-agent: GPTBot, bingbot\nDisallow: /",
+        "User-agent: Goglebot\nDisallow: /",
+        'User-agent: "*"\nDisallow: /',
+        f"{ALL}Disalllow: /",
+        f"{ALL}Disallow: /<br>",
+    ],
+)
+def test_no_fix_takes_a_site_out_of_search(content):
+    robots, (finding, *_) = RobotsFile(content), serious(content)
     assert robots.fix(unsafe=True) is robots
+    assert finding.fix is None and "whole site" in finding.help
+
+
+@pytest.mark.parametrize("tag", ["<br>", "<br />", " <BR/>", "</p></div>"])
+def test_html_behind_a_rule_is_removed(tag):
+    robots = RobotsFile(f"{ALL}Disallow: /a/{tag}\nUser-agent: Goglebot\nDisallow: /a/")
+    fixed = robots.fix(unsafe=True).content.decode()
+    assert fixed == f"{ALL}Disallow: /a/\nUser-agent: Googlebot\nDisallow: /a/"
+
+
+def test_a_rule_that_blocks_most_listed_urls_is_a_warning():
+    (finding,) = serious(f"{ALL}Disallow: /*/$", urls=["/", "/a/", "/b/", "/c/", "/d"])
+    assert finding.code == "listed-urls-blocked" and "3 of the given URLs" in finding.message
 
 
 def test_what_is_no_robots_txt_or_no_url_of_its_site_is_said():

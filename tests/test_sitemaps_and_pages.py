@@ -53,6 +53,7 @@ def test_every_form_of_sitemap_is_read(serve, sitemap, flaw):
         "<urlset/>",
         "<sitemapindex></sitemapindex>",
         "<rss><channel/></rss>",
+        "<sitemapindex><sitemap><loc>{0}/sitemap.xml</loc></sitemap></sitemapindex>",
         "<urlset><page><address>{0}/private</address></page></urlset>",
         "<urlset><url><location>{0}/private</location></url></urlset>",
         "<html><body>Not found</body></html>",
@@ -61,6 +62,20 @@ def test_every_form_of_sitemap_is_read(serve, sitemap, flaw):
 )
 def test_a_sitemap_that_yields_nothing_does_not_pass(serve, cli, sitemap):
     assert cli("sitemap", site_with(serve, sitemap).url).returncode == 2
+
+
+@pytest.mark.parametrize(
+    "sitemap",
+    [
+        "{0}/a?to=x,{0}/b {0}/private",
+        "{0}/a,{0}/private",
+        "<urlset><url><loc>{0}/a\n  {0}/private</loc></url></urlset>",
+        f"<urlset><url><loc>{{0}}/a</loc></url></urlset><?xml version='1.0'?>{URLSET}",
+    ],
+)
+def test_urls_that_run_together_are_judged_apart(serve, sitemap):
+    table = check_sitemap(site_with(serve, sitemap).url, "Googlebot")
+    assert table["allowed"] == [False, True] and table.notes[-1].code == "malformed-sitemap"
 
 
 def test_blocked_sitemaps_images_and_translations_get_rows(serve, cli):
@@ -119,6 +134,9 @@ def test_a_draft_that_judges_nothing_is_no_pass(serve):
     other = serve()
     table = check_sitemap(site_with(serve, f"{other.url}/a").url, "a", robots="")
     assert not table.complete and "draft judged nothing" in table.notes[-1]
+    other.routes["/a"] = "<p>"
+    page = check_page(serve({"/": redirect(f"{other.url}/a")}).url, "a", robots="")
+    assert [note.code for note in page.notes] == ["unused-draft"] and not page.complete
 
 
 def page_with(serve, html, crawler="Googlebot", headers=None, rules=RULES):
@@ -145,6 +163,7 @@ def test_a_past_unavailable_after_is_a_noindex(serve, date, is_past):
     in_tag = page_with(serve, f'<meta name=robots content="{rule}">')
     in_header = page_with(serve, "", headers={"X-Robots-Tag": f"googlebot: {rule}"})
     assert in_tag.noindex == in_header.noindex == is_past
+    assert in_tag.complete == in_header.complete == (date != "soon")
 
 
 @pytest.mark.parametrize("before", ["<noscript>", "<svg><title/></svg>", "<svg><style/><g/></svg>"])
@@ -175,6 +194,12 @@ def test_a_blocked_canonical_or_icon_is_reported(serve):
         ("", {"Link": '</a.css>; rel=preload, </private>; rel="canonical"'}, "canonical"),
         ("<meta http-equiv=Refresh content='0; url=/private'>", None, "redirect"),
         ("<style>p {} @import url('/private.css');</style>", None, "stylesheet"),
+        ("", {"Refresh": "0; url=/private"}, "redirect"),
+        ("<style>@import '/private.css';</style>", None, "stylesheet"),
+        ("<style>/* url(/a) */ @font-face{src:url( /private.woff2?v=1 )}</style>", None, "font"),
+        ("<link rel=preload as=font href=/private>", None, "font"),
+        ("<p style='fill:url(#a);background:url(&quot;/private(1).jpg&quot;)'>", None, "image"),
+        ("<img src='data:,' data-src=/private.jpg>", None, "image"),
         ("<style></style><video poster=/private.jpg>", None, "video"),
         ("<iframe src=/private></iframe><iframe src=//ads.example/></iframe>", None, "frame"),
     ],
@@ -189,3 +214,4 @@ def test_a_page_is_followed_through_ten_redirects(serve):
     assert check_page(f"{server.url}/10", "Googlebot").was_read
     lost = check_page(f"{server.url}/11", "Googlebot")
     assert not lost.complete and "after 10 redirects" in lost.notes[0]
+    assert "after 10 redirects" in check_sitemap(f"{server.url}/11", "Googlebot").notes[0]

@@ -310,6 +310,7 @@ class Resource:
 @final
 class PageTags:
     noindex_sources: Final[list[str]]
+    unread_dates: Final[list[str]]
     resources: Final[list[Resource]]
     has_more_resources: Final[bool]
 
@@ -404,6 +405,7 @@ class Logs:
     by_browsers: Final[int]
     without_header: Final[int]
     to_other_hosts: Final[int]
+    without_query: Final[int]
     hosts: Final[dict[str, int]]
 
 def read_logs(
@@ -464,6 +466,6 @@ def redact(url: Text) -> str: ...
 def escape_for_display(text: Text) -> str: ...
 def size_limit(dialect: Dialect) -> int: ...
 def read_page(
-    html: Text, url: str, robots_tag: Sequence[str], link: Sequence[str], user_agent: Text, now: int
+    html: Text, url: str, headers: dict[str, list[str]], user_agent: Text, now: int
 ) -> PageTags: ...
 def read_sitemap(content: bytes) -> Sitemap: ...

@@ -1,5 +1,7 @@
 //! Sitemaps, pages and the cells of lists.
 
+use std::collections::HashMap;
+
 use pyo3::prelude::*;
 
 use super::arguments::{agent_of, argument, text};
@@ -47,6 +49,7 @@ pub struct Resource {
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
 pub struct PageTags {
     noindex_sources: Vec<String>,
+    unread_dates: Vec<String>,
     resources: Vec<Resource>,
     has_more_resources: bool,
 }
@@ -55,18 +58,19 @@ pub struct PageTags {
 pub fn read_page(
     html: &Bound<'_, PyAny>,
     url: &str,
-    robots_tag: Vec<String>,
-    link: Vec<String>,
+    mut headers: HashMap<String, Vec<String>>,
     user_agent: &Bound<'_, PyAny>,
     now: i64,
 ) -> PyResult<PageTags> {
     let (agent, bytes) = (&*agent_of(user_agent)?, argument("html", html)?);
-    let headers = page::Headers { robots_tag, link };
-    let page::Page { noindex_sources, resources, has_more_resources } =
+    let [robots_tag, link, refresh] =
+        ["x-robots-tag", "link", "refresh"].map(|name| headers.remove(name).unwrap_or_default());
+    let headers = page::Headers { robots_tag, link, refresh };
+    let page::Page { noindex_sources, unread_dates, resources, has_more_resources } =
         html.py().detach(|| page::Page::read(&text(&bytes), url, &headers, agent, now));
     let resources =
         resources.into_iter().map(|page::Resource { url, kind }| Resource { url, kind }).collect();
-    Ok(PageTags { noindex_sources, resources, has_more_resources })
+    Ok(PageTags { noindex_sources, unread_dates, resources, has_more_resources })
 }
 
 /// A cell that is not simply one URL. `url` is None if `fault` says why it has none.

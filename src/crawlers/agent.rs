@@ -2,7 +2,7 @@
 
 use super::{Crawler, Departure, find};
 use crate::syntax::{is_space, trim};
-use crate::target::{SwappedArguments, crawler_name};
+use crate::target::{SwappedArguments, crawler_name, with_spaces};
 
 /// How a crawler came to its group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,9 @@ impl Agent {
     /// Reads a bare name or a whole `User-Agent` header.
     pub fn parse(header: &[u8]) -> Result<Agent, SwappedArguments> {
         let (header, fallbacks) = split_fallbacks(header);
-        Ok(Agent::new(crawler_name(header, |name| find(name).is_some())?, fallbacks))
+        let header = with_spaces(header);
+        let name = crawler_name(&header, |name| find(name).is_some())?;
+        Ok(Agent::new(name, fallbacks))
     }
 
     pub fn named(name: &str) -> Agent {
@@ -81,7 +83,7 @@ impl Agent {
         self.crawler.is_some_and(|crawler| crawler.honours_crawl_delay == Some(false))
     }
 
-    fn new<'a>(name: Option<&'a [u8]>, fallbacks: impl Iterator<Item = &'a [u8]>) -> Agent {
+    fn new<'a>(name: Option<&[u8]>, fallbacks: impl Iterator<Item = &'a [u8]>) -> Agent {
         let first_word = name
             .and_then(|name| name.iter().position(|&byte| is_space(byte)).map(|end| &name[..end]));
         let crawler = name.and_then(find).or_else(|| find(first_word?));

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::agent::split_fallbacks;
 use super::{Agent, Crawler, brand, catalogue, find, major_crawlers};
 use crate::syntax::{excerpt, is_space, starts_with_ignore_case, trim};
-use crate::target::SwappedArguments;
+use crate::target::{SwappedArguments, unwrapped};
 
 pub const SETS: [&str; 7] =
     ["common", "search", "ai", "ai-training", "ai-search", "user-fetch", "all"];
@@ -64,9 +64,9 @@ pub fn named_crawlers(
             continue;
         }
         let agent = Agent::parse(entry).map_err(|_| NamingError::Url(entry.to_vec()))?;
-        let is_bare = *agent.name == *entry;
-        if let Some(meant) = near_miss(entry).filter(|_| is_bare && !is_in_file(&agent)) {
-            return Err(NamingError::NearMiss { written: entry.to_vec(), meant });
+        let is_bare = *agent.name == *unwrapped(entry);
+        if let Some(meant) = near_miss(&agent.name).filter(|_| is_bare && !is_in_file(&agent)) {
+            return Err(NamingError::NearMiss { written: agent.name.into(), meant });
         }
         add(&agent.name, entry);
     }
@@ -107,9 +107,6 @@ pub fn letters(name: &[u8]) -> Vec<u8> {
 fn near_miss(written: &[u8]) -> Option<String> {
     if written.len() < 2 || written.len() > 200 || is_known(written) {
         return None;
-    }
-    if starts_with_ignore_case(written, "user-agent:") {
-        return Some(excerpt(trim(&written["user-agent:".len()..])));
     }
     if let Some(crawlers) = brand(written) {
         return Some(crawlers.join(","));
@@ -173,7 +170,6 @@ mod tests {
             ("GPT Bot", "GPTBot"),
             ("Bing", "bingbot"),
             ("OpenAI", "GPTBot,OAI-SearchBot,ChatGPT-User"),
-            ("User-Agent: GPTBot", "GPTBot"),
             ("Googlebot bingbot", "Googlebot,bingbot"),
         ] {
             assert_eq!(named(written), Err(meant.to_owned()));

@@ -3,6 +3,7 @@
 pub mod access_log;
 pub mod compression;
 mod http_message;
+mod noindex;
 pub mod page;
 pub mod sitemap;
 pub mod url_cell;

@@ -1,19 +1,15 @@
 //! What a web page tells a crawler, and which files it needs, read as a browser would.
 
-use chrono::{DateTime, NaiveDate, NaiveTime};
 use foldhash::HashSet;
 use html5gum::{StartTag, Token, Tokenizer, naive_next_state};
 use url::{Position, Url};
 
+use super::noindex::says_noindex;
 use crate::crawlers::Agent;
 
 pub const MAX_RESOURCES: usize = 1_000;
 /// Each link repeats the page's `<base>`, so a small page can spell out gigabytes of URLs.
 const MAX_RESOLVED_BYTES: usize = 16 << 20;
-
-/// In `X-Robots-Tag`, any other word before a colon names a crawler.
-const RULES_WITH_VALUES: [&str; 4] =
-    ["max-image-preview", "max-snippet", "max-video-preview", "unavailable_after"];
 
 #[derive(Debug, PartialEq)]
 pub struct Resource {
@@ -21,17 +17,20 @@ pub struct Resource {
     pub kind: &'static str,
 }
 
-/// The values of an answer's `X-Robots-Tag` and `Link` headers.
+/// The values of an answer's `X-Robots-Tag`, `Link` and `Refresh` headers.
 #[derive(Default)]
 pub struct Headers {
     pub robots_tag: Vec<String>,
     pub link: Vec<String>,
+    pub refresh: Vec<String>,
 }
 
 #[derive(Debug, Default)]
 pub struct Page {
     /// Each tag and header that keeps the crawler from indexing the page.
     pub noindex_sources: Vec<String>,
+    /// Each with an `unavailable_after` whose date is not understood.
+    pub unread_dates: Vec<String>,
     /// The files that are fetched over HTTP, once each.
     pub resources: Vec<Resource>,
     /// A limit was reached, so `resources` are only the first.
@@ -44,16 +43,20 @@ impl Page {
         let (mut page, mut base) = (Page::default(), None);
         let mut links: Vec<_> =
             headers.link.iter().flat_map(|list| canonical_links(list)).collect();
+        links.extend(headers.refresh.iter().filter_map(|value| refresh_target(value)));
         for (tag, style) in start_tags(html) {
             match &tag.name[..] {
                 b"base" if base.is_none() => base = attribute(&tag, "href"),
-                b"meta" => page.noindex_sources.extend(noindex_tag(&tag, agent, now)),
+                b"meta" => page.heed_tag(&tag, agent, now),
                 _ => {}
             }
-            links.extend(links_of(&tag).into_iter().chain(imports(&style)));
+            links.extend(links_of(&tag));
+            links.extend(style_links(&attribute(&tag, "style").unwrap_or_default()));
+            links.extend(style_links(&style));
         }
-        let headers = headers.robots_tag.iter().filter(|rules| says_noindex(rules, agent, now));
-        page.noindex_sources.extend(headers.map(|rules| format!("X-Robots-Tag: {rules}")));
+        for rules in &headers.robots_tag {
+            page.heed(rules, format!("X-Robots-Tag: {rules}"), agent, now);
+        }
         if let Ok(url) = Url::parse(url) {
             page.resolve(
                 base.and_then(|base| url.join(&base).ok()).as_ref().unwrap_or(&url),
@@ -68,6 +71,24 @@ impl Page {
             });
         }
         page
+    }
+
+    fn heed_tag(&mut self, tag: &StartTag<()>, agent: &Agent, now: i64) {
+        let Some((name, rules)) = attribute(tag, "name").zip(attribute(tag, "content")) else {
+            return;
+        };
+        let name = name.to_lowercase();
+        if name == "robots" || agent.heeds_tags_for(name.as_bytes()) {
+            self.heed(&rules, format!("<meta name=\"{name}\" content=\"{rules}\">"), agent, now);
+        }
+    }
+
+    fn heed(&mut self, rules: &str, source: String, agent: &Agent, now: i64) {
+        match says_noindex(rules, agent, now) {
+            Some(true) => self.noindex_sources.push(source),
+            Some(false) => {}
+            None => self.unread_dates.push(source),
+        }
     }
 
     fn resolve(&mut self, base: &Url, links: &[Resource]) {
@@ -143,16 +164,19 @@ fn links_of(tag: &StartTag<()>) -> Vec<Resource> {
             "style" => ("stylesheet", vec![value("href")]),
             "script" => ("script", vec![value("href")]),
             "image" => ("image", vec![value("href")]),
+            "font" => ("font", vec![value("href")]),
             _ => return Vec::new(),
         },
-        b"img" => ("image", [vec![value("src")], srcset_urls(&value("srcset"))].concat()),
+        // Scripts that load images late take them from `data-` attributes.
+        b"img" => {
+            let lists = ["srcset", "data-srcset"].map(|name| srcset_urls(&value(name)));
+            ("image", [vec![value("src"), value("data-src")], lists.concat()].concat())
+        }
         b"source" if value("src").is_empty() => ("image", srcset_urls(&value("srcset"))),
         b"source" | b"video" => ("video", vec![value("src"), value("poster")]),
         b"iframe" => ("frame", vec![value("src")]),
         b"meta" if value("http-equiv").eq_ignore_ascii_case("refresh") => {
-            let content = value("content");
-            let target = content.split_once('=').unwrap_or_default().1;
-            ("redirect", vec![target.trim_matches([' ', '"', '\'']).to_owned()])
+            return Vec::from_iter(refresh_target(&value("content")));
         }
         _ => return Vec::new(),
     };
@@ -167,13 +191,41 @@ fn canonical_links(list: &str) -> impl Iterator<Item = Resource> {
         .map(|(url, _)| Resource { url: url.into(), kind: "canonical" })
 }
 
-fn imports(style: &str) -> impl Iterator<Item = Resource> {
-    style.split("@import").skip(1).filter_map(|rule| {
-        let rule =
-            rule.trim_start().trim_start_matches("url(").trim_start_matches([' ', '"', '\'']);
-        let (url, _) = rule.split_once(['"', '\'', ')', ' '])?;
-        Some(Resource { url: url.into(), kind: "stylesheet" })
-    })
+/// In a value such as `0; url=/new`.
+fn refresh_target(value: &str) -> Option<Resource> {
+    let url = value.split_once('=')?.1.trim_matches([' ', '"', '\'']);
+    (!url.is_empty()).then(|| Resource { url: url.into(), kind: "redirect" })
+}
+
+/// What CSS imports, and its fonts and images.
+fn style_links(style: &str) -> Vec<Resource> {
+    let (mut links, mut rest) = (Vec::new(), style);
+    while let Some(at) = rest.find(['/', '@', '(']) {
+        let (before, mark) = rest.split_at(at);
+        let is_import = mark.starts_with("@import");
+        rest = if let Some(comment) = mark.strip_prefix("/*") {
+            comment.split_once("*/").unwrap_or_default().1
+        } else if is_import || (mark.starts_with('(') && before.ends_with("url")) {
+            let value = mark.trim_start_matches("@import").trim_start();
+            let value = value.trim_start_matches("url").trim_start_matches('(').trim_start();
+            let (url, after) = match value.strip_prefix(['"', '\'']) {
+                Some(quoted) => quoted.split_once(&value[..1]).unwrap_or_default(),
+                None => value.split_once(')').unwrap_or_default(),
+            };
+            let path = url.split(['?', '#']).next().unwrap_or_default().trim();
+            let kind = match path.rsplit_once('.').unwrap_or_default().1 {
+                _ if is_import => "stylesheet",
+                "woff" | "woff2" | "ttf" | "otf" | "eot" => "font",
+                _ => "image",
+            };
+            // `url(#shape)` names a part of the page.
+            links.extend((!path.is_empty()).then(|| Resource { url: url.trim().into(), kind }));
+            after
+        } else {
+            &mark[1..]
+        };
+    }
+    links
 }
 
 /// A URL runs to the next white space and may hold commas. A size runs to the next comma.
@@ -185,56 +237,6 @@ fn srcset_urls(srcset: &str) -> Vec<String> {
         url.trim_matches(',').to_owned()
     };
     srcset.split_whitespace().map(url_in).collect()
-}
-
-fn noindex_tag(tag: &StartTag<()>, agent: &Agent, now: i64) -> Option<String> {
-    let (name, rules) = (attribute(tag, "name")?.to_lowercase(), attribute(tag, "content")?);
-    let applies = name == "robots" || agent.heeds_tags_for(name.as_bytes());
-    (applies && says_noindex(&rules, agent, now))
-        .then(|| format!("<meta name=\"{name}\" content=\"{rules}\">"))
-}
-
-/// Whether a list such as `nofollow, googlebot: noindex` has a noindex for the crawler, or an
-/// `unavailable_after` that is past.
-fn says_noindex(rules: &str, agent: &Agent, now: i64) -> bool {
-    let (rules, mut applies) = (rules.to_lowercase(), true);
-    let rules: Vec<_> = rules.split(',').collect();
-    rules.iter().enumerate().any(|(at, &(mut rule))| {
-        // A date such as `25-aug-2007 15:00` has a colon too, and names no crawler.
-        if let Some((name, rest)) = rule.trim().split_once(':')
-            && !RULES_WITH_VALUES.contains(&name.trim())
-            && !name.trim().contains(' ')
-        {
-            (applies, rule) = (agent.heeds_tags_for(name.trim().as_bytes()), rest);
-        }
-        // The name of a day is followed by a comma.
-        let end = rule.trim().strip_prefix("unavailable_after").and_then(|date| {
-            moment(date.trim_start_matches([':', ' '])).or_else(|| moment(rules.get(at + 1)?))
-        });
-        let words: Vec<_> = rule.split(';').flat_map(str::split_whitespace).collect();
-        applies
-            && (words.contains(&"noindex")
-                || words == ["none"]
-                || end.is_some_and(|end| end <= now))
-    })
-}
-
-/// A date as RFC 822, RFC 850 or ISO 8601 write it. With no zone that is understood, its day's start.
-fn moment(text: &str) -> Option<i64> {
-    let text = text.trim().to_uppercase();
-    let exact = DateTime::parse_from_rfc3339(&text).or_else(|_| {
-        DateTime::parse_from_rfc2822(&text.replacen(
-            '-',
-            " ",
-            2 * usize::from(text.get(2..3) == Some("-")),
-        ))
-    });
-    let day = |format| NaiveDate::parse_and_remainder(&text, format).ok();
-    exact.map(|moment| moment.timestamp()).ok().or_else(|| {
-        let days = ["%d-%B-%y", "%Y-%m-%d", "%d %B %Y", "%d-%B-%Y"].into_iter().filter_map(day);
-        let (day, _) = days.into_iter().find(|(_, rest)| !rest.starts_with(char::is_numeric))?;
-        Some(day.and_time(NaiveTime::MIN).and_utc().timestamp())
-    })
 }
 
 #[cfg(test)]

@@ -126,7 +126,16 @@ impl Sitemap {
         Cow::Owned(content)
     }
 
-    fn push(&mut self, element: Element, url: &str, lastmod: &str) -> Result<(), String> {
+    fn push(&mut self, element: Element, mut urls: &str, lastmod: &str) -> Result<(), String> {
+        while let Some((first, rest)) = split_urls(urls.trim()) {
+            self.flaw("one entry has several URLs".to_owned());
+            self.push_one(element, first, lastmod)?;
+            urls = rest;
+        }
+        self.push_one(element, urls, lastmod)
+    }
+
+    fn push_one(&mut self, element: Element, url: &str, lastmod: &str) -> Result<(), String> {
         if self.count() == MAX_URLS {
             return Err(format!("stopped at the limit of {MAX_URLS} URLs"));
         }
@@ -178,6 +187,9 @@ impl Sitemap {
                         .get_or_insert_with(|| excerpt(tag.local_name().as_ref().as_bytes()));
                     if element == Element::Root && !path.is_empty() && !has_root {
                         self.flaw(format!("it is wrapped in a <{outer}> element"));
+                    }
+                    if element == Element::Root && path.is_empty() && has_root {
+                        self.flaw("a second document follows the first".to_owned());
                     }
                     has_root |= element == Element::Root;
                     path.push(element);
@@ -341,6 +353,20 @@ impl Sitemap {
         }
         Ok(text.into())
     }
+}
+
+/// The first URL and the rest, if another follows it. In a query, only white space parts them.
+fn split_urls(text: &str) -> Option<(&str, &str)> {
+    let is_separator = |mark: char| mark.is_whitespace() || ",;|".contains(mark);
+    let mut has_query = false;
+    memchr::memchr2_iter(b':', b'?', text.as_bytes()).skip(1).find_map(|at| {
+        has_query |= text[at..].starts_with('?');
+        let before = text[..at].trim_end_matches('s').strip_suffix("http")?;
+        let first = before.trim_end_matches(is_separator);
+        let gap = &before[first.len()..];
+        let parts = gap.contains(char::is_whitespace) || !(gap.is_empty() || has_query);
+        (parts && text[at..].starts_with("://")).then(|| (first, &text[before.len()..]))
+    })
 }
 
 fn date_of(text: &str) -> Option<String> {

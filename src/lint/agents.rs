@@ -157,7 +157,11 @@ pub fn check_names(report: &mut Report) {
             }
             let lines = meant.iter().flat_map(|name| [newline, b"User-agent: ", name.as_bytes()]);
             let end = Span { start: line.whole.end, end: line.whole.end };
-            note(message, format!("Name {names} here.")).fix(
+            let aside = match name.eq_ignore_ascii_case(b"google") {
+                true => "For Google's AI alone, write Google-Extended. For its search, name",
+                false => "Name",
+            };
+            note(message, format!("{aside} {names} here.")).fix(
                 format!("add {names}"),
                 end,
                 lines.collect::<Vec<_>>().concat(),

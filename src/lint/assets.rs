@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::finding::note;
+use super::finding::{listed, note};
 use super::report::{Report, cite};
 use super::{Check, Severity};
 use crate::analysis::catch_all_rule;
@@ -68,7 +68,7 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
                 count => format!(", and {count} more of the site's stylesheets, scripts and fonts"),
             };
             let message = format!("this rule keeps Googlebot from {}{others}", excerpt(paths[0]));
-            let help = advice(set, id, paths[0]);
+            let help = advice(set, id, paths);
             report.add(&ASSETS_BLOCKED, &line, line.text, || note(message, help));
             continue;
         }
@@ -78,8 +78,10 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
             KINDS.iter().filter_map(|(ending, kind)| Some((place.sample(ending)?, *kind)));
         let (samples, kinds): (Vec<_>, Vec<_>) =
             samples.filter(|(path, _)| is_blocked(path)).unzip();
-        let Some(sample) = samples.first() else { continue };
-        let help = advice(set, id, sample);
+        if samples.is_empty() {
+            continue;
+        }
+        let help = advice(set, id, &samples);
         report.add_as(&ASSETS_BLOCKED, place.severity(), Some((&line, line.text)), || {
             let (kinds, place) = (kinds.join(" and "), place.describe());
             note(format!("this rule keeps Googlebot from {}", place.replace("{}", &kinds)), help)
@@ -88,18 +90,22 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
 }
 
 /// An `Allow` that matches was meant to open the file, and needs only to be longer.
-fn advice(set: &RuleSet, blocker: RuleId, path: &[u8]) -> String {
+fn advice(set: &RuleSet, blocker: RuleId, paths: &[impl AsRef<[u8]>]) -> String {
     let rules = set.rules();
     let opens = |&id: &RuleId| {
         rules[id].allow
             && is_for_assets(rules.pattern(id))
-            && pattern::matches(rules.pattern(id), path)
+            && paths.iter().take(100).any(|path| pattern::matches(rules.pattern(id), path.as_ref()))
     };
-    match set.members().find(opens) {
-        Some(id) => format!(
-            "{} is shorter, so it loses. Add 'Allow: {}'.",
+    let longer = |&id: &RuleId| {
+        format!("'Allow: {}'", excerpt(&lengthened(rules.pattern(id), rules.pattern(blocker))))
+    };
+    let losers: Vec<_> = set.members().filter(opens).take(4).collect();
+    match losers.first() {
+        Some(&id) => format!(
+            "{} is shorter, so it loses. Add {}.",
             cite(set.file, id),
-            excerpt(&lengthened(rules.pattern(id), rules.pattern(blocker)))
+            listed(&losers.iter().map(longer).collect::<Vec<_>>())
         ),
         None => {
             "Add longer Allow rules for the stylesheets and scripts, or narrow this rule.".into()
@@ -170,8 +176,10 @@ impl<'a> Place<'a> {
             };
             (catch_all_rule(set) == Some(id) && !set.members().any(opens_assets))
                 .then_some(Place::Elsewhere)
-        } else if KINDS.iter().any(|(ending, _)| name == ending.as_bytes()) {
+        } else if name == b"." || KINDS.iter().any(|(ending, _)| name == ending.as_bytes()) {
             Some(Place::Ending(name))
+        } else if matches!(name, b"wp" | b"wp-") {
+            Some(Place::Folder { name: b"wp-content", is_certain: name == b"wp-" })
         } else if is_drupal && is_among(name, &DRUPAL_FOLDERS) {
             // The others hold assets in only some versions.
             Some(Place::Folder { name, is_certain: is_among(name, &["themes"]) })
@@ -193,7 +201,7 @@ impl<'a> Place<'a> {
     /// A path to try, which is never shown, since the site need not have it.
     fn sample(&self, ending: &str) -> Option<Vec<u8>> {
         let folder: &[u8] = match *self {
-            Place::Ending(own) if own != ending.as_bytes() => return None,
+            Place::Ending(own) if !ending.as_bytes().starts_with(own) => return None,
             Place::Elsewhere | Place::Ending(_) => b"static",
             Place::Folder { name, .. } => name,
         };

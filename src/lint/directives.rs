@@ -39,7 +39,7 @@ const UNPARSED: Check = Check {
     code: "unparsed-line",
     severity: Severity::Warning,
     explanation: "The line is neither `Key: value` nor a comment, so crawlers ignore it. It is an \
-        error where it shows a merge conflict or a rich text file.",
+        error where it shows a merge conflict, JSON or a rich text file.",
     example: "User-agent: *\nKeep out of the cart\nDisallow: /cart/\n",
     mended: "User-agent: *\n# Keep out of the cart\nDisallow: /cart/\n",
 };
@@ -211,6 +211,10 @@ fn wrong_kind_of_file(line: &[u8]) -> Option<(&'static str, &'static str)> {
     if line.starts_with(b"<<<<<<< ") {
         let cause = "a merge conflict starts here, and crawlers obey both of its sides";
         return Some((cause, "Keep one side, and remove the markers."));
+    }
+    if line.starts_with(b"{\"") {
+        let help = "Serve a plain text file at /robots.txt, or answer 404.";
+        return Some(("this is JSON, in which crawlers find no rules", help));
     }
     let cause = "the file is rich text, whose markup spoils its rules";
     line.starts_with(b"{\\rtf").then_some((cause, "Save it as plain text."))

@@ -10,7 +10,7 @@ use crate::analysis::{Access, Search, flips};
 use crate::crawlers::{Agent, Via, find};
 use crate::matcher::RuleId;
 use crate::robots::{AgentLine, RobotsFile, RuleSet, Selection, answers_to};
-use crate::syntax::{Key, Line, Span, excerpt};
+use crate::syntax::{Key, Line, Span, excerpt, starts_with_ignore_case, trim};
 
 pub const CHECKS: &[&Check] = &[&MERGED, &DROPS_GLOBAL, &REPEATED];
 
@@ -61,22 +61,25 @@ fn dividers(report: &Report, agents: &[AgentLine]) -> Vec<(Line, usize)> {
         let between = (agents[above - 1].line + 1..agents[above].line)
             .rev()
             .map(|number| report.line(number));
-        let mut records = between.filter(|line| {
+        let mut records = between.clone().filter(|line| {
             line.record.is_some_and(|record| record.has_colon || record.key != Key::Unknown)
         });
-        // Blank lines in a list of named crawlers are mere layout, but `*` needs no company.
-        let follows_global = || {
-            file.agent_value(&agents[above - 1]).is_global()
-                && agents[above].line > agents[above - 1].line + 1
-        };
+        // Blank lines in a list of named crawlers are mere layout. But `*` needs no company, and
+        // a rule that is commented out once ended a group.
+        let is_global = file.agent_value(&agents[above - 1]).is_global();
+        let has_gap = || between.clone().any(|line| is_global || hides_rule(report.content, &line));
         Some((
-            records
-                .next()
-                .or_else(|| follows_global().then(|| report.line(agents[above - 1].line)))?,
+            records.next().or_else(|| has_gap().then(|| report.line(agents[above - 1].line)))?,
             above,
         ))
     };
     (1..agents.len()).filter_map(divider).collect()
+}
+
+fn hides_rule(content: &[u8], line: &Line) -> bool {
+    let comment = trim(line.whole.of(content));
+    let text = trim(&comment[comment.iter().take_while(|&&byte| byte == b'#').count()..]);
+    ["disallow:", "allow:"].iter().any(|key| starts_with_ignore_case(text, key))
 }
 
 /// The line that seems to end the crawler's group above the rule, and does not.

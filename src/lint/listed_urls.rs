@@ -24,7 +24,8 @@ const CUTS_WORDS: Check = Check {
 const BLOCKS_URLS: Check = Check {
     code: "listed-urls-blocked",
     severity: Severity::Info,
-    explanation: "The rule keeps Googlebot from some of the given URLs, which may well be meant.",
+    explanation: "The rule keeps Googlebot from some of the given URLs, which may well be meant. \
+        It is a warning if they are most of five or more.",
     example: "# (given the URL /shoes?page=2)\nUser-agent: *\nDisallow: /*?\n",
     mended: "# (given the URL /shoes?page=2)\nUser-agent: *\nDisallow: /*?\nAllow: /*?page=\n",
 };
@@ -32,6 +33,7 @@ const BLOCKS_URLS: Check = Check {
 /// `set` is Googlebot's. Assets and the home page have checks of their own.
 pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
     let rules = set.rules();
+    let most = if paths.len() < 5 { usize::MAX } else { paths.len() / 2 };
     let mut blocked = BTreeMap::<RuleId, Vec<&[u8]>>::new();
     for path in paths.iter().filter(|&path| path != b"/" && !is_asset(path)) {
         if let Some(id) = set.decide(path).rule.filter(|&id| !rules[id].allow) {
@@ -46,7 +48,8 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
             _ => format!("{} of the given URLs, such as {}", paths.len(), excerpt(paths[0])),
         };
         if cut.is_empty() {
-            report.add(&BLOCKS_URLS, &line, line.text, || {
+            let severity = if paths.len() > most { Severity::Warning } else { Severity::Info };
+            report.add_as(&BLOCKS_URLS, severity, Some((&line, line.text)), || {
                 let message = format!("this rule keeps Googlebot from {}", such_as(&paths));
                 note(message, "If that is not meant, narrow the rule or add a longer Allow.")
             });

@@ -21,6 +21,7 @@ mod whole_file;
 
 mod fix;
 mod preview;
+mod risky_fixes;
 mod snippet;
 
 pub use finding::{Check, Finding, Fix, Severity};
@@ -71,7 +72,9 @@ pub fn lint(file: &RobotsFile, options: &Options) -> Findings {
             whole_file::check_completeness(&mut report);
         }
     }
-    report.finish()
+    let mut findings = report.finish();
+    risky_fixes::withhold(file, &mut findings.shown);
+    findings
 }
 
 /// A line gets one finding for the first thing that is wrong with it, not one for each symptom.

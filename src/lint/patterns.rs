@@ -135,6 +135,11 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
     } else if let Some(paths) = listed_paths(rule) {
         let next_line = [report.newline(), record.key.name().as_bytes(), b": "].concat();
         report.add(&LIST, line, span, || {
+            if let [path] = paths[..] {
+                let message =
+                    format!("the last mark of '{}' is read as part of the path", quoted());
+                return note(message, "Remove it.").fix("remove the mark", span, path);
+            }
             let message = format!("'{}' is read as one path, not as {}", quoted(), paths.len());
             note(message, "Give each path its own line.").fix(
                 "split the list",
@@ -254,8 +259,13 @@ fn listed_paths(rule: &[u8]) -> Option<Vec<&[u8]>> {
     {
         return None;
     }
-    let paths: Vec<_> = rule.split(is_separator).collect();
-    paths.iter().all(|path| path.starts_with(b"/") && has_literal_text(path)).then_some(paths)
+    let mut paths: Vec<_> = rule.split(is_separator).collect();
+    // URLs have commas too, but seldom next to a folder's slash.
+    paths.pop_if(|last| last.is_empty());
+    let are_folders = paths.iter().all(|path| path.ends_with(b"/")) && !rule.contains(&b'*');
+    let is_path = |path: &&[u8]| path.starts_with(b"/") || path.starts_with(b"*.");
+    let is_list = are_folders || (paths.len() > 1 && paths.iter().all(is_path));
+    (is_list && paths.iter().all(|path| has_literal_text(path))).then_some(paths)
 }
 
 fn full_url(file: &RobotsFile, url: &[u8], span: Span) -> Note {
@@ -289,7 +299,7 @@ fn own_host(file: &RobotsFile, origin: &Origin) -> Option<bool> {
     sitemaps.map(|site| site.origin.is_twin_of(origin)).max()
 }
 
-fn has_literal_text(pattern: &[u8]) -> bool {
+pub fn has_literal_text(pattern: &[u8]) -> bool {
     pattern.iter().any(|byte| !b"/*$".contains(byte))
 }
 

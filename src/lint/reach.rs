@@ -10,9 +10,9 @@ use super::groups::{MERGED, merge_behind};
 use super::report::Report;
 use super::{Check, Severity, assets, listed_urls};
 use crate::analysis::{Search, catch_all_rule};
-use crate::crawlers::{Agent, Via};
+use crate::crawlers::{Agent, Via, find};
 use crate::matcher::RuleId;
-use crate::robots::{RuleSet, Selection};
+use crate::robots::{RobotsFile, RuleSet, Selection};
 use crate::syntax::{ends_with_ignore_case, excerpt};
 
 pub const CHECKS: &[&Check] = &[&SITE_BLOCKED, &HOME_BLOCKED, &FOLDERS_BLOCKED, &ADS_BLOCKED];
@@ -61,12 +61,14 @@ const COMMERCE_CRAWLERS: [(&str, &str); 3] = [
     ("AdsBot-Google-Mobile", "Google Ads"),
     ("Storebot-Google", "Google Shopping"),
 ];
+pub const SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];
 const FEW_FILES: usize = 10;
 
 pub fn check(report: &mut Report) {
     // The gravest finding must not depend on how much work the other checks left over.
     let (file, search) = (report.file, Search::limited());
-    let agents = [Agent::named("Googlebot"), Agent::named("bingbot"), Agent::unnamed()];
+    let [googlebot, bingbot] = SEARCH_CRAWLERS.map(Agent::named);
+    let agents = [googlebot, bingbot, Agent::unnamed()];
     let mut site_blocks = BTreeMap::<_, Vec<_>>::new();
     for agent in &agents {
         let selection = file.select(agent);
@@ -91,6 +93,9 @@ pub fn check(report: &mut Report) {
                 None if whom.iter().all(|(_, selection)| is_fallback(selection)) => {
                     "If the site is to be found in search, give it a group of its own.".into()
                 }
+                None if is_shared_with_others(file, id) => {
+                    "If the site is to be found in search, take that name out of this group.".into()
+                }
                 None => {
                     "If the site is to be found in search, narrow this rule or empty its value."
                         .into()
@@ -113,6 +118,15 @@ pub fn check(report: &mut Report) {
         assets::check(report, &googlebot, &paths);
         listed_urls::check(report, &googlebot, &paths);
     }
+}
+
+/// Narrowing such a rule would also let in the crawlers that it was written for.
+fn is_shared_with_others(file: &RobotsFile, rule: RuleId) -> bool {
+    let groups = file.groups().iter().filter(|group| group.rules.contains(&rule));
+    let mut values = groups.flat_map(|group| file.agents_of(group)).map(|at| file.agent_value(at));
+    values.any(|value| {
+        !value.is_global() && !find(value.whole()).is_some_and(|known| known.is_in("search"))
+    })
 }
 
 fn is_fallback(selection: &Selection) -> bool {

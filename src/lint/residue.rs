@@ -3,9 +3,9 @@
 use super::finding::note;
 use super::report::Report;
 use super::{Check, Severity};
-use crate::syntax::{Line, Span, contains, excerpt, is_space};
+use crate::syntax::{Line, Span, contains, excerpt, is_space, starts_with_ignore_case, trim};
 
-pub const CHECKS: &[&Check] = &[&PLACEHOLDER, &ROUTE, &ENTITY];
+pub const CHECKS: &[&Check] = &[&PLACEHOLDER, &ROUTE, &ENTITY, &TAG];
 
 const PLACEHOLDER: Check = Check {
     code: "placeholder-in-rule",
@@ -35,6 +35,15 @@ const ENTITY: Check = Check {
     mended: "User-agent: *\nDisallow: /*?sort=\n",
 };
 
+const TAG: Check = Check {
+    code: "html-tag",
+    severity: Severity::Warning,
+    explanation: "An editor for web pages has left a tag on the line, and crawlers take it for a \
+        part of the path.",
+    example: "User-agent: *\nDisallow: /cart/<br>\n",
+    mended: "User-agent: *\nDisallow: /cart/\n",
+};
+
 const NAMED_ENTITIES: [(&str, char); 9] = [
     ("amp", '&'),
     ("quot", '"'),
@@ -59,6 +68,18 @@ pub fn check(report: &mut Report, line: &Line, span: Span) -> bool {
             let message = format!("the placeholder '{}' was never filled in", excerpt(placeholder));
             note(message, "Write the real path, or have the template rendered.")
         });
+    } else if let Some(start) = tag_in(rule).filter(|_| !rule.starts_with(b"/*<")) {
+        let (path, tags) = rule.split_at(start);
+        let at = Span { start: span.start + start, ..span };
+        report.add(&TAG, line, at, || {
+            let message = format!("'{}' is read as part of the path", excerpt(tags));
+            let note = note(message, "Remove the HTML, and give each rule its own line.");
+            let mut pieces = tags.split_inclusive(|&byte| byte == b'>');
+            match pieces.all(|piece| piece.starts_with(b"<") && piece.ends_with(b">")) {
+                true => note.fix("remove the HTML", span, trim(path)),
+                false => note,
+            }
+        });
     } else if let Some(entity) = entity_in(report, line, span) {
         report_entity(report, line, entity);
     } else if let Some((parameter, meant)) = route_parameter(rule) {
@@ -80,11 +101,30 @@ pub fn check(report: &mut Report, line: &Line, span: Span) -> bool {
 /// The first variable of a template language.
 pub fn placeholder_in(value: &[u8]) -> Option<&[u8]> {
     let marks = [("{{", "}}"), ("${", "}"), ("{%", "%}"), ("<%", "%>"), ("<?", "?>"), ("%%", "%%")];
-    marks.into_iter().find_map(|(opener, closer)| {
+    let bracketed = marks.into_iter().find_map(|(opener, closer)| {
         let start = memchr::memmem::find(value, opener.as_bytes())?;
         let inside = memchr::memmem::find(&value[start + 2..], closer.as_bytes())?;
         let placeholder = &value[start..start + 2 + inside + closer.len()];
         placeholder.iter().any(u8::is_ascii_alphabetic).then_some(placeholder)
+    });
+    // As in `%PUBLIC_URL%`, which must not start as an escape does.
+    bracketed.or_else(|| {
+        let signs = || memchr::memchr_iter(b'%', value);
+        let mut pairs = signs().zip(signs().skip(1)).map(|(start, end)| &value[start..=end]);
+        pairs.find(|marked| {
+            let name = &marked[1..marked.len() - 1];
+            name.len() > 3
+                && name.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_')
+                && !name[..2].iter().all(u8::is_ascii_hexdigit)
+        })
+    })
+}
+
+/// Where the first line break or closing tag starts.
+fn tag_in(rule: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(b'<', rule).find(|&at| match &rule[at + 1..] {
+        [b'/', name, ..] => name.is_ascii_alphabetic(),
+        rest => ["br>", "br/", "br "].iter().any(|tag| starts_with_ignore_case(rest, tag)),
     })
 }
 
@@ -110,7 +150,7 @@ fn is_parameter(segment: &[u8]) -> bool {
             name.strip_prefix(b"...").unwrap_or(name)
         }
         [b'{', name @ .., b'}'] | [b'<', name @ .., b'>'] => name,
-        [b':', name @ ..] if !name.contains(&b':') => name,
+        [b':', name @ .., b'*' | b'+'] | [b':', name @ ..] if !name.contains(&b':') => name,
         _ => return false,
     };
     // `[a-z]` is a regular expression's.

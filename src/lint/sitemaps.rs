@@ -85,6 +85,11 @@ impl<'a> SitemapCheck<'a> {
             });
         } else if let Some(entity) = entity_in(report, line, span) {
             report_entity(report, line, entity);
+        } else if let [url @ .., mark @ (b',' | b';')] = value {
+            report.add(&INVALID_SITEMAP, line, span, || {
+                let message = format!("the last '{}' is read as part of the URL", *mark as char);
+                note(message, "Remove it.").fix("remove the mark", span, url)
+            });
         } else if is_absolute_url(value) && first != line.number {
             report.add(&REPEATED, line, span, || {
                 note(format!("this sitemap is already on line {first}"), "Remove the line.")

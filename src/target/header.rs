@@ -1,5 +1,9 @@
 //! Finds the crawler's name in a bare name or a whole `User-Agent` header.
 
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode;
+
 use super::url::scheme_length;
 use crate::syntax::{ends_with_ignore_case, excerpt, is_space, starts_with_ignore_case, trim};
 
@@ -31,7 +35,7 @@ pub fn crawler_name(
     header: &[u8],
     is_known: impl Fn(&[u8]) -> bool,
 ) -> Result<Option<&[u8]>, SwappedArguments> {
-    let header = trim(header);
+    let header = unwrapped(header);
     if header.starts_with(b"/") || scheme_length(header).is_some() {
         return Err(SwappedArguments);
     }
@@ -47,6 +51,27 @@ pub fn crawler_name(
     Ok(Some(leading_name(header)).filter(|name| !matches!(name, [] | [b'*'])))
 }
 
+/// Less the field's name and the quotes that come with a header that is copied from a log.
+pub fn unwrapped(mut text: &[u8]) -> &[u8] {
+    const FIELD: &str = "user-agent:";
+    loop {
+        text = match trim(text) {
+            [b'"', rest @ ..] | [rest @ .., b'"'] => rest,
+            text if starts_with_ignore_case(text, FIELD) => &text[FIELD.len()..],
+            text => return text,
+        };
+    }
+}
+
+/// A browser-style header with the spaces that IIS logs as `+`, and CloudFront as `%20`.
+pub fn with_spaces(header: &[u8]) -> Cow<'_, [u8]> {
+    let text = unwrapped(header);
+    if !starts_with_ignore_case(text, "mozilla/") || text.contains(&b' ') {
+        return header.into();
+    }
+    percent_decode(text).map(|byte| if byte == b'+' { b' ' } else { byte }).collect()
+}
+
 fn before_version(product: &[u8]) -> &[u8] {
     trim(product.split(|byte| b"/(;".contains(byte)).next().unwrap_or_default())
 }
@@ -59,7 +84,7 @@ fn leading_name(text: &[u8]) -> &[u8] {
     let end = (0..name.len()).find(starts_contact).unwrap_or(name.len());
     let is_cut = end < text.len() && text[end] != b'/';
     let is_part = |byte: &u8| *byte != b',' && !(is_cut && b" \t-:.|".contains(byte));
-    trim(&name[..name[..end].iter().rposition(is_part).map_or(0, |last| last + 1)])
+    unwrapped(&name[..name[..end].iter().rposition(is_part).map_or(0, |last| last + 1)])
 }
 
 fn first_word(text: &[u8]) -> &[u8] {

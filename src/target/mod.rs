@@ -9,5 +9,5 @@ pub use self::url::{
     Target, URL_LIMIT, UrlError, as_text, comparable_path, is_bare_host, redact, split_site,
 };
 pub use dialect::{Dialect, unreserved_escape};
-pub use header::{SwappedArguments, crawler_name};
+pub use header::{SwappedArguments, crawler_name, unwrapped, with_spaces};
 pub use origin::{Origin, Site, join};

@@ -14,7 +14,7 @@ from ..model.verdict import IF_BLOCKED, Verdict, verdict_blocks
 from ..model.verdict_table import VerdictTable, blocked_first, verdict_rows
 from ..net.background import run
 from ..net.fetch import Download
-from ..net.redirects import PAGE_REDIRECTS
+from ..net.redirects import why_unread
 from ..net.response import Response
 from ..render.blocks import Blocks, Facts, Heading, Notice, Tone
 from ..render.words import counted
@@ -32,8 +32,8 @@ class Page(Result):
 
     `verdict` is for the page or, if it redirects, for the first blocked URL on the way or else the
     last. `noindex_sources` quotes each tag and header that keeps the crawler from indexing it.
-    `resources` has a row for each stylesheet, script, image, video, frame and icon, and for a
-    canonical URL or a refresh that leads elsewhere, blocked ones first. A past `unavailable_after`
+    `resources` has a row for each stylesheet, script, font, image, video, frame and icon, and for
+    a canonical URL or a refresh that leads elsewhere, blocked ones first. A past `unavailable_after`
     counts as a noindex.
     """
 
@@ -53,11 +53,7 @@ class Page(Result):
 
     @property
     def _why_unread(self) -> str:
-        if len(self.response.redirects) == PAGE_REDIRECTS and self.response.status in range(
-            300, 400
-        ):
-            return f"The page could not be read: crawlers give up after {PAGE_REDIRECTS} redirects."
-        return f"The page could not be read ({self.response.outcome})."
+        return f"The page could not be read ({why_unread(self.response)})."
 
     @property
     def noindex(self) -> bool:
@@ -184,7 +180,13 @@ class Page(Result):
         ]
         if found or self.notes:
             return found
-        return [Notice(f"{crawler} may fetch the page and all its files.", "good", role="lead")]
+        return [
+            Notice(
+                f"{crawler} may fetch the page and all the files that it names.",
+                "good",
+                role="lead",
+            )
+        ]
 
     def json_fields(self) -> Mapping[str, object]:
         return {
@@ -212,7 +214,14 @@ def check_page(
     visit = Visit(client, url, robots)
     _core.identify(user_agent)
     refuse_several(user_agent)
-    return judge_page(visit, run(visit.get(url, MAX_BYTES, public_only=False)), user_agent)
+    download = run(visit.get(url, MAX_BYTES, public_only=False))
+    page = judge_page(visit, download, user_agent)
+    if visit.draft and not visit.is_home(download.url):
+        text = (
+            f"The draft did not judge {download.url}, where the page leads: it is another site's."
+        )
+        page.resources.notes += (gap(text, "unused-draft", "Check that URL with the draft."),)
+    return page
 
 
 def judge_page(visit: Visit, download: Download, user_agent: Text) -> Page:
@@ -221,9 +230,8 @@ def judge_page(visit: Visit, download: Download, user_agent: Text) -> Page:
     for hop in download.response.redirects:
         if verdict.allowed:
             verdict = run(visit.robots(hop, download.is_public)).check(hop, user_agent)
-    robots_tag, link = (download.headers.get(name, []) for name in ("x-robots-tag", "link"))
     now = int(download.finished_at)
-    tags = _core.read_page(_html(download), download.url, robots_tag, link, user_agent, now)
+    tags = _core.read_page(_html(download), download.url, dict(download.headers), user_agent, now)
     resources = _resources(visit, download, tags, user_agent)
     return Page(url, verdict, download.response, tuple(tags.noindex_sources), resources)
 
@@ -251,6 +259,9 @@ def _resources(visit: Visit, download: Download, tags: _core.PageTags, user_agen
     table = sites.check_many([file.url for file in files], agents)
     kinds = _core.Columns({"kind": "category"}, [[file.kind for file in files]])
     notes = list(table.notes)
+    for source in tags.unread_dates[:1]:
+        text = f"The date in {source[:200]} is not understood, so it may be past."
+        notes.append(gap(text, "unreadable-date", "Write it as in 2030-12-31."))
     if tags.has_more_resources:
         notes.append(gap(f"Stopped at the limit, after {counted(len(files), 'file')}.", "limit"))
     if len(download.body) > MAX_BYTES:

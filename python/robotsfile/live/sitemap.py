@@ -12,7 +12,7 @@ from ..model.file import RobotsFile
 from ..model.verdict_table import VerdictTable, blocked_first
 from ..net.background import concurrently, run
 from ..net.fetch import Download
-from ..net.redirects import absolute
+from ..net.redirects import absolute, why_unread
 from ..render.blocks import Blocks, Notice
 from ..render.words import counted, listed
 from ..tables.result import Note, gap
@@ -152,7 +152,7 @@ class SitemapWalk:
             download = await self._visit.get(url, _core.SITEMAP_BYTES, public_only)
         except ValueError as error:
             return str(error)
-        return download if download.response.is_success else download.response.outcome
+        return download if download.response.is_success else why_unread(download.response)
 
     def _unreadable(self, source: str, problem: str) -> None:
         text = f"Warning: {_core.redact(source)[:300]}: {problem[:300]}."
@@ -188,6 +188,8 @@ class SitemapWalk:
     def check(self, source: str, user_agent: Text) -> SitemapUrls:
         self._follow()
         pages = self._judge(_core.Columns.concat(self._pages), user_agent)
+        if not (pages or any(note.is_gap for note in self._notes)):
+            self._unreadable(source, "its indexes lead to no page")
         notes = [*pages.notes, *self._visit.draft_notes()]
         fetched = [url for url in self._read if url in self._listed_in]
         own = [

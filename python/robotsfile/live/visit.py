@@ -34,12 +34,15 @@ class Visit:
             site.origin: site.credentials for site in map(_core.site, filter(None, [start]))
         }
 
+    def is_home(self, url: str) -> bool:
+        return bool(self.home and _core.are_twins(_core.site(url).origin, self.home))
+
     async def get(self, url: str, limit: int, public_only: bool) -> Download:
         return await self.client.download(url, limit, public_only, self._logins)
 
     async def robots(self, url: Text, public_only: bool) -> RobotsFile:
         origin = _core.site(url).origin
-        if self.draft and self.home and _core.are_twins(origin, self.home):
+        if self.draft and self.is_home(origin):
             if origin not in self._drafts:
                 self._drafts[origin] = placed_at(self.draft, origin, self.client.dialect)
             return self._drafts[origin]

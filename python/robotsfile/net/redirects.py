@@ -2,9 +2,17 @@
 
 from .. import _core
 from .._types import Text
+from .response import Response
 
 PAGE_REDIRECTS = 10
 """Google follows so many for anything but robots.txt."""
+
+
+def why_unread(response: Response) -> str:
+    """For a page or a sitemap."""
+    if len(response.redirects) == PAGE_REDIRECTS and response.status in range(300, 400):
+        return f"crawlers give up after {PAGE_REDIRECTS} redirects"
+    return response.outcome
 
 
 def absolute(url: Text) -> str:

@@ -11,7 +11,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert!(!is_empty || sitemap.problem.is_some());
 
     let (text, agent) = (String::from_utf8_lossy(data), Agent::named("Googlebot"));
-    let headers = Headers { robots_tag: vec![text.to_string()], link: vec![text.to_string()] };
+    let [robots_tag, link, refresh] = [(); 3].map(|()| vec![text.to_string()]);
+    let headers = Headers { robots_tag, link, refresh };
     let page = Page::read(&text, "https://a.example/", &headers, &agent, 0);
     assert!(page.resources.len() <= MAX_RESOURCES);
     assert!(page.resources.iter().all(|resource| resource.url.starts_with("http")));

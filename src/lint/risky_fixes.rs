@@ -1,0 +1,62 @@
+//! Takes back the fixes that would shut a search crawler out of the whole site.
+
+use super::finding::{Place, listed};
+use super::patterns::has_literal_text;
+use super::reach::{SEARCH_CRAWLERS, site_block};
+use super::{Finding, Fix};
+use crate::analysis::Search;
+use crate::crawlers::Agent;
+use crate::edit::splice;
+use crate::robots::RobotsFile;
+use crate::syntax::{AgentValue, Key, Lines};
+
+/// Each trial parses the file again. A fix that cannot be tried is not offered.
+const MAX_PARSED_BYTES: usize = 8 << 20;
+
+pub fn withhold(file: &RobotsFile, findings: &mut [Finding]) {
+    let (content, mut parsed) = (file.content(), 0);
+    for finding in findings {
+        let is_risky = |fix: &mut Fix| !fix.safe && may_shut_out(content, finding.place, fix);
+        let Some(fix) = finding.note.fix.take_if(is_risky) else { continue };
+        parsed += content.len();
+        if parsed > MAX_PARSED_BYTES.max(content.len()) {
+            continue;
+        }
+        let fixed = file.edited(&splice(content, [&fix.edit]).unwrap_or_default());
+        let newly = |name: &&str| is_shut_out(&fixed, name) && !is_shut_out(file, name);
+        match SEARCH_CRAWLERS.into_iter().filter(newly).collect::<Vec<_>>()[..] {
+            [] => finding.note.fix = Some(fix),
+            ref names => {
+                finding.note.help += &format!(
+                    " But that would shut {} out of the whole site: if that is not meant, remove \
+                     the line.",
+                    listed(names)
+                )
+            }
+        }
+    }
+}
+
+fn is_shut_out(file: &RobotsFile, name: &str) -> bool {
+    site_block(&file.select(&Agent::named(name)).set, &Search::limited()).is_some()
+}
+
+/// Whether the mended line could name a search crawler, or is a rule for every URL.
+fn may_shut_out(content: &[u8], place: Option<Place>, fix: &Fix) -> bool {
+    let (edit, line) = (fix.edit.span, place.map_or(fix.edit.span, |place| place.whole_line));
+    let before = &content[line.start.min(edit.start)..edit.start];
+    let after = &content[edit.end..line.end.max(edit.end)];
+    let text = [before, &fix.edit.replacement, after].concat();
+    Lines::new(&text).filter_map(|line| line.record).any(|record| {
+        let value = AgentValue(record.value.of(&text));
+        let answers = |name: &str| {
+            let aliases = Agent::named(name).aliases;
+            aliases.iter().any(|alias| alias.name.eq_ignore_ascii_case(value.token()))
+        };
+        match record.key {
+            Key::UserAgent => SEARCH_CRAWLERS.into_iter().any(answers),
+            Key::Disallow => !value.0.is_empty() && !has_literal_text(value.0),
+            _ => false,
+        }
+    })
+}
