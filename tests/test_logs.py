@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 import pytest
-from loopback import RULES, Clock
+from loopback import RULES, Answer, Clock
 from robotsfile import Client, RobotsFile, check_logs
 
 DAY, START = 86_400, 1_767_225_600
@@ -136,6 +136,11 @@ def test_what_is_not_read_is_no_pass_and_shows_no_address(log, cli):
         b"url,ua\n/a,bot\n/caf\xe9,bot\n": 2,
         "url,ua\ncheckout/1,GPTBot\n": 2,
         "url,ua\n/a,GPTBot\n,GPTBot\n": 2,
+        '{"url": "/a", "ua": "bot"}\n{"url": null, "ua": "GPTBot"}': 2,
+        "ClientRequestPath,ua\n/find,GPTBot\n": 2,
+        "ClientRequestPath,ClientRequestQuery,ua\n/find,,GPTBot\n": 0,
+        combined(REQUESTS[-1:]) + combined()[:55] + broken.replace("bob", "-"): 2,
+        combined(REQUESTS[-1:]) + '{"ip": "host-7.isp.example", "ua': 2,
         combined(REQUESTS[-1:]): 0,
     }
     for content, code in cases.items():
@@ -203,3 +208,38 @@ def test_a_request_is_judged_by_the_file_of_its_time(log, serve, tmp_path):
 def test_a_file_that_is_no_robots_txt_clears_no_crawler(log):
     assert not check_logs(log(combined()), "url,clicks\n/a,5\n/b,7\n").complete
     assert check_logs(log(combined()), "").complete
+
+
+def test_a_store_that_does_not_know_the_file_clears_no_crawler(log, serve, tmp_path):
+    site, clock, store = serve({"/robots.txt": RULES}), Clock(), tmp_path / "robots.db"
+    refusing = serve({"/robots.txt": Answer(403)})
+    clock.now = START
+    with Client(store=store, clock=clock) as client:
+        client.robots(site.url)
+    path, today = log(combined([(START + 9 * DAY, "/a", 200, GPTBOT)])), f"{RULES}Disallow: /a"
+    stale = check_logs(path, RobotsFile(today, site.url), store=store)
+    assert (stale["blocked"], stale.notes[0].code, stale.complete) == ([0], "no-file-known", False)
+    assert check_logs(path, RULES, store=store).complete
+    with pytest.raises(ValueError, match="which of the store's sites"):
+        check_logs(path, today, store=store)
+    with Client(store=store, clock=clock) as client:
+        refused = client.robots(refusing.url)
+    assert not check_logs(path, refused, store=store).complete
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "#Fields: x-edge-location cs-uri-stem cs(User-Agent)\nFRA2\t/caf%25C3%25A9%7E\tbot\n",
+        '{"x-edge-location": "FRA2", "cs-uri-stem": "/caf%25C3%25A9%7E", "cs(User-Agent)": "bot"}',
+    ],
+)
+def test_cloudfronts_own_escapes_are_undone(log, content):
+    assert check_logs(log(content), "User-agent: *\nDisallow: /café~")["blocked"] == [1]
+
+
+def test_what_is_no_path_of_a_log_is_refused(log, tmp_path):
+    with log(combined()).open() as file, pytest.raises(TypeError, match="not an open file"):
+        check_logs(file, RULES)
+    with pytest.raises(OSError, match=f"{tmp_path.name}: is a directory"):
+        check_logs(tmp_path, RULES)

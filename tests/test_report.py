@@ -117,3 +117,36 @@ def test_an_empty_list_or_a_draft_that_is_no_robots_txt_is_no_pass(shop):
     assert "empty-list" in [note.code for note in report(shop.url, urls=[]).notes]
     with pytest.raises(ValueError, match="is no robots"):
         report(shop.url, robots="url,clicks\n/a,5\n/b,7\n")
+
+
+@pytest.mark.parametrize(
+    ("routes", "summary", "task"),
+    [
+        ({"/": redirect("/private/x")}, "The home page leads to a URL", ("error", "reach")),
+        ({"/a": redirect("/private/x")}, "but not all of it", ("error", "pages")),
+        ({"/a": "<link rel=canonical href=/private/x>"}, "but not all of it", ("error", "pages")),
+        ({"/robots.txt": f"{RULES}Disallow: /$"}, "not fetch the home page", ("error", "reach")),
+        (
+            {"/robots.txt": f"{RULES}Disallow: /a"},
+            "1 of 1 URL in the sitemaps",
+            ("error", "sitemap"),
+        ),
+        ({"/": Answer(403)}, "home page could not be read (HTTP 403)", ("warning", "reach")),
+    ],
+)
+def test_the_summary_and_the_first_task_name_the_worst(serve, routes, summary, task):
+    site = serve({"/robots.txt": RULES, "/": "<p>", "/a": "<p>", "/private/x": "<p>"} | routes)
+    site.routes["/sitemap.xml"] = f"{site.url}/a"
+    result = report(site.url)
+    assert summary in result.json_fields()["summary"] and [one[:2] for one in result.tasks] == [
+        task
+    ]
+
+
+def test_urls_that_were_not_judged_count_for_nothing(shop):
+    other = "https://other.example/private"
+    result = report(shop.url, RULES, [other, "/private"], weights=[5000, 7], pages=0)
+    assert "The draft blocks 1 of 1 listed URL that could be judged (out of 2)" in " ".join(
+        task.problem for task in result.tasks
+    )
+    assert "decide none" not in repr(report(shop.url, urls=[other], pages=0))

@@ -59,6 +59,7 @@ pub struct Logs {
     by_browsers: u64,
     without_header: u64,
     to_other_hosts: u64,
+    without_query: u64,
     hosts: BTreeMap<String, u64>,
 }
 
@@ -94,6 +95,7 @@ pub fn read_logs(
         by_browsers: totals.by_browsers,
         without_header: totals.without_header,
         to_other_hosts: totals.to_other_hosts,
+        without_query: totals.without_query,
         hosts: totals.hosts,
     })
 }
@@ -115,6 +117,7 @@ fn read(path: &Path, tallies: &mut [Tally]) -> PyResult<LogFile> {
     let named = |error: std::io::Error| PyOSError::new_err(format!("{}: {error}", path.display()));
     let source: Box<dyn Read + Send> = match path.to_str() {
         Some("-") => Box::new(std::io::stdin()),
+        _ if path.is_dir() => return Err(named(std::io::ErrorKind::IsADirectory.into())),
         _ => Box::new(std::fs::File::open(path).map_err(named)?),
     };
     let mut last_look = Instant::now();

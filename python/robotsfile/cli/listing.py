@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from ..model.diff import Diff
 
 
+def at_site(robots: RobotsFile, site: str | None) -> RobotsFile:
+    """The file as if it were at `--site`."""
+    if site is None:
+        return robots
+    return placed_at(robots, None if site.lower() == "any" else site, robots.dialect)
+
+
 class Listing(NamedTuple):
     sources: Sources
     name: str | None
@@ -21,10 +28,7 @@ class Listing(NamedTuple):
     reading: dict[str, str | None]
 
     def placed(self, robots: RobotsFile) -> RobotsFile:
-        """The file as if it were at `--site`."""
-        if self.site is None:
-            return robots
-        return placed_at(robots, None if self.site.lower() == "any" else self.site, robots.dialect)
+        return at_site(robots, self.site)
 
     @contextmanager
     def open(self, of_sites: bool = False) -> Iterator["Sheet"]:

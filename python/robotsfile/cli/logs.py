@@ -4,7 +4,7 @@ import click
 
 from ..tables.result import Format
 from . import options
-from .listing import Listing
+from .listing import at_site
 from .output import finish
 from .sources import Sources
 
@@ -35,7 +35,7 @@ def logs(
 
     if source == "-" in files:
         raise ValueError("standard input can be read only once")
-    robots = Listing(sources, None, site, {}).placed(sources.read_reachable(source))
+    robots = at_site(sources.read_reachable(source), site)
     result = check_logs(files, robots, store=store)
     hosts = [note for note in result.notes if note.code == "several-hosts"]
     if hosts and site is None:

@@ -113,16 +113,14 @@ class CrawlerVisits(Table):
         span = max(hours) - min(hours) + 1
         step = next((step for step in _STEPS if span <= step * _MOST_BARS), 0)
         step = step or 24 * -(-span // (24 * _MOST_BARS))
-        first, bars = min(hours) - min(hours) % min(step, 24), dict[str, Counter[Any]]()
-        for hour, row in zip(hours, rows, strict=True):
-            bar = (hour - first) // step
-            bars.setdefault(row.crawler, Counter()).update({bar: row.requests, ~bar: row.blocked})
+        first = min(hours) - min(hours) % min(step, 24)
         places = range((max(hours) - first) // step + 1)
-        series = [
-            Series(name, [bars[name][at] for at in places], [bars[name][~at] for at in places])
-            for name in self["crawler"]
-            if name in bars
-        ]
+        bars = {name: ([0] * len(places), [0] * len(places)) for name in set(rows["crawler"])}
+        for hour, row in zip(hours, rows, strict=True):
+            requests, blocked = bars[row.crawler]
+            requests[(hour - first) // step] += row.requests
+            blocked[(hour - first) // step] += row.blocked
+        series = [Series(name, *bars[name]) for name in self["crawler"] if name in bars]
         words = _STEPS.get(step, f"{step // 24} days")
         yield Heading("Requests over time", f"each bar is {words}, and each row has its own scale")
         times = [moment(3600 * (first + step * at)) for at in places]
@@ -143,6 +141,8 @@ def check_logs(
     `refused` counts the blocked requests that the server turned away. `rule` is the one that was
     broken most. The table's `broken_rules` and `by_hour` have the details.
     """
+    if hasattr(paths, "read"):
+        raise TypeError("paths must be the names of logs, not an open file")
     names = [os.fspath(one) for one in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     # Patterns that overlap name a log twice.
     names = list({os.path.realpath(name): name for name in names}.values())
@@ -153,29 +153,15 @@ def check_logs(
         raise ValueError("paths must name at least one log")
     versions = [] if store is None else _versions(robots, store)
     logs = _core.read_logs(names, robots, versions)
-    notes = [*_file_notes(names, logs.files), *file_notes(robots), *_judging_notes(logs, robots)]
-    unjudged = sum(one.unjudged for one in logs.crawlers)
-    no_verdict = f"No verdict for {counted(unjudged, 'request')}"
+    files = [robots, *(version[0] for version in versions)]
+    notes = [*_rule_notes(logs, files), *_file_notes(names, logs.files), *file_notes(robots)]
+    notes += _judging_notes(logs, robots)
     if versions:
         since = moment(versions[0][1])
         judge = f"the versions in the store since {since}, allowing a day for caches"
-        if unjudged:
-            text = f"{no_verdict} with an unreadable URL, with no time, or before {since}, "
-            text += "when the store first saw the file."
-            notes.append(
-                gap(text, "no-file-known", "Leave out the store to judge by today's file.")
-            )
     else:
         judge = f"today's file, {describe(robots)}"
-        text = "Today's robots.txt judged every request, though older ones may have met another."
-        notes.append(Note(text, "todays-file"))
-        if unjudged:
-            notes.append(gap(f"{no_verdict} with an unreadable URL.", "unreadable-url"))
-        if not robots.groups:
-            # The crawlers may have got a file that was kept from this fetch.
-            is_gap = _core.file_problem(robots) is not None or _core.is_foreign(robots)
-            text = f"There are no rules in {describe(robots)}, so no request could break one."
-            notes.insert(0, Note(text, "no-rules", "warning", is_gap))
+    notes += _history_notes(logs, versions)
     crawlers = logs.crawlers
     subject = {"Logs": listed(names, 4, 200), "Judged by": judge}
     table = CrawlerVisits(
@@ -216,15 +202,46 @@ def _versions(robots: RobotsFile, path: Path) -> list[tuple[RobotsFile, int, int
 
     store = Store.existing(path)
     origins = [_core.site(robots.url).origin] if robots.url else store.origins()
-    if len(origins) != 1:
+    stored = store.history(origins[0])[0] if len(origins) == 1 else []
+    if not (robots.url or any(version.body == robots.content for version in stored)):
         raise ValueError("say which of the store's sites the file is for, with --site or url=")
-    if not (stored := store.history(origins[0])[0]):
+    if not stored:
         raise ValueError(f"the store has no version of {origins[0]}/robots.txt")
     versions = [
         (file_of(one, robots.dialect), int(one.first_seen), int(one.last_seen)) for one in stored
     ]
     now = max(int(time.time()), versions[-1][2])
     return [*versions, (robots, now, now)]
+
+
+def _rule_notes(logs: _core.Logs, files: list[RobotsFile]) -> Iterator[Note]:
+    """The first file is today's."""
+    if not any(file.groups for file in files):
+        # The crawlers may have got a file that was kept from this fetch.
+        is_gap = _core.file_problem(files[0]) is not None or _core.is_foreign(files[0])
+        text = f"There are no rules in {describe(files[0])}, so no request could break one."
+        yield Note(text, "no-rules", "warning", is_gap)
+    patterns = (pattern for file in files for pattern in file.rules()["pattern"])
+    if logs.without_query and any("?" in pattern for pattern in patterns):
+        count = counted(logs.without_query, "request")
+        text = f"The logs keep no query for {count}, so rules with a '?' could not be checked."
+        yield gap(text, "no-queries", "Export the whole URL, such as ClientRequestURI.")
+
+
+def _history_notes(logs: _core.Logs, versions: list[tuple[RobotsFile, int, int]]) -> Iterator[Note]:
+    unjudged = sum(one.unjudged for one in logs.crawlers)
+    no_verdict = f"No verdict for {counted(unjudged, 'request')} with an unreadable URL"
+    if not versions:
+        text = "Today's robots.txt judged every request, though older ones may have met another."
+        yield Note(text, "todays-file")
+        yield from [gap(f"{no_verdict}.", "unreadable-url")] * bool(unjudged)
+    elif unjudged:
+        start, end = moment(versions[0][1]), moment(versions[-2][2])
+        text = (
+            f"{no_verdict}, or at a time for which the store does not know the file. It has "
+            f"fetches from {start} to {end}, and a change needs one every two days to be dated."
+        )
+        yield gap(text, "no-file-known", "Leave out the store to judge by today's file.")
 
 
 def _file_notes(names: list[str], files: list[_core.LogFile]) -> Iterator[Note]:

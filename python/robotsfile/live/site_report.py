@@ -9,6 +9,7 @@ from ..model.diff import Diff
 from ..model.file import RobotsFile
 from ..model.provenance import describe
 from ..model.verdict_table import unjudged_notes
+from ..net.redirects import why_unread
 from ..render.blocks import Block, Blocks, Cell, Column, Heading, Notice, Rows, Tone, more
 from ..render.words import counted, listed
 from ..tables.result import Note, Result, gap
@@ -63,10 +64,14 @@ class Report(Result):
         ]
         if self.changes is not None and self.changes.old.availability != "unreachable":
             found += tasks.for_draft(self.changes)
-        found += tasks.for_traffic(self.traffic) if self.traffic else ()
+        found += tasks.for_traffic(self.traffic, self._judge) if self.traffic else ()
         found += tasks.for_sitemap(self.sitemap) if self.sitemap is not None else ()
         found += tasks.for_pages(self.pages)
         return tasks.in_order(found, is_shut_out=self._is_shut_out)
+
+    @property
+    def _judge(self) -> str:
+        return "robots.txt" if self.changes is None else "The draft"
 
     @property
     def _is_shut_out(self) -> bool:
@@ -86,7 +91,7 @@ class Report(Result):
         for page in self.pages:
             notes += page.resources.notes
             if not page.was_read:
-                notes.append(gap(f"{page.url} ({page.response.outcome}).", "unreadable-page"))
+                notes.append(gap(f"{page.url} ({why_unread(page.response)}).", "unreadable-page"))
         if self.sitemap is None:
             text = "Without robots.txt, no crawler, sitemap, page or listed URL was checked."
             notes.append(gap(text, "not-checked"))
@@ -129,9 +134,13 @@ class Report(Result):
     def _summary(self) -> str:
         if self.served[0].state == "failing":
             return "The live robots.txt cannot be fetched, so search engines stop crawling."
-        losses = [tasks.loss_in(self.traffic)] if self.traffic and self.traffic.has_findings else []
-        parts = [*filter(None, [self._search_fault()]), *losses] or [
-            "Search engines can crawl the site"
+        parts = list(filter(None, [self._search_fault()]))
+        if self.traffic and self.traffic.has_findings:
+            parts.append(tasks.loss_in(self.traffic, self._judge))
+        if self.sitemap and self.sitemap.has_findings and not self._is_shut_out:
+            parts.append(f"{self._judge} blocks {_share_blocked(self.sitemap)} in the sitemaps")
+        parts = parts or [
+            "Search engines can crawl the site" + ", but not all of it" * self.has_findings
         ]
         ai = list(self.access["ai"])
         shut_out = sum(row.access == "none" for row in ai)
@@ -146,8 +155,15 @@ class Report(Result):
             return f"The {subject} shuts out {listed(shut_out, 3)}"
         if self._is_shut_out:
             return f"{CRAWLER} is shut out of nearly all of the site"
-        if self.pages and self.pages[0].noindex:
-            return "The home page tells search engines not to list it"
+        if not self.robots.can_fetch("/", CRAWLER):
+            return f"{CRAWLER} may not fetch the home page"
+        for home in self.pages[:1]:
+            if tasks.blocked_target(home):
+                return f"The home page leads to a URL that {CRAWLER} may not fetch"
+            if home.noindex:
+                return "The home page tells search engines not to list it"
+            if not home.was_read:
+                return f"The home page could not be read ({why_unread(home.response)})"
         return None
 
     def blocks(self, limit: int) -> Blocks:
@@ -190,9 +206,8 @@ class Report(Result):
         if self.sitemap is None:
             return
         blocked = tasks.blocked_rows(self.sitemap)
-        judged = len(self.sitemap) - self.sitemap.storage.count("allowed", None)
-        detail = f"{len(blocked):,} of {counted(judged, 'URL')} blocked"
-        yield _section("Sitemaps", detail if judged else "no URL was read")
+        detail = f"{_share_blocked(self.sitemap)} blocked"
+        yield _section("Sitemaps", detail if tasks.judged_in(self.sitemap) else "no URL was read")
         if blocked:
             yield from row_blocks(blocked, most, ("allowed", "reason", "sitemap"))
 
@@ -213,10 +228,12 @@ class Report(Result):
         if self.traffic is None or self.coverage is None:
             return
         yield _section("The listed URLs")
-        judged = len(self.traffic) - self.traffic.storage.count("allowed", None)
+        if not (judged := tasks.judged_in(self.traffic)):
+            yield Notice("The list has no URL that could be judged.", "mixed")
+            return
         weight = {"weight": self.traffic.subject.get("Weight", "")}
         if blocked := tasks.blocked_rows(self.traffic):
-            yield Heading("Blocked", f"{len(blocked):,} of {counted(judged, 'URL')}")
+            yield Heading("Blocked", _share_blocked(self.traffic))
             yield from row_blocks(_largest_first(blocked), most, ("allowed", "reason"), weight)
         else:
             yield Notice(f"None of the {counted(judged, 'URL')} that were judged is blocked.")
@@ -227,6 +244,10 @@ class Report(Result):
         if idle := Table(rules.take([at for at, count in enumerate(counts) if not count])):
             yield Heading("Rules that decide none of these URLs")
             yield from row_blocks(idle, most, ("allowed", "urls", "weight"))
+
+
+def _share_blocked(table: Table) -> str:
+    return f"{table.storage.count('allowed', False):,} of {counted(tasks.judged_in(table), 'URL')}"
 
 
 def _largest_first(table: Table) -> Table:
@@ -250,6 +271,7 @@ def _inside(blocks: Iterable[Block]) -> Blocks:
 def _page_state(page: Page) -> Cell:
     states: list[tuple[object, str, Tone]] = [
         (page.conflict, "blocked, with a hidden noindex", "bad"),
+        (tasks.blocked_target(page), "leads to a blocked URL", "bad"),
         (not page.verdict, "blocked", "bad"),
         (not page.was_read, "could not be read", "mixed"),
         (page.blocked_resources, f"{counted(len(page.blocked_resources), 'file')} blocked", "bad"),

@@ -8,6 +8,7 @@ from ..model.alerts import alerts
 from ..model.diagnostics import SEVERITIES, Diagnostic, Diagnostics
 from ..model.diff import Diff
 from ..model.losses import share_of
+from ..net.redirects import why_unread
 from ..render.words import counted, listed
 from ..tables.table import Table
 from .page import Page
@@ -15,7 +16,9 @@ from .serving import Served
 
 # Within a severity, the most harmful first.
 _TOPICS = ("reach", "draft", "traffic", "assets", "sitemap", "pages", "file", "serving")
-_FILE_TOPICS = dict.fromkeys(("site-blocked", "robots-unreachable", "merged-groups"), "reach")
+_HOME_BLOCKED = "home-page-blocked"
+_REACH = ("site-blocked", "robots-unreachable", "merged-groups", _HOME_BLOCKED)
+_FILE_TOPICS = dict.fromkeys(_REACH, "reach")
 _FILE_TOPICS["assets-blocked"] = "assets"
 _LISTED: dict[str, tuple[Severity, str, str]] = {
     "sitemap": ("error", "sitemap", ""),
@@ -53,7 +56,8 @@ def for_file(findings: Diagnostics) -> Iterator[Task]:
         rest = len(others) + findings.omitted.get(key, 0)
         place = f"Line {first.line}: " if first.line else "The file as a whole: "
         text = f"{place}{first.message}{f' (and {rest:,} more like it)' * bool(rest)}."
-        yield Task(first.severity, _FILE_TOPICS.get(first.code, "file"), text, first.help)
+        severity = "error" if first.code == _HOME_BLOCKED else first.severity
+        yield Task(severity, _FILE_TOPICS.get(first.code, "file"), text, first.help)
 
 
 def for_draft(changes: Diff) -> Iterator[Task]:
@@ -92,20 +96,27 @@ def _rules(blocked: Table) -> str:
     return listed([f"'{rule}' (line {line})" for line, rule in rules if line], 2, 100)
 
 
-def loss_in(verdicts: Table) -> str:
-    blocked = blocked_rows(verdicts)
-    text = f"robots.txt blocks {len(blocked):,} of {counted(len(verdicts), 'listed URL')}"
+def judged_in(verdicts: Table) -> int:
+    return len(verdicts) - verdicts.storage.count("allowed", None)
+
+
+def loss_in(verdicts: Table, file: str) -> str:
+    blocked, judged = blocked_rows(verdicts), judged_in(verdicts)
+    text = f"{file} blocks {len(blocked):,} of {counted(judged, 'listed URL')}"
+    text += f" that could be judged (out of {len(verdicts):,})" * (judged < len(verdicts))
     if "weight" not in verdicts.columns:
         return text
     total = sum(verdicts["weight"]) - sum(verdicts.storage.filter("allowed", None).values("weight"))
     return f"{text}, with {share_of(sum(blocked['weight']), total, verdicts.subject['Weight'])}"
 
 
-def for_traffic(verdicts: Table) -> Iterator[Task]:
+def for_traffic(verdicts: Table, file: str) -> Iterator[Task]:
     if blocked := blocked_rows(verdicts):
         is_costly = "weight" not in verdicts.columns or any(blocked["weight"])
         action = f"If they are to be found in search, narrow {_rules(blocked)}."
-        yield Task("error" if is_costly else "warning", "traffic", f"{loss_in(verdicts)}.", action)
+        yield Task(
+            "error" if is_costly else "warning", "traffic", f"{loss_in(verdicts, file)}.", action
+        )
 
 
 def for_sitemap(table: Table) -> Iterator[Task]:
@@ -138,13 +149,33 @@ def for_pages(pages: Sequence[Page]) -> Iterator[Task]:
             yield Task("error", "reach", problem, action)
         else:
             yield Task("warning", "pages", problem, f"{action} If not, stop listing it.")
-    if needy := [page for page in pages if page.verdict and page.blocked_resources]:
-        files = dict.fromkeys(url for page in needy for url in page.blocked_resources["url"])
+    if forwarding := [page for page in pages if blocked_target(page)]:
+        problem = among("Leading to a URL that is blocked", forwarding)
+        action = f"Search lists neither. Allow {blocked_target(forwarding[0])}, or lead elsewhere."
+        yield Task("error", "reach" if forwarding[0] is pages[0] else "pages", problem, action)
+    if needy := [page for page in pages if page.verdict and _blocked(page, is_target=False)]:
+        files = dict.fromkeys(url for page in needy for url in _blocked(page, is_target=False))
         action = f"Search sees those pages without them. Allow {listed(list(files), 2, 120)}"
         yield Task("error", "assets", among("In need of files that are blocked", needy), action)
     if conflicts := [page for page in pages if page.conflict]:
         action = "Crawlers never see it, so the URL can stay in search results. Lift the block."
         yield Task("error", "pages", among("With a noindex behind a block", conflicts), action)
     if unread := [page for page in pages if not page.was_read]:
-        action = "Mend those, or stop listing them."
-        yield Task("warning", "pages", among("Could not be read", unread), action)
+        problem = f"{among('Could not be read', unread)} ({why_unread(unread[0].response)})"
+        if unread[0] is pages[0]:
+            action = "If a firewall turned this check away, see that it lets crawlers in."
+            yield Task("warning", "reach", problem, f"{action} --fetch-as sends another header.")
+        else:
+            yield Task("warning", "pages", problem, "Mend those, or stop listing them.")
+
+
+def blocked_target(page: Page) -> str | None:
+    """Where an allowed page leads by a redirect, a refresh or a canonical URL, if that is blocked."""
+    if not page.verdict:
+        return page.verdict.url if page.verdict.url in page.response.redirects else None
+    return next(iter(_blocked(page, is_target=True)), None)
+
+
+def _blocked(page: Page, is_target: bool) -> list[str]:
+    rows = page.blocked_resources
+    return [row.url for row in rows if (row.kind in ("canonical", "redirect")) == is_target]

@@ -55,7 +55,8 @@ def alerts(changes: Diff) -> list[Alert]:
     """The worst first. Where the file as a whole is lost, what follows from that is left out."""
     old, new = changes.old, changes.new
     if new.availability != "parsed":
-        text = f"the file is gone ({why_absent(new)}), so every URL is allowed"
+        gone = f"the file is gone ({why_absent(new)}), so every URL is allowed"
+        text = why_absent(new) if _core.file_problem(new) else gone
         return [Alert("file-gone", text)] * (old.availability == "parsed" and not _is_web_page(old))
     found = []
     if _is_web_page(new) and not _is_web_page(old):

@@ -1,13 +1,28 @@
 //! Keeps visitors' addresses out of what is quoted from a log.
 
-const MASK: &str = "[address]";
-
 /// The text less anything that looks like an IPv4 or IPv6 address.
 pub fn without_addresses(text: &str) -> String {
     let is_part = |byte: u8| byte.is_ascii_hexdigit() || b".:%".contains(&byte);
+    masked(text, is_part, has_address, "[address]")
+}
+
+/// The text less anything that could be a host's name. In a damaged line, one can stand anywhere.
+pub fn without_hosts(text: &str) -> String {
+    let is_part = |byte: u8| byte.is_ascii_alphanumeric() || b".-".contains(&byte);
+    let is_host =
+        |run: &[u8]| run.windows(2).any(|two| two[0] == b'.' && two[1].is_ascii_alphabetic());
+    masked(text, is_part, |run| is_host(run.as_bytes()), "[name]")
+}
+
+fn masked(
+    text: &str,
+    is_part: fn(u8) -> bool,
+    is_secret: impl Fn(&str) -> bool,
+    mask: &str,
+) -> String {
     let runs = text.as_bytes().chunk_by(|&a, &b| is_part(a) == is_part(b));
-    let kept = runs.map(|run| str::from_utf8(run).ok().filter(|run| !has_address(run)));
-    kept.map(|run| run.unwrap_or(MASK)).collect()
+    let kept = runs.map(|run| str::from_utf8(run).ok().filter(|run| !is_secret(run)));
+    kept.map(|run| run.unwrap_or(mask)).collect()
 }
 
 fn has_address(run: &str) -> bool {

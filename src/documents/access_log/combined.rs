@@ -22,6 +22,7 @@ pub fn read(line: &[u8]) -> Option<Request<'_>> {
         target: unescaped(target_in(request)),
         host: site_in(visitor).into(),
         status: status.into(),
+        hides_query: false,
         time: time.into(),
     })
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use percent_encoding::percent_decode;
+
 use super::{Request, target_in};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +14,11 @@ pub enum Field {
     RequestLine,
     /// It may leave the query to another field.
     Path,
+    /// It never has the query.
+    Stem,
     Query,
+    /// Only CloudFront has one, and it escapes what it logs.
+    Edge,
     Host,
     Status,
     Timestamp,
@@ -41,8 +47,9 @@ impl Field {
             b"url" | b"requesturl" | b"requesturi" | b"clientrequesturi" | b"urloriginal"
             | b"csuri" => Field::Url,
             b"request" | b"requestline" => Field::RequestLine,
-            b"path" | b"uri" | b"urlpath" | b"requestpath" | b"reqpath" | b"clientrequestpath"
-            | b"csuristem" => Field::Path,
+            b"path" | b"uri" | b"requestpath" => Field::Path,
+            b"urlpath" | b"reqpath" | b"clientrequestpath" | b"csuristem" => Field::Stem,
+            b"xedgelocation" | b"xedgerequestid" | b"xedgeresulttype" => Field::Edge,
             b"query"
             | b"args"
             | b"querystring"
@@ -88,15 +95,20 @@ impl<'a> Record<'a> {
 
     /// `None` unless it has a field for the user agent, and one for the target.
     pub fn into_request(self) -> Option<Request<'a>> {
-        let [user_agent, url, line, path, query, host, status, timestamp, date, time] = self.0;
+        let [user_agent, url, line, path, stem, query, edge, host, status, timestamp, date, time] =
+            self.0;
         let line = line.map(|line| match *line {
             [b'/', ..] => line,
             _ => target_in(&line).to_vec().into(),
         });
+        let hides_query = [&url, &line, &path, &query].iter().all(|field| field.is_none());
         let mut target =
-            [url, line, path].into_iter().flatten().min_by_key(|one| one.is_empty())?;
+            [url, line, path, stem].into_iter().flatten().min_by_key(|one| one.is_empty())?;
         if let Some(query) = query.filter(|query| !query.is_empty() && !target.contains(&b'?')) {
             target = [&*target, query.strip_prefix(b"?").unwrap_or(&query)].join(&b'?').into();
+        }
+        if edge.is_some() && target.contains(&b'%') {
+            target = percent_decode(&target).collect();
         }
         let time = timestamp.or(match (date, time) {
             (Some(date), Some(time)) if date.len() <= 10 => Some([date, time].join(&b' ').into()),
@@ -107,6 +119,7 @@ impl<'a> Record<'a> {
             target,
             host: host.unwrap_or_default(),
             status: status.unwrap_or_default(),
+            hides_query,
             time: time.unwrap_or_default(),
         })
     }

@@ -21,6 +21,8 @@ pub struct Request<'a> {
     pub target: Cow<'a, [u8]>,
     pub host: Cow<'a, [u8]>,
     pub status: Cow<'a, [u8]>,
+    /// The log has no field for the query, which the target therefore lacks.
+    pub hides_query: bool,
     time: Cow<'a, [u8]>,
 }
 

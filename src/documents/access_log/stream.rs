@@ -7,6 +7,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use memchr::{memchr2, memrchr2};
 
+use super::addresses::without_hosts;
 use super::table::Heading;
 use super::{Request, combined, json, without_addresses};
 use crate::documents::compression::GZIP_START;
@@ -58,7 +59,10 @@ fn example(line: &[u8]) -> String {
         None => 0,
     };
     let hidden = if start == 0 { "" } else { "..." };
-    hidden.chars().chain(without_addresses(&text[start..]).chars().take(160)).collect()
+    hidden
+        .chars()
+        .chain(without_hosts(&without_addresses(&text[start..])).chars().take(160))
+        .collect()
 }
 
 struct Blocks<R> {

@@ -34,6 +34,8 @@ pub struct Totals {
     pub without_header: u64,
     /// Crawlers' requests that were left out for their host.
     pub to_other_hosts: u64,
+    /// Crawlers' requests whose query the log does not keep.
+    pub without_query: u64,
     /// Crawlers' requests by host, less any `www.`, where the log has it.
     pub hosts: BTreeMap<String, u64>,
 }
@@ -74,6 +76,7 @@ impl<'a> Tally<'a> {
             }
             sum.by_browsers += totals.by_browsers;
             sum.without_header += totals.without_header;
+            sum.without_query += totals.without_query;
             sum.to_other_hosts += totals.to_other_hosts;
             for (host, count) in totals.hosts {
                 *sum.hosts.entry(host).or_default() += count;
@@ -184,13 +187,16 @@ impl Sink for Tally<'_> {
                 let candidates = self.timeline.candidates(time);
                 visits.unjudged += u64::from(candidates.is_empty());
                 // It is an offence only if every file that the crawler may have had forbids it.
-                let mut rules = candidates.map(|version| {
+                let rules = candidates.clone().filter_map(|version| {
                     let decision = versions[version].file.chosen(choices[version]).decide(path);
                     decision.rule.filter(|_| !decision.allowed).map(|rule| (version, rule))
                 });
-                if let Some(rule) =
-                    rules.next().flatten().filter(|_| rules.all(|rule| rule.is_some()))
-                {
+                let (first, forbidding) =
+                    rules.fold((None, 0), |(first, count), rule| (first.or(Some(rule)), count + 1));
+                if first.is_some() && forbidding < candidates.len() {
+                    let is_unknown = time.is_some_and(|time| self.timeline.is_unwatched(time));
+                    visits.unjudged += u64::from(is_unknown);
+                } else if let Some(rule) = first {
                     let breaches = visits.breaches.entry(rule).or_default();
                     (count.blocked, breaches.count) = (1, breaches.count + 1);
                     breaches.offer(path);
@@ -198,9 +204,10 @@ impl Sink for Tally<'_> {
                         u64::from(matches!(&*request.status, b"401" | b"403" | b"429" | b"444"));
                 }
             }
-            // `OPTIONS *` and a request that never arrived whole ask for no page.
-            None => visits.unjudged += u64::from(!matches!(&*request.target, b"" | b"-" | b"*")),
+            // `OPTIONS *` asks for no page.
+            None => visits.unjudged += u64::from(*request.target != *b"*"),
         }
+        self.totals.without_query += u64::from(request.hides_query);
         visits.total += count;
         visits.see(time);
         match time {

@@ -6,6 +6,9 @@ use crate::target::Origin;
 /// For how long a crawler may keep a file that has been replaced.
 const CACHE_SECONDS: i64 = 86_400;
 
+/// A daily watch may be late, or miss one run.
+const LONGEST_PAUSE: i64 = 2 * 86_400;
+
 /// A file, and the first and last times at which the site is known to have served it.
 #[derive(Clone, Copy)]
 pub struct Version<'a> {
@@ -37,5 +40,15 @@ impl Timeline<'_> {
             }
             _ => 0..0,
         }
+    }
+
+    /// Whether the time is in a long pause between two fetches that saw different files.
+    pub(super) fn is_unwatched(&self, time: i64) -> bool {
+        let next = self.versions.partition_point(|version| version.first_seen <= time);
+        let ends = next.checked_sub(1).zip(self.versions.get(next));
+        ends.is_some_and(|(before, after)| {
+            let last_seen = self.versions[before].last_seen;
+            last_seen < time && after.first_seen - last_seen > LONGEST_PAUSE
+        })
     }
 }
