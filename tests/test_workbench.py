@@ -217,6 +217,45 @@ def test_a_new_tab_gets_the_text_that_was_edited_last(bench, page):
     third = Bench(page.context.browser.new_page())
     third.page.goto(bench.server.url)
     expect(third.text).to_have_value(MINE)
+    third.settle()
+    expect(third.other_status).to_be_empty()
+
+
+def test_a_stale_tab_offers_the_text_that_it_replaces(bench, page):
+    stale = Bench(page.context.browser.new_page())
+    stale.page.goto(bench.server.url)
+    stale.settle()
+    bench.text.fill(MINE)
+    bench.settle()
+    expect(bench.other_status).to_be_empty()
+    page.close()
+    stale.text.press_sequentially("##")
+    stale.click("Load that text")
+    expect(stale.text).to_have_value(MINE)
+
+
+def test_a_draft_outlives_a_restart_on_the_same_port(bench, page, start, tmp_path):
+    (tmp_path / "robots.txt").write_text(RULES)
+    bench.text.fill(MINE)
+    for arguments in ([], ["robots.txt"]):
+        bench.server.kill()
+        bench.server.wait()
+        bench.server = start("--port", str(urlsplit(bench.server.url).port), *arguments)
+        page.goto(bench.server.url)
+        expect(bench.text).to_have_value(RULES if arguments else MINE)
+    bench.click("Load that text")
+    expect(bench.text).to_have_value(MINE)
+
+
+def test_one_line_is_read_as_a_list_would_be_and_a_proof_ends_with_an_edit(bench):
+    bench.text.fill("User-agent: *\nDisallow: /*.pdf$")
+    for line, words in (("/x.pdf\t12", "1 blocked"), ("/a /b.pdf", "several URLs")):
+        bench.urls.fill(line)
+        expect(bench.verdicts).to_contain_text(words)
+    bench.click("Block")
+    expect(bench.edit_status).to_contain_text("is now blocked")
+    bench.text.press_sequentially("#")
+    expect(bench.edit_status).to_be_empty()
 
 
 def test_a_late_answer_never_replaces_a_newer_one(bench, page):

@@ -19,6 +19,7 @@ from .layout import SITES, URLS, Kind, Layout, NoColumnError, Separator, find_se
 from .rows import UnendedRow, data_rows, split_lines
 
 _SAMPLE = 200
+_EXAMPLES = 3
 _ROWS_AT_A_TIME = 2048
 _PARTED_PASSWORD = re.compile(r"(?<=://)[^\s/@:\[\0]*:(?!\d*\0)[^\s/@\0]*\0[^\s/@]*@")
 
@@ -235,9 +236,10 @@ def read_whole(sheet: Sheet) -> WholeList:
         faults += [(fault, batch.rows[index]) for index, fault in batch.faults.items()]
     notes = []
     if faults:
-        fault, row = faults[0]
-        example = f"{in_words(fault)}: {', '.join(row)[:100]}"
-        text = f"{counted(len(faults), 'row')} of {sheet.name} could not be read ({example})."
+        examples = "; ".join(
+            f"{in_words(fault)}: {', '.join(row)[:100]}" for fault, row in faults[:_EXAMPLES]
+        )
+        text = f"{counted(len(faults), 'row')} of {sheet.name} could not be read ({examples})."
         notes.append(gap(text, "unreadable-row"))
     table = Table(_core.Columns.concat(parts), "URLs", notes, {"List": sheet.name})
     table.other_readings = others

@@ -48,7 +48,8 @@ def review(robots: RobotsFile, start: RobotsFile, urls: str, crawlers: str) -> d
     try:
         names = crawler_names(crawlers.strip() or "Googlebot", [robots])
         lines = [line.strip() for line in urls.splitlines() if line.strip()] or ["/"]
-        if lines[1:]:
+        # One row of a spreadsheet is a list too, and so are two URLs on a line.
+        if lines[1:] or _core.odd_cells(lines, True, ""):
             text = BytesIO(urls.encode(errors="surrogateescape"))
             listing = read_whole(open_sheet(text, "the list", URLS, Reading())).table
             verdicts = draw(_list_blocks(robots, listing, names))

@@ -56,9 +56,10 @@ class Session:
     ) -> None:
         self._dialect: Dialect = robots.dialect
         self._timeout, self._user_agent = timeout, user_agent
-        self._given, self._edited_at = robots, 0
+        self._given, self._last_editor = robots, 0.0
         self._fetched: deque[RobotsFile] = deque(maxlen=16)
         self.state: Message = {"file": _opened(robots), "urls": urls, "crawlers": crawlers}
+        self.state["editedAt"] = 0
 
     @property
     def robots(self) -> RobotsFile:
@@ -84,13 +85,13 @@ class Session:
                 "urls": str(urls),
                 "crawlers": str(crawlers),
                 "editedAt": int(edited_at),
+                "view": float(view),
+                "seenAt": int(seen_at),
             }:
-                if edited_at >= self._edited_at:
-                    self.state, self._edited_at = (
-                        {"file": file, "urls": urls, "crawlers": crawlers},
-                        edited_at,
-                    )
-                return review(self._parsed(source, site), self._parsed(start, site), urls, crawlers)
+                state = {"file": file, "urls": urls, "crawlers": crawlers, "editedAt": edited_at}
+                other = self._keep(state, view, seen_at)
+                files = self._parsed(source, site), self._parsed(start, site)
+                return review(*files, urls, crawlers) | {"other": other}
             case {"action": "fetch", "address": str(address)}:
                 return self._fetch(address.strip())
             case {"action": "open", "name": str(name), "base64": str(content)}:
@@ -101,6 +102,15 @@ class Session:
             case {"source": str(source), "site": str() | None as site, **edit}:
                 return _edited(self._parsed(source, site), edit)
         raise ValueError("the request is not understood")
+
+    def _keep(self, state: Message, view: float, seen_at: int) -> Message | None:
+        """Gives the state of another view that has edited since this one last heard of it."""
+        before, editor = self.state, self._last_editor
+        if state["editedAt"] >= before["editedAt"]:
+            self.state = state
+        if state["editedAt"] > before["editedAt"]:
+            self._last_editor = view
+        return before if editor != view and before["editedAt"] > seen_at else None
 
     def _parsed(self, source: str, site: str | None) -> RobotsFile:
         """Until it is edited, a file keeps its server's answer, which may be a failure."""

@@ -2,8 +2,9 @@
 
 import { Workbench } from "./workbench.js";
 
-const STOPPED =
-  "robotsfile serve has stopped, so nothing is checked. You can still copy or download your text.";
+const RESCUE = "You can still copy or download your text.";
+const STOPPED = `robotsfile serve has stopped, so nothing is checked. ${RESCUE}`;
+const KEY = "workbench";
 const STEPS_KEPT = 20;
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 /** @type {import("./workbench.js").State | undefined} */
@@ -14,7 +15,7 @@ async function post(body) {
   const answer = await fetch(location.href, { method: "POST", body }).catch(() => {
     throw new Error(STOPPED);
   });
-  if (!answer.ok) throw new Error(await answer.text());
+  if (!answer.ok) throw new Error(`${await answer.text()} ${RESCUE}`);
   return answer.text();
 }
 
@@ -26,7 +27,8 @@ function save() {
       steps ? all.slice(-steps) : [],
     );
     try {
-      return sessionStorage.setItem(location.search, JSON.stringify({ ...latest, past, future }));
+      const kept = { ...latest, past, future, address: location.search };
+      return sessionStorage.setItem(KEY, JSON.stringify(kept));
     } catch {
       sessionStorage.clear();
     }
@@ -35,16 +37,20 @@ function save() {
 
 function saved() {
   try {
-    return sessionStorage.getItem(location.search);
+    return JSON.parse(sessionStorage.getItem(KEY) ?? "null");
   } catch {
     return null;
   }
 }
 
 addEventListener("pagehide", save);
-new Workbench(main, JSON.parse(saved() ?? main.dataset.state ?? ""), {
+const [own, served] = [saved(), JSON.parse(main.dataset.state ?? "")];
+// Another token means that serve was started again, perhaps with another file.
+const goesOn = own && (own.address === location.search || !served.file.source);
+const workbench = new Workbench(main, goesOn ? own : served, {
   ask: post,
   keep: (state) => {
     latest = state;
   },
 });
+if (own?.file.source) workbench.offer(own.file, "This tab had another text before serve started.");

@@ -25,6 +25,9 @@ export class Workbench {
   #revealsDecider = true;
   /** Of several views, the one that was edited last has the text to keep. */
   #editedAt;
+  #view = Math.random();
+  /** The time of the last edit in another view that this one knows of. */
+  #seenAt;
   /** The source that the findings on show are those of. */
   #reviewed = "";
 
@@ -39,7 +42,7 @@ export class Workbench {
     this.history = new UndoHistory(state.file);
     this.history.past = state.past ?? [];
     this.history.future = state.future ?? [];
-    this.#editedAt = state.editedAt ?? 0;
+    this.#editedAt = this.#seenAt = state.editedAt ?? 0;
     const area = /** @type {HTMLTextAreaElement} */ (this.#part("text"));
     this.editor = new Editor(area, this.#part("lines"), ({ index }) => {
       if (this.#reviewed === this.file.source) this.#edit({ action: "fix", index });
@@ -57,6 +60,20 @@ export class Workbench {
 
   get file() {
     return this.history.present;
+  }
+
+  /**
+   * Lets the user take another text in place of this one.
+   * @param {Draft} file
+   * @param {string} text
+   */
+  offer(file, text) {
+    if (file.source === this.file.source) return;
+    const load = () => {
+      this.#part("other-status").replaceChildren();
+      this.#change(file);
+    };
+    this.#say("other-status", "mixed", text, button("Load that text", load));
   }
 
   /** @param {string} name */
@@ -160,6 +177,9 @@ export class Workbench {
   #change(file, kind) {
     this.history.push(file, kind);
     this.#editedAt = Date.now();
+    // What was proven of the last text need not hold for this one.
+    const status = this.#part("edit-status");
+    if (status.querySelector("p.rf-good")) status.replaceChildren();
     this.#refresh();
   }
 
@@ -218,8 +238,13 @@ export class Workbench {
     const [number, question] = [++this.#asked, this.#question()];
     this.#isStale = false;
     this.#inFlight++;
-    const reply = await this.#ask({ action: "review", ...question });
+    const asker = { view: this.#view, seenAt: this.#seenAt };
+    const { other, ...reply } = await this.#ask({ action: "review", ...question, ...asker });
     this.#inFlight--;
+    if (other) {
+      this.#seenAt = other.editedAt;
+      this.offer(other.file, "The text was also edited in another tab or view.");
+    }
     if (number > this.#shown) {
       [this.#shown, this.#reviewed] = [number, question.file.source];
       this.#showReview(reply);
@@ -304,10 +329,10 @@ export class Workbench {
       this.#say("edit-status", "mixed", "The text has changed since, so that edit was not made.");
       return;
     }
-    this.#show("edit-status", drawn(reply.failure ?? reply.message));
     if (!reply.failure && reply.source !== source) {
       this.#change({ ...this.file, source: reply.source });
     }
+    this.#show("edit-status", drawn(reply.failure ?? reply.message));
   }
 
   async #copy() {
