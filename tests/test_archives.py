@@ -15,6 +15,7 @@ import pytest
 from robotsfile import RobotsSet
 from warcio import StatusAndHeaders, WARCWriter
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*damaged record")
 EXAMPLES = Path(__file__).parent.parent / "examples"
 BLOCKS_A = b"User-agent: *\nDisallow: /a\n"
 
@@ -283,3 +284,9 @@ def test_each_shard_is_read_by_itself_and_the_lists_own_columns_stay(cli, tmp_pa
         assert list(judged.items()) == list(zip([7, 9], verdicts, strict=True))
     assert "c.parquet: if the column 'status_code'" in cli(*command, "c.parquet").err
     assert "--urls takes one file" in cli(*command, "urls.parquet").err
+
+
+def test_a_damaged_archive_warns_a_program_that_reads_no_notes(tmp_path):
+    (tmp_path / "cut.warc.gz").write_bytes(record("https://a.example/robots.txt") * 2 + b"\x1f\x8b")
+    with pytest.warns(UserWarning, match="1 damaged record"):
+        RobotsSet.from_warc(tmp_path / "cut.warc.gz")

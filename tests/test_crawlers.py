@@ -219,3 +219,9 @@ def test_a_header_as_a_log_has_it_keeps_its_name(header):
     robots = robotsfile.RobotsFile("User-agent: Googlebot\nDisallow: /")
     assert not robots.can_fetch("/", header)
     assert robots.compare("/", [header])["crawler"] == ["Googlebot"]
+
+
+def test_a_table_for_a_misspelt_crawler_says_so():
+    robots = robotsfile.RobotsFile("User-agent: GPTBot\nUser-agent: Googelbot\nDisallow: /")
+    assert "did you mean 'GPTBot'" in robots.check_many(["/a"], "GTPBot").notes[0]
+    assert robots.check_many(["/a"], "Googelbot").notes == ()

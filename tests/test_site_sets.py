@@ -1,5 +1,6 @@
 """`RobotsSet`, `compare_many` and `origins`."""
 
+import base64
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -136,7 +137,8 @@ def test_bad_input_is_named():
         RobotsSet({"not a site": ""})
     with pytest.raises(TypeError, match="from_warc takes paths"):
         RobotsSet("robots.warc.gz")
-    sites = RobotsSet(pa.table({"site": ["a.example", None], "body": ["", ""]}))
+    with pytest.warns(UserWarning, match="1 row with no site"):
+        sites = RobotsSet(pa.table({"site": ["a.example", None], "body": ["", ""]}))
     assert not sites.check_many(["a.example/"], "a").complete
     with pytest.raises(ValueError, match="ai-train"):
         sites.compare_many([], "ai", use="training")
@@ -200,8 +202,9 @@ def test_origins_have_one_spelling():
 
 
 def test_slips_that_would_allow_everything_are_refused_or_noted():
-    sites = RobotsSet({"a.example": BLOCKS_A.encode("utf-16")})
-    assert "1 file stored as gzip or UTF-16" in sites.check_many(["a.example/a"], "a").notes[0]
+    with pytest.warns(UserWarning):
+        sites = RobotsSet({"a.example": BLOCKS_A.encode("utf-16")})
+    assert "1 file stored as gzip, UTF-16" in sites.check_many(["a.example/a"], "a").notes[0]
     for name in ("ai-training", "GPTBot,CCBot"):
         with pytest.raises(ValueError, match="use compare_many"):
             sites.can_fetch_many(["a.example/"], name)
@@ -213,3 +216,13 @@ def test_a_comparison_keeps_a_pandas_index():
     urls = pd.Series(["one.example/a", "one.example/b"], index=[1, 0])
     allowed = RobotsSet(pl.DataFrame(ROWS)).compare_many(urls, "a").to_pandas()["allowed"]
     assert list(urls[allowed]) == ["one.example/b"]
+
+
+@pytest.mark.parametrize("mangle", [str, base64.b64encode, lambda body: b" ".join(body.split())])
+def test_bodies_that_lost_their_line_ends_are_no_quiet_pass(mangle):
+    body = b"User-agent: *\nDisallow: /private/\n"
+    with pytest.warns(UserWarning, match="no rules in 1 file"):
+        sites = RobotsSet({"a.example": mangle(body)})
+    assert not sites.check_many(["https://a.example/private/"], "bot").complete
+    others = RobotsSet({"a.example": mangle(body), "b.example": body, "c.example": "# none"})
+    assert others.complete and others.notes[0].level == "warning"

@@ -18,7 +18,7 @@ use crate::crawlers::Agent;
 use crate::documents::warc::Archive;
 use crate::robots::{Answer, Availability};
 use crate::sites::{self, Captures, Comparison, FileId, Files, Host, Scheme, SiteSetBuilder};
-use crate::syntax::{Defect, excerpt};
+use crate::syntax::{Defect, excerpt, has_lost_line_ends};
 use crate::target::{Site, Target, UrlError, redact};
 
 /// Each holds an index for every file that it has met.
@@ -196,13 +196,17 @@ impl SiteSet {
         Ok(SiteSet::of(py.detach(|| captures.into_set(dialect)), damaged, first_damaged))
     }
 
-    /// How many distinct files are gzip or UTF-16, and so have no rules for a crawler.
-    fn count_not_text(&self) -> usize {
-        let body = |id| &self.inner.stored(id as FileId).body;
-        let starts = (0..self.inner.count()).map(body).map(|body| &body[..body.len().min(16)]);
-        starts
-            .filter(|start| matches!(Defect::find(start, 16), Some(Defect::Gzip | Defect::Utf16)))
-            .count()
+    /// How many distinct files are stored in a form that has no rules for a crawler, and how many
+    /// have any body.
+    fn count_not_text(&self) -> (usize, usize) {
+        let bodies = (0..self.inner.count()).map(|id| &self.inner.stored(id as FileId).body);
+        let is_not_text = |body: &[u8]| {
+            let defect = Defect::find(&body[..body.len().min(16)], 16);
+            matches!(defect, Some(Defect::Gzip | Defect::Utf16)) || has_lost_line_ends(body)
+        };
+        bodies
+            .filter(|body| !body.is_empty())
+            .fold((0, 0), |(found, all), body| (found + usize::from(is_not_text(body)), all + 1))
     }
 
     fn __len__(&self) -> usize {

@@ -38,6 +38,18 @@ impl std::fmt::Display for Defect {
     }
 }
 
+/// Whether a whole file stands on one line, as when its line ends were escaped or it is in Base64.
+pub fn has_lost_line_ends(content: &[u8]) -> bool {
+    let content = content.trim_ascii_end();
+    if memchr::memchr2(b'\n', b'\r', content).is_some() {
+        return false;
+    }
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
+    let lower_case = content.to_ascii_lowercase();
+    (contains(&lower_case, "agent:") && contains(&lower_case, "allow:"))
+        || (content.len() >= 24 && content.len().is_multiple_of(4) && content.iter().all(is_base64))
+}
+
 /// A robots.txt with a stray tag or an error message above its groups is still one.
 fn is_html(head: &[u8]) -> bool {
     if memchr::memchr(b'<', head).is_none() {

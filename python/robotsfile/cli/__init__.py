@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+import warnings
 from importlib import import_module
 
 import click
@@ -108,6 +109,8 @@ def main() -> None:
     Exit 1: blocked, findings or changed.
     Exit 2: not all could be checked, or the command could not do its job.
     """
+    # A command shows the notes that those repeat.
+    warnings.filterwarnings("ignore", module="robotsfile")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal gets what it can show. A file or pipe gets UTF-8, whatever the locale is.
         if sys.stdout.isatty():

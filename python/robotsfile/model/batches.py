@@ -14,7 +14,7 @@ from ..tables.frames import (
 )
 from ..tables.result import Note
 from ..tables.table import Table
-from .catalogue import crawler_list, crawler_names, refuse_several
+from .catalogue import crawler_list, crawler_names, near_miss_notes, refuse_several
 from .verdict_table import VerdictTable, counted_notes, refuse_ambiguous
 
 if TYPE_CHECKING:
@@ -101,6 +101,8 @@ class Batches:
         source, column, notes, subject = self._files_for(readable(urls))
         judged = _core.check_columns(source, column, agents)
         notes = [*notes, *counted_notes(judged, source)]
+        if isinstance(agents, str) and not isinstance(source, _core.Fetched):
+            notes += near_miss_notes(agents, [self] if isinstance(self, _core.RobotsFile) else [])
         return VerdictTable(judged.columns, f"Verdicts for {whom}", notes, subject).for_list(
             urls, weights
         )

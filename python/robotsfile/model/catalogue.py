@@ -8,6 +8,7 @@ from typing import Self
 from .. import _core
 from ..render.blocks import Blocks, Heading, Notice
 from ..render.words import listed
+from ..tables.result import Note
 from ..tables.table import Table, row_blocks
 
 _FALLBACKS = " (fallbacks: "
@@ -71,6 +72,15 @@ def crawler_names(choice: str | Iterable[str], files: Sequence[_core.RobotsFile]
     ):
         raise ValueError("crawlers must name at least one crawler")
     return names
+
+
+def near_miss_notes(user_agent: str, files: Sequence[_core.RobotsFile]) -> list[Note]:
+    """Where one crawler is taken, any name is judged as it is written."""
+    try:
+        _core.named_crawlers([user_agent], files)
+    except ValueError as error:
+        return [Note(f"Warning: {error}.", "unknown-crawler", "warning")]
+    return []
 
 
 def refuse_several(user_agent: object) -> None:

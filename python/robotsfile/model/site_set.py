@@ -1,6 +1,7 @@
 """The robots.txt files of many sites, to judge URLs by with no network."""
 
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
@@ -143,9 +144,16 @@ def _outage_notes(files: Mapping[str, object]) -> tuple[Note, ...]:
 
 
 def _with_warnings(sites: _core.SiteSet, *notes: Note) -> tuple[Note, ...]:
-    count = sites.count_not_text()
-    text = f"Warning: crawlers find no rules in {counted(count, 'file')} stored as gzip or UTF-16."
-    return tuple(dict.fromkeys([*notes, *[Note(text, "not-utf8", "warning")] * bool(count)]))
+    count, total = sites.count_not_text()
+    forms = "gzip, UTF-16, Base64 or one line"
+    text = f"Warning: crawlers find no rules in {counted(count, 'file')} stored as {forms}."
+    # Some sites serve such files. If most are so, they were damaged afterwards.
+    damaged = Note(text, "not-utf8", "warning", 2 * count > total)
+    every = tuple(dict.fromkeys([*notes, *[damaged] * bool(count)]))
+    # A column of verdicts, or a filter, has no notes to say so.
+    for note in (note for note in every if note.is_gap):
+        warnings.warn(note.removeprefix("Warning: "), stacklevel=3)
+    return every
 
 
 def _dialect_of(files: Iterable[object]) -> Dialect:
