@@ -44,6 +44,11 @@ pub fn position<const N: usize>(
 }
 
 #[inline(always)]
+pub fn find(text: &[u8], byte: u8) -> Option<usize> {
+    position([text], |[bytes]| is(bytes, byte))
+}
+
+#[inline(always)]
 fn block<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     bytes[at..at + N].try_into().expect("the range is N long")
 }

@@ -1,6 +1,7 @@
 //! Finds the crawler's name in a bare name or a whole `User-Agent` header.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use percent_encoding::percent_decode;
 
@@ -141,10 +142,11 @@ fn starts_with_digit(text: &[u8]) -> bool {
 
 fn is_foreign(word: &[u8]) -> bool {
     let name = before_version(word);
-    let is_browsers = |product: &str| name.eq_ignore_ascii_case(product.as_bytes());
+    static PRODUCTS: LazyLock<Vec<&str>> = LazyLock::new(|| BROWSER_PRODUCTS.split(' ').collect());
+    let is_browsers = |product: &&str| name.eq_ignore_ascii_case(product.as_bytes());
     name.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
         && !name.starts_with(b"[")
-        && !BROWSER_PRODUCTS.split(' ').any(is_browsers)
+        && !PRODUCTS.iter().any(is_browsers)
 }
 
 fn is_robot(word: &[u8]) -> bool {

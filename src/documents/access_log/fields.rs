@@ -1,11 +1,5 @@
 //! The names that servers and CDNs give to the parts of a request.
 
-use std::borrow::Cow;
-
-use percent_encoding::percent_decode;
-
-use super::{Request, target_in};
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Field {
     UserAgent,
@@ -76,51 +70,6 @@ impl Field {
             b"date" => Field::Date,
             b"time" => Field::Time,
             _ => return None,
-        })
-    }
-}
-
-/// The values of one record. Of two for one field, the first that is not empty counts.
-#[derive(Default)]
-pub struct Record<'a>([Option<Cow<'a, [u8]>>; Field::Time as usize + 1]);
-
-impl<'a> Record<'a> {
-    pub fn set(&mut self, field: Field, value: Cow<'a, [u8]>) {
-        let value = if *value == *b"-" { Cow::default() } else { value };
-        let slot = &mut self.0[field as usize];
-        if slot.as_ref().is_none_or(|known| known.is_empty()) {
-            *slot = Some(value);
-        }
-    }
-
-    /// `None` unless it has a field for the user agent, and one for the target.
-    pub fn into_request(self) -> Option<Request<'a>> {
-        let [user_agent, url, line, path, stem, query, edge, host, status, timestamp, date, time] =
-            self.0;
-        let line = line.map(|line| match *line {
-            [b'/', ..] => line,
-            _ => target_in(&line).to_vec().into(),
-        });
-        let hides_query = [&url, &line, &path, &query].iter().all(|field| field.is_none());
-        let mut target =
-            [url, line, path, stem].into_iter().flatten().min_by_key(|one| one.is_empty())?;
-        if let Some(query) = query.filter(|query| !query.is_empty() && !target.contains(&b'?')) {
-            target = [&*target, query.strip_prefix(b"?").unwrap_or(&query)].join(&b'?').into();
-        }
-        if edge.is_some() && target.contains(&b'%') {
-            target = percent_decode(&target).collect();
-        }
-        let time = timestamp.or(match (date, time) {
-            (Some(date), Some(time)) if date.len() <= 10 => Some([date, time].join(&b' ').into()),
-            (date, time) => date.or(time),
-        });
-        Some(Request {
-            user_agent: user_agent?,
-            target,
-            host: host.unwrap_or_default(),
-            status: status.unwrap_or_default(),
-            hides_query,
-            time: time.unwrap_or_default(),
         })
     }
 }

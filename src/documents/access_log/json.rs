@@ -1,131 +1,118 @@
 //! A JSON object on each line. A field may be nested, as in `request.headers.User-Agent[0]`.
 
-use std::borrow::Cow;
-use std::fmt;
-
-use serde_core::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use jiter::{Jiter, Peek};
 
 use super::Request;
-use super::fields::{Field, Record};
+use super::escapes::Format;
+use super::fields::Field;
 
 /// Objects whose `url`, `host` or `status` are not the request's.
 const OTHER_SUBJECTS: [&str; 8] =
     ["referer", "referrer", "upstream", "backend", "resp_headers", "log", "agent", "host"];
+const MAX_DEPTH: usize = 32;
 
-pub fn read(line: &[u8]) -> Option<Request<'_>> {
-    let mut parser = serde_json::Deserializer::from_str(str::from_utf8(line).ok()?);
-    let mut record = Record::default();
-    Value { field: None, opens: true, record: &mut record }.deserialize(&mut parser).ok()?;
-    parser.end().ok()?;
-    record.into_request()
-}
-
-/// Puts a value in the record if it is a `field`, and looks into an object if it `opens`.
-struct Value<'a, 'de> {
+#[derive(Clone, Copy, Default)]
+struct Meaning {
     field: Option<Field>,
+    /// It stands for the field of its object, as in `user_agent.original`.
+    inherits: bool,
+    /// The keys of an object under it may be the request's.
     opens: bool,
-    record: &'a mut Record<'de>,
+    has_headers: bool,
 }
 
-impl<'de> Value<'_, 'de> {
-    fn keep<E>(self, value: impl FnOnce() -> Cow<'de, [u8]>) -> Result<(), E> {
-        if let Some(field) = self.field {
-            self.record.set(field, value());
+impl Meaning {
+    fn of(key: &[u8]) -> Meaning {
+        Meaning {
+            field: Field::named(key),
+            inherits: key == b"original",
+            opens: !OTHER_SUBJECTS.iter().any(|other| other.as_bytes() == key),
+            has_headers: key == b"headers",
         }
-        Ok(())
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Value<'_, 'de> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
-        parser.deserialize_any(self)
-    }
+/// Remembers the keys of the last line, since the next mostly has the same in the same order.
+#[derive(Default)]
+pub struct Reader {
+    keys: Vec<(Vec<u8>, Meaning)>,
+    next_key: usize,
 }
 
-impl<'de> Visitor<'de> for Value<'_, 'de> {
-    type Value = ();
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("any value")
+impl Reader {
+    #[inline]
+    pub fn read<'a>(&mut self, line: &'a [u8]) -> Option<Request<'a>> {
+        let (mut parser, mut request) = (Jiter::new(line), Request::new(Format::Json));
+        self.next_key = 0;
+        self.object(&mut parser, &mut request, None, 0)?;
+        parser.finish().ok()?;
+        request.is_usable().then_some(request)
     }
 
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<(), E> {
-        self.keep(|| text.as_bytes().into())
+    fn meaning(&mut self, key: &[u8]) -> Meaning {
+        if self.next_key == self.keys.len() {
+            self.keys.push(Default::default());
+        }
+        let (known, meaning) = &mut self.keys[self.next_key];
+        self.next_key += 1;
+        if known != key {
+            key.clone_into(known);
+            *meaning = Meaning::of(key);
+        }
+        *meaning
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        self.keep(|| text.as_bytes().to_vec().into())
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
-        self.keep(|| number.to_string().into_bytes().into())
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
-        self.keep(|| (number as u64).to_string().into_bytes().into())
-    }
-
-    fn visit_i64<E>(self, _: i64) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_unit<E>(self) -> Result<(), E> {
-        self.keep(Cow::default)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let (field, record) = (self.field, self.record);
-        while items.next_element_seed(Value { field, opens: false, record })?.is_some() {}
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while let Some(key) = entries.next_key_seed(Key)? {
-            if !self.opens {
-                entries.next_value::<IgnoredAny>()?;
-                continue;
+    fn object<'a>(
+        &mut self,
+        parser: &mut Jiter<'a>,
+        request: &mut Request<'a>,
+        field: Option<Field>,
+        depth: usize,
+    ) -> Option<()> {
+        let mut key = parser.next_object_bytes().ok().filter(|_| depth < MAX_DEPTH)?;
+        while let Some(meaning) = key.map(|key| self.meaning(key)) {
+            let field = if meaning.inherits { field } else { meaning.field };
+            match parser.peek().ok()? {
+                Peek::Object if meaning.opens => self.object(parser, request, field, depth + 1)?,
+                Peek::Array if field.is_some() => {
+                    let mut item = parser.known_array().ok()?;
+                    while let Some(kind) = item {
+                        value(parser, kind, request, field)?;
+                        item = parser.array_step().ok()?;
+                    }
+                }
+                kind => value(parser, kind, request, field)?,
             }
-            let field = if key == "original" { self.field } else { Field::named(key.as_bytes()) };
-            let opens = !OTHER_SUBJECTS.contains(&&*key);
-            entries.next_value_seed(Value { field, opens, record: self.record })?;
-            if key == "headers" {
+            if meaning.has_headers {
                 // A request that had no such header has no such field.
-                self.record.set(Field::UserAgent, Cow::default());
+                request.set(Field::UserAgent, b"");
             }
+            key = parser.next_key_bytes().ok()?;
         }
-        Ok(())
+        Some(())
     }
 }
 
-/// A key that is copied only if it has escapes.
-struct Key;
-
-impl<'de> DeserializeSeed<'de> for Key {
-    type Value = Cow<'de, str>;
-
-    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Self::Value, D::Error> {
-        parser.deserialize_str(self)
+#[inline(always)]
+fn value<'a>(
+    parser: &mut Jiter<'a>,
+    kind: Peek,
+    request: &mut Request<'a>,
+    field: Option<Field>,
+) -> Option<()> {
+    let start = parser.current_index();
+    match kind {
+        Peek::String => parser.known_bytes().map(drop),
+        _ if kind.is_num() => parser.known_number_bytes(kind).map(drop),
+        _ => parser.known_skip(kind),
     }
-}
-
-impl<'de> Visitor<'de> for Key {
-    type Value = Cow<'de, str>;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a key")
+    .ok()?;
+    match (field, parser.slice_to_current(start)) {
+        (Some(field), [b'"', text @ .., b'"'] | text @ [b'0'..=b'9', ..]) => {
+            request.set(field, text)
+        }
+        (Some(field), b"null") => request.set(field, b""),
+        _ => {}
     }
-
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(text.into())
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(text.to_owned().into())
-    }
+    Some(())
 }

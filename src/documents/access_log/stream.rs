@@ -111,7 +111,9 @@ impl<R: Read> Blocks<R> {
 
     /// What stands above it is a title, and is blanked.
     fn find_heading(&mut self, block: &mut [u8]) {
-        let is_title = |line: &&[u8]| json::read(line).or_else(|| combined::read(line)).is_none();
+        let is_title = |line: &&[u8]| {
+            json::Reader::default().read(line).or_else(|| combined::read(line)).is_none()
+        };
         let found = (lines(block).take(LINES_ABOVE_HEADING))
             .take_while(|(_, line)| is_title(line))
             .find_map(|(at, line)| Some((at, Heading::read(line)?)));
@@ -142,19 +144,19 @@ fn read_block(
     heading: Option<&Heading>,
     sink: &mut impl Sink,
 ) -> Summary {
-    let mut summary = Summary::default();
+    let (mut summary, mut json) = (Summary::default(), json::Reader::default());
     for (start, line) in lines(block) {
         let request = match heading {
             _ if line.starts_with(b"#") && !line.starts_with(b"#Fields:") => continue,
             Some(heading) if heading.line == line => continue,
             Some(heading) => heading.row(line),
-            None if line.trim_ascii_start().starts_with(b"{") => json::read(line),
+            None if line.trim_ascii_start().starts_with(b"{") => json.read(line),
             None => combined::read(line),
         };
-        match request {
+        match &request {
             Some(request) => {
                 summary.requests += 1;
-                sink.take(&request);
+                sink.take(request);
             }
             None => summary.skip(|| first + count_lines(&block[..start]), line),
         }

@@ -9,19 +9,26 @@ const PLAUSIBLE: std::ops::Range<i64> = 631_152_000..4_102_444_800;
 
 /// In seconds since 1970. `01/02/2026` has no reading, since it has two.
 pub fn read(text: &[u8]) -> Option<i64> {
-    let text = str::from_utf8(text).ok()?.trim_matches(['[', ']']);
-    let time = common_log(text).or_else(|| count(text)).or_else(|| iso(text));
+    let text = text.strip_prefix(b"[").and_then(|text| text.strip_suffix(b"]")).unwrap_or(text);
+    let time = match text {
+        [_, _, b'/', ..] => common_log(text),
+        [_, _, _, _, b'-', ..] => written_out(str::from_utf8(text).ok()?),
+        _ => str::from_utf8(text).ok().and_then(|text| count(text).or_else(|| written_out(text))),
+    };
     time.filter(|time| PLAUSIBLE.contains(time))
 }
 
 /// `10/Oct/2026:13:55:36 -0700`. A format string would take longer than the rest of the line.
-fn common_log(text: &str) -> Option<i64> {
-    let number = |start: usize, length: usize| text.get(start..start + length)?.parse::<u32>().ok();
-    let month = MONTHS.iter().position(|month| text.get(3..6) == Some(month))?;
+fn common_log(text: &[u8]) -> Option<i64> {
+    let number = |start: usize, length: usize| {
+        let mut digits = text.get(start..start + length)?.iter();
+        digits.try_fold(0, |sum, &digit| Some(10 * sum + char::from(digit).to_digit(10)?))
+    };
+    let month = MONTHS.iter().position(|month| text.get(3..6) == Some(month.as_bytes()))?;
     let day = NaiveDate::from_ymd_opt(number(7, 4)? as i32, month as u32 + 1, number(0, 2)?)?;
     let local = day.and_hms_opt(number(12, 2)?, number(15, 2)?, number(18, 2)?)?;
     let zone = text.len().checked_sub(4).filter(|&zone| zone > 20);
-    let offset = match zone.map(|zone| (zone, text.as_bytes()[zone - 1])) {
+    let offset = match zone.map(|zone| (zone, text[zone - 1])) {
         Some((zone, sign @ (b'+' | b'-'))) => {
             let minutes = i64::from(number(zone, 2)? * 60 + number(zone + 2, 2)?);
             if sign == b'+' { minutes } else { -minutes }
@@ -33,11 +40,11 @@ fn common_log(text: &str) -> Option<i64> {
 
 /// Seconds, or thousandths, millionths or billionths of one.
 fn count(text: &str) -> Option<i64> {
-    let count: i64 = text.split('.').next()?.parse().ok().filter(|_| !text.contains(' '))?;
+    let count = text.parse().ok().or_else(|| Some(text.parse::<f64>().ok()? as i64))?;
     (0..4).map(|power| count / 1000_i64.pow(power)).find(|time| PLAUSIBLE.contains(time))
 }
 
-fn iso(text: &str) -> Option<i64> {
+fn written_out(text: &str) -> Option<i64> {
     let zoned = DateTime::parse_from_rfc3339(text)
         .or_else(|_| DateTime::parse_from_str(text, "%FT%T%.f%z"))
         .or_else(|_| DateTime::parse_from_str(text, "%F %T%.f %z"));
@@ -73,6 +80,7 @@ mod tests {
             "02.01.2026 03:04",
             "2 Jan 2026 03:04:00",
             "1767323040.25",
+            "1.76732304025e+09",
             "1767323040000",
             "1767323040000000000",
         ] {

@@ -86,7 +86,7 @@ impl<'a> Tally<'a> {
     }
 
     #[cold]
-    fn learn(&mut self, header: &[u8]) -> Option<Caller> {
+    fn learn(&mut self, key: u64, header: &[u8]) -> Option<Caller> {
         if self.headers.len() >= MAX_CACHED {
             self.headers.clear();
             self.choices.clear();
@@ -97,7 +97,7 @@ impl<'a> Tally<'a> {
             self.choices.extend(versions.map(|version| version.file.choose(&agent).0));
             caller
         });
-        self.headers.insert(self.hasher.hash_one(header), caller);
+        self.headers.insert(key, caller);
         caller
     }
 
@@ -153,26 +153,19 @@ impl<'a> Tally<'a> {
 
 impl Sink for Tally<'_> {
     fn take(&mut self, request: &Request) {
-        let header = &request.user_agent[..request.user_agent.len().min(1024)];
-        let Some(caller) = self
-            .headers
-            .get(&self.hasher.hash_one(header))
-            .copied()
-            .unwrap_or_else(|| self.learn(header))
-        else {
+        let key = self.hasher.hash_one(request.user_agent_key());
+        let known = self.headers.get(&key).copied();
+        let Some(caller) = known.unwrap_or_else(|| self.learn(key, &request.user_agent())) else {
             self.totals.by_browsers += 1;
-            self.totals.without_header += u64::from(header.len() < 2);
+            self.totals.without_header += u64::from(!request.has_user_agent());
             return;
         };
         let versions = &self.timeline.versions;
-        let target = Target::parse(&request.target, versions[0].file.dialect());
-        let target = target.ok().filter(|_| !request.target.is_empty());
+        let (written, host) = (request.target(), request.host());
+        let target = Target::parse(&written, versions[0].file.dialect());
+        let target = target.ok().filter(|_| !written.is_empty());
         let in_url = target.as_ref().map(|target| target.site).filter(|site| !site.is_empty());
-        if !self.is_for_site(if request.host.is_empty() {
-            in_url.unwrap_or_default()
-        } else {
-            &request.host
-        }) {
+        if !self.is_for_site(if host.is_empty() { in_url.unwrap_or_default() } else { &host }) {
             self.totals.to_other_hosts += 1;
             return;
         }
@@ -201,13 +194,13 @@ impl Sink for Tally<'_> {
                     (count.blocked, breaches.count) = (1, breaches.count + 1);
                     breaches.offer(path);
                     visits.refused +=
-                        u64::from(matches!(&*request.status, b"401" | b"403" | b"429" | b"444"));
+                        u64::from(matches!(request.status(), b"401" | b"403" | b"429" | b"444"));
                 }
             }
             // `OPTIONS *` asks for no page.
-            None => visits.unjudged += u64::from(*request.target != *b"*"),
+            None => visits.unjudged += u64::from(*written != *b"*"),
         }
-        self.totals.without_query += u64::from(request.hides_query);
+        self.totals.without_query += u64::from(request.hides_query());
         visits.total += count;
         visits.see(time);
         match time {

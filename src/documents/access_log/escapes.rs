@@ -1,0 +1,69 @@
+//! How each format of log writes the bytes that would break it.
+
+use std::borrow::Cow;
+
+use jiter::Jiter;
+use percent_encoding::percent_decode;
+
+use crate::syntax::vector::find;
+
+#[derive(Clone, Copy, Debug, Hash, PartialEq)]
+pub enum Format {
+    Combined,
+    Json,
+    Csv,
+    /// The W3C format with spaces between its fields, as IIS writes it.
+    Spaced,
+    /// The same with tabs, as CDNs write it.
+    Tabbed,
+}
+
+impl Format {
+    pub fn unescape(self, text: &[u8]) -> Cow<'_, [u8]> {
+        match self {
+            Format::Combined if find(text, b'\\').is_some() => from_server(text).into(),
+            Format::Json if find(text, b'\\').is_some() => {
+                let quoted = [b"\"", text, b"\""].concat();
+                Jiter::new(&quoted).next_str().map_or(text, str::as_bytes).to_vec().into()
+            }
+            Format::Csv if find(text, b'"').is_some() => {
+                let mut is_odd = false;
+                let is_kept = |byte: &u8| {
+                    is_odd ^= *byte == b'"';
+                    *byte != b'"' || is_odd
+                };
+                text.iter().copied().filter(is_kept).collect()
+            }
+            _ => text.into(),
+        }
+    }
+
+    pub fn unescape_header(self, text: &[u8]) -> Cow<'_, [u8]> {
+        match self {
+            Format::Spaced => {
+                text.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect()
+            }
+            Format::Tabbed => percent_decode(text).into(),
+            _ => self.unescape(text),
+        }
+    }
+}
+
+/// Servers write `\xE9`, `\"` and `\\`.
+fn from_server(mut text: &[u8]) -> Vec<u8> {
+    let digit = |byte: u8| char::from(byte).to_digit(16).map(|value| value as u8);
+    let mut bytes = Vec::with_capacity(text.len());
+    while !text.is_empty() {
+        let (byte, length) = match *text {
+            [b'\\', b'x', high, low, ..] => match digit(high).zip(digit(low)) {
+                Some((high, low)) => (high << 4 | low, 4),
+                None => (b'\\', 1),
+            },
+            [b'\\', byte @ (b'"' | b'\\'), ..] => (byte, 2),
+            _ => (text[0], 1),
+        };
+        bytes.push(byte);
+        text = &text[length..];
+    }
+    bytes
+}

@@ -1,0 +1,131 @@
+//! One line of a log. Its parts are put together only on demand, as most lines are browsers'.
+
+use std::borrow::Cow;
+use std::hash::Hash;
+
+use percent_encoding::percent_decode;
+
+use super::escapes::Format;
+use super::fields::Field;
+use super::time;
+use crate::syntax::vector::find;
+
+/// The fields that can give the target, the best first.
+const TARGETS: [Field; 4] = [Field::Url, Field::RequestLine, Field::Path, Field::Stem];
+const LONGEST_HEADER: usize = 1024;
+
+pub struct Request<'a> {
+    format: Format,
+    /// As the log has them, by field.
+    values: [Option<&'a [u8]>; Field::Time as usize + 1],
+}
+
+impl<'a> Request<'a> {
+    pub(super) fn new(format: Format) -> Self {
+        Request { format, values: Default::default() }
+    }
+
+    /// Of two values for one field, the first that is not empty counts.
+    #[inline]
+    pub(super) fn set(&mut self, field: Field, value: &'a [u8]) {
+        if self.written(field).is_empty() {
+            self.values[field as usize] = Some(if value == b"-" { b"" } else { value });
+        }
+    }
+
+    fn has(&self, field: Field) -> bool {
+        self.values[field as usize].is_some()
+    }
+
+    fn written(&self, field: Field) -> &'a [u8] {
+        self.values[field as usize].unwrap_or_default()
+    }
+
+    fn value(&self, field: Field) -> Cow<'a, [u8]> {
+        self.format.unescape(self.written(field))
+    }
+
+    /// Whether it has a field for the user agent, and one for the target.
+    pub(super) fn is_usable(&self) -> bool {
+        self.has(Field::UserAgent) && TARGETS.into_iter().any(|field| self.has(field))
+    }
+
+    fn written_user_agent(&self) -> &'a [u8] {
+        let header = self.written(Field::UserAgent);
+        &header[..header.len().min(LONGEST_HEADER)]
+    }
+
+    /// Requests with the same key have the same user agent.
+    pub fn user_agent_key(&self) -> impl Hash {
+        (self.format as u8, self.written_user_agent())
+    }
+
+    pub fn has_user_agent(&self) -> bool {
+        !self.written(Field::UserAgent).is_empty()
+    }
+
+    pub fn user_agent(&self) -> Cow<'a, [u8]> {
+        self.format.unescape_header(self.written_user_agent())
+    }
+
+    /// A path or a whole URL, with any query. It is empty if the log's cannot be read.
+    pub fn target(&self) -> Cow<'a, [u8]> {
+        let mut written = TARGETS.into_iter().map(|field| match field {
+            Field::RequestLine => target_in(self.written(field)),
+            _ => self.written(field),
+        });
+        let mut target =
+            self.format.unescape(written.find(|one| !one.is_empty()).unwrap_or_default());
+        if !self.written(Field::Query).is_empty() && !target.contains(&b'?') {
+            let query = self.value(Field::Query);
+            target = [&*target, query.strip_prefix(b"?").unwrap_or(&query)].join(&b'?').into();
+        }
+        if self.has(Field::Edge) && target.contains(&b'%') {
+            target = percent_decode(&target).collect();
+        }
+        // A spreadsheet's legacy encoding leaves the URL that was asked for unknown.
+        let is_damaged =
+            self.format == Format::Csv && !target.is_ascii() && str::from_utf8(&target).is_err();
+        if is_damaged { Cow::default() } else { target }
+    }
+
+    /// Whether the log has no field for the query, which the target therefore lacks.
+    pub fn hides_query(&self) -> bool {
+        ![Field::Url, Field::RequestLine, Field::Path, Field::Query]
+            .into_iter()
+            .any(|field| self.has(field))
+    }
+
+    pub fn host(&self) -> Cow<'a, [u8]> {
+        self.value(Field::Host)
+    }
+
+    pub fn status(&self) -> &'a [u8] {
+        self.written(Field::Status)
+    }
+
+    /// In seconds since 1970. A time with no zone is taken as UTC.
+    pub fn time(&self) -> Option<i64> {
+        let (date, time) = (self.written(Field::Date), self.written(Field::Time));
+        if self.has(Field::Timestamp) {
+            time::read(&self.value(Field::Timestamp))
+        } else if !time.is_empty() && (1..=10).contains(&date.len()) {
+            time::read(&self.format.unescape(&[date, time].join(&b' ')))
+        } else {
+            time::read(&self.format.unescape(if date.is_empty() { time } else { date }))
+        }
+    }
+}
+
+/// The target in `GET /a HTTP/1.1`. Servers also log what is no request at all, which has none.
+fn target_in(request_line: &[u8]) -> &[u8] {
+    if request_line.starts_with(b"/") {
+        return request_line;
+    }
+    let Some(space) = find(request_line, b' ') else { return b"" };
+    let rest = &request_line[space + 1..];
+    match rest.iter().rposition(|&byte| byte == b' ') {
+        Some(end) if rest[end..].starts_with(b" HTTP") => &rest[..end],
+        _ => rest,
+    }
+}
