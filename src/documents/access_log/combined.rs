@@ -7,7 +7,7 @@ use super::fields::Field;
 use crate::syntax::vector::{find, is, position};
 
 #[inline]
-pub fn read(line: &[u8]) -> Option<Request<'_>> {
+pub fn read<'a>(line: &'a [u8], request: &mut Request<'a>) -> Option<()> {
     let (head, rest) = line.split_at(find(line, b'"')?);
     let (visitor, time) = head.split_at(memchr::memrchr(b'[', head)?);
     let (request_line, rest) = quoted(rest)?;
@@ -18,13 +18,13 @@ pub fn read(line: &[u8]) -> Option<Request<'_>> {
     if rest.windows(3).any(|three| three == b"] \"") || !status.iter().all(u8::is_ascii_digit) {
         return None;
     }
-    let mut request = Request::new(Format::Combined);
+    request.clear(Format::Combined);
     request.set(Field::UserAgent, user_agent);
     request.set(Field::RequestLine, request_line);
     request.set(Field::Host, site_in(visitor));
     request.set(Field::Status, status);
     request.set(Field::Timestamp, &time[1..find(time, b']')?]);
-    Some(request)
+    Some(())
 }
 
 /// It is the first of four words if the second is an address, and not a list of them.
@@ -54,6 +54,11 @@ fn quoted(text: &[u8]) -> Option<(&[u8], &[u8])> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(line: &[u8]) -> Option<Request<'_>> {
+        let mut request = Request::default();
+        super::read(line, &mut request).map(|()| request)
+    }
 
     #[test]
     fn escapes_and_extra_fields_are_read() {

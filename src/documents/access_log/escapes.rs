@@ -7,8 +7,9 @@ use percent_encoding::percent_decode;
 
 use crate::syntax::vector::find;
 
-#[derive(Clone, Copy, Debug, Hash, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Format {
+    #[default]
     Combined,
     Json,
     Csv,

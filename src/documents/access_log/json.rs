@@ -41,12 +41,13 @@ pub struct Reader {
 
 impl Reader {
     #[inline]
-    pub fn read<'a>(&mut self, line: &'a [u8]) -> Option<Request<'a>> {
-        let (mut parser, mut request) = (Jiter::new(line), Request::new(Format::Json));
+    pub fn read<'a>(&mut self, line: &'a [u8], request: &mut Request<'a>) -> Option<()> {
+        let mut parser = Jiter::new(line);
+        request.clear(Format::Json);
         self.next_key = 0;
-        self.object(&mut parser, &mut request, None, 0)?;
+        self.object(&mut parser, request, None, 0)?;
         parser.finish().ok()?;
-        request.is_usable().then_some(request)
+        request.is_usable().then_some(())
     }
 
     fn meaning(&mut self, key: &[u8]) -> Meaning {

@@ -14,6 +14,7 @@ use crate::syntax::vector::find;
 const TARGETS: [Field; 4] = [Field::Url, Field::RequestLine, Field::Path, Field::Stem];
 const LONGEST_HEADER: usize = 1024;
 
+#[derive(Default)]
 pub struct Request<'a> {
     format: Format,
     /// As the log has them, by field.
@@ -21,8 +22,11 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub(super) fn new(format: Format) -> Self {
-        Request { format, values: Default::default() }
+    /// One request serves for every line, as moving a new one costs as much as filling it.
+    #[inline]
+    pub(super) fn clear(&mut self, format: Format) {
+        self.format = format;
+        self.values.fill(None);
     }
 
     /// Of two values for one field, the first that is not empty counts.

@@ -111,8 +111,9 @@ impl<R: Read> Blocks<R> {
 
     /// What stands above it is a title, and is blanked.
     fn find_heading(&mut self, block: &mut [u8]) {
-        let is_title = |line: &&[u8]| {
-            json::Reader::default().read(line).or_else(|| combined::read(line)).is_none()
+        let is_title = |line: &[u8]| {
+            let (mut json, request) = (json::Reader::default(), &mut Request::default());
+            json.read(line, request).or_else(|| combined::read(line, request)).is_none()
         };
         let found = (lines(block).take(LINES_ABOVE_HEADING))
             .take_while(|(_, line)| is_title(line))
@@ -145,16 +146,17 @@ fn read_block(
     sink: &mut impl Sink,
 ) -> Summary {
     let (mut summary, mut json) = (Summary::default(), json::Reader::default());
+    let request = &mut Request::default();
     for (start, line) in lines(block) {
-        let request = match heading {
+        let outcome = match heading {
             _ if line.starts_with(b"#") && !line.starts_with(b"#Fields:") => continue,
             Some(heading) if heading.line == line => continue,
-            Some(heading) => heading.row(line),
-            None if line.trim_ascii_start().starts_with(b"{") => json.read(line),
-            None => combined::read(line),
+            Some(heading) => heading.row(line, request),
+            None if line.trim_ascii_start().starts_with(b"{") => json.read(line, request),
+            None => combined::read(line, request),
         };
-        match &request {
-            Some(request) => {
+        match outcome {
+            Some(()) => {
                 summary.requests += 1;
                 sink.take(request);
             }

@@ -27,7 +27,7 @@ impl Heading {
                 Field::named(name).filter(|_| !name.contains(&b':') && !name.contains(&b'/'))
             };
             let (columns, mut request): (Vec<_>, _) =
-                (names.map(named).collect(), Request::new(Format::Csv));
+                (names.map(named).collect(), Request::default());
             columns.iter().flatten().for_each(|&field| request.set(field, b""));
             request.is_usable().then(|| Heading { line: line.to_vec(), columns, separator, is_w3c })
         })
@@ -35,14 +35,15 @@ impl Heading {
 
     /// `None` unless the line has a cell for each column, and no more.
     #[inline]
-    pub fn row<'a>(&self, line: &'a [u8]) -> Option<Request<'a>> {
+    pub fn row<'a>(&self, line: &'a [u8], request: &mut Request<'a>) -> Option<()> {
         // CloudFront has spaces in its heading, and tabs in its rows.
         let (format, separator) = match self.is_w3c {
             false => (Format::Csv, self.separator),
             true if find(line, b'\t').is_some() => (Format::Tabbed, b'\t'),
             true => (Format::Spaced, b' '),
         };
-        let (mut request, mut rest) = (Request::new(format), Some(line));
+        let mut rest = Some(line);
+        request.clear(format);
         for column in &self.columns {
             let (cell, next) = first_cell(rest?, separator, !self.is_w3c)?;
             if let Some(field) = *column {
@@ -50,7 +51,7 @@ impl Heading {
             }
             rest = next;
         }
-        rest.unwrap_or_default().iter().all(|&byte| byte == separator).then_some(request)
+        rest.unwrap_or_default().iter().all(|&byte| byte == separator).then_some(())
     }
 }
 
