@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::agent::split_fallbacks;
 use super::{Agent, Crawler, brand, catalogue, find, major_crawlers};
-use crate::syntax::{excerpt, is_space, starts_with_ignore_case, trim};
+use crate::syntax::{excerpt, is_space, slips, starts_with_ignore_case, trim};
 use crate::target::{SwappedArguments, unwrapped};
 
 pub const SETS: [&str; 7] =
@@ -117,17 +117,16 @@ fn near_miss(written: &[u8]) -> Option<String> {
         return Some(excerpt(&words.join(&b',')));
     }
     let written = letters(written);
-    let slips = |known: &'static str| {
+    let distance = |known: &'static str| {
         let name = letters(known.as_bytes());
         if matches!(name.strip_prefix(&written[..]), Some(b"bot" | b"spider" | b"user" | b"ing")) {
             return Some((1, known));
         }
         let most = if name.len() > 8 { 2 } else { 1 };
-        let slips = strsim::generic_damerau_levenshtein(&written, &name);
-        (slips <= most).then_some((slips, known))
+        Some((slips(&written, &name, most)?, known))
     };
     let names = SETS.into_iter().chain(major_crawlers().map(|crawler| crawler.name));
-    names.filter_map(slips).min_by_key(|&(slips, _)| slips).map(|(_, name)| name.to_owned())
+    names.filter_map(distance).min_by_key(|&(slips, _)| slips).map(|(_, name)| name.to_owned())
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::report::Report;
 use super::{Check, Severity};
 use crate::analysis::Treatment;
 use crate::crawlers::{Agent, Crawler, Via, brand, find, letters, major_crawlers};
-use crate::syntax::{AgentValue, Line, Span, excerpt, is_space, trim};
+use crate::syntax::{AgentValue, Line, Span, excerpt, is_space, slips, trim};
 
 pub const CHECKS: &[&Check] =
     &[&EMPTY, &NAME_CUT, &MISSPELLED, &NO_SUCH_CRAWLER, &RETIRED, &IGNORES_ROBOTS];
@@ -238,11 +238,10 @@ fn nearest(written: &[u8]) -> Option<&'static Crawler> {
             // Google finds the group all the same.
             && (written.contains(&b' ') || !AgentValue(written).token().eq_ignore_ascii_case(crawler.name.as_bytes()))
     });
-    let edits = |crawler: &&Crawler| {
-        strsim::generic_damerau_levenshtein(&name, &letters(crawler.name.as_bytes()))
+    let edits = |crawler: &'static Crawler| {
+        // Short names are too close to one another for a slip to be told from another crawler.
+        let most = usize::from(name.len().max(crawler.name.len()) >= 7);
+        Some((slips(&name, &letters(crawler.name.as_bytes()), most)?, crawler))
     };
-    // Short names are too close to one another for a slip to be told from another crawler.
-    alike
-        .min_by_key(edits)
-        .filter(|crawler| edits(crawler) <= usize::from(name.len().max(crawler.name.len()) >= 7))
+    alike.filter_map(edits).min_by_key(|&(edits, _)| edits).map(|(_, crawler)| crawler)
 }

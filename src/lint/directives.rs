@@ -4,7 +4,7 @@ use super::finding::{Note, note};
 use super::report::Report;
 use super::{Check, Severity};
 use crate::robots::values::is_absolute_url;
-use crate::syntax::{Key, Line, Record, Span, excerpt, is_space};
+use crate::syntax::{Key, Line, Record, Span, excerpt, is_space, slips};
 
 pub const CHECKS: &[&Check] = &[&MISSPELLED, &MISSING_COLON, &UNKNOWN, &UNPARSED, &UNSUPPORTED];
 
@@ -228,8 +228,7 @@ fn nearest_key(written: &[u8]) -> Option<(&'static str, Key)> {
     let distance = |name: &str| {
         let most = name.len().div_ceil(6).min(2);
         (written.len().abs_diff(name.len()) <= most + 1 && written.len() > 3).then_some(())?;
-        Some(strsim::generic_damerau_levenshtein(&written, &letters(name.as_bytes())))
-            .filter(|&edits| edits <= most)
+        slips(&written, &letters(name.as_bytes()), most)
     };
     let candidates =
         Key::SPELLINGS.into_iter().filter(|&(_, key)| !matches!(key, Key::Unused | Key::Host));

@@ -229,9 +229,10 @@ fn server_folder(rule: &[u8]) -> Option<&'static str> {
 
 /// As in `/.pdf$`, where `/*.pdf$` is meant.
 fn is_bare_ending(rule: &[u8]) -> bool {
-    let ending = rule.strip_prefix(b"/.").map(|rest| rest.strip_suffix(b"$").unwrap_or(rest));
+    let Some(rest) = rule.strip_prefix(b"/.") else { return false };
+    let ending = rest.strip_suffix(b"$").unwrap_or(rest);
     let known = "pdf php doc docx xls xlsx jpg jpeg png gif zip xml html htm asp aspx";
-    known.split(' ').any(|known| ending == Some(known.as_bytes()))
+    known.split(' ').any(|known| ending == known.as_bytes())
 }
 
 fn names_a_host(rule: &[u8]) -> bool {

@@ -24,6 +24,16 @@ pub fn ends_with_ignore_case(bytes: &[u8], suffix: &str) -> bool {
     starts_with_ignore_case(&bytes[bytes.len().saturating_sub(suffix.len())..], suffix)
 }
 
+/// How many slips of the keyboard part two words, if it is no more than `most`.
+pub fn slips(one: &[u8], other: &[u8], most: usize) -> Option<usize> {
+    // Each slip adds or takes at most one letter, which is far quicker to count.
+    let strangers =
+        |word: &[u8], known: &[u8]| word.iter().filter(|at| !known.contains(at)).count();
+    let is_near = one.len().abs_diff(other.len()) <= most
+        && strangers(one, other).max(strangers(other, one)) <= most;
+    is_near.then(|| strsim::generic_damerau_levenshtein(one, other)).filter(|&count| count <= most)
+}
+
 pub fn contains(bytes: &[u8], part: &str) -> bool {
     memchr::memmem::find(bytes, part.as_bytes()).is_some()
 }

@@ -62,7 +62,8 @@ def set_verdict(
     robots: _core.RobotsFile, whom: str | Iterable[str], pattern: Text, allow: bool
 ) -> Edit:
     choice = [whom] if isinstance(whom, str) else list(whom)
-    headers, is_for_everyone = crawler_names(choice, [robots]), means_everyone(choice)
+    is_for_everyone = means_everyone(choice)
+    headers = [] if choice == ["all"] else crawler_names(choice, [robots])
     done = _core.set_verdict(robots, None if is_for_everyone else headers, pattern, allow)
     named = [_core.identify(header).name for header in headers]
     if is_for_everyone:
