@@ -84,6 +84,7 @@ FORMS = {
         }
     ),
     "csv": table(CLOUDFLARE),
+    "from a data frame": table(CLOUDFLARE).replace(",403,", ",403.0,"),
     "spreadsheet": (
         "Export;;;\r\n\r\n" + table(["Time", "URL", "Status", "User Agent"], ";") + ";;;"
     ).encode("utf-16"),

@@ -108,6 +108,7 @@ def test_one_finding_names_the_mistake(content, code, words):
         (f"# Squarespace Robots Txt\n{ALL}Disallow: /static/", None),
         (f"{ALL}Disallow: /a\nUser-agent: Twitterbot\nDisallow:", None),
         ("User-agent: AhrefsBot\nCrawl-delay: 600", None),
+        (f"{ALL}Disallow: /*/crc,*.htm$", None),
         (f"{ALL}Disallow: /wp/\nDisallow: /%D0%ABCD%D0\nDisallow: /*/;\nDisallow: /*<br>", None),
         ("User-agent: Googlebot\n\n# and\nUser-agent: bingbot\n\nDisallow: /a", None),
     ],

@@ -264,8 +264,10 @@ fn listed_paths(rule: &[u8]) -> Option<Vec<&[u8]>> {
     // URLs have commas too, but seldom next to a folder's slash.
     paths.pop_if(|last| last.is_empty());
     let are_folders = paths.iter().all(|path| path.ends_with(b"/")) && !rule.contains(&b'*');
-    let is_path = |path: &&[u8]| path.starts_with(b"/") || path.starts_with(b"*.");
-    let is_list = are_folders || (paths.len() > 1 && paths.iter().all(is_path));
+    let are_paths = paths.iter().all(|path| path.starts_with(b"/"));
+    let are_endings =
+        paths.iter().all(|path| matches!(path, [b'/', b'*', b'.', ..] | [b'*', b'.', ..]));
+    let is_list = are_folders || (paths.len() > 1 && (are_paths || are_endings));
     (is_list && paths.iter().all(|path| has_literal_text(path))).then_some(paths)
 }
 

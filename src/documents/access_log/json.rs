@@ -42,7 +42,7 @@ pub struct Reader {
 impl Reader {
     #[inline]
     pub fn read<'a>(&mut self, line: &'a [u8], request: &mut Request<'a>) -> Option<()> {
-        let mut parser = Jiter::new(line);
+        let mut parser = Jiter::new(line).with_allow_inf_nan();
         request.clear(Format::Json);
         self.next_key = 0;
         self.object(&mut parser, request, None, 0)?;

@@ -104,8 +104,9 @@ impl<'a> Request<'a> {
         self.value(Field::Host)
     }
 
-    pub fn status(&self) -> &'a [u8] {
-        self.written(Field::Status)
+    /// A data frame with gaps writes 403 as `403.0`.
+    pub fn status(&self) -> Option<u16> {
+        Some(str::from_utf8(self.written(Field::Status)).ok()?.parse::<f32>().ok()? as u16)
     }
 
     /// In seconds since 1970. A time with no zone is taken as UTC.

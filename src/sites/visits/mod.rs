@@ -194,7 +194,7 @@ impl Sink for Tally<'_> {
                     (count.blocked, breaches.count) = (1, breaches.count + 1);
                     breaches.offer(path);
                     visits.refused +=
-                        u64::from(matches!(request.status(), b"401" | b"403" | b"429" | b"444"));
+                        u64::from(matches!(request.status(), Some(401 | 403 | 429 | 444)));
                 }
             }
             // `OPTIONS *` asks for no page.
