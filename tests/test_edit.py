@@ -139,6 +139,7 @@ def verify(cli, tmp_path):
     [
         ROWS,
         gzip.compress(ROWS.encode("utf-16")),
+        '"search"," /shoes/*"," allowed"\n"GPTBot"," /p*"," allowed"',
         "\ufeffOur rules;;\r\n\r\nURL;Why;Crawler;Expect\r\n"
         "/shoes/*;a, b;search;Allowed\r\n/p*;;GPTBot;ALLOWED",
         "# Why, and how\nsearch  /shoes/*  allowed  # sales, mostly\n"
@@ -146,7 +147,7 @@ def verify(cli, tmp_path):
         "#,crawler,url,expect\n#1,search,/shoes/*,allowed\n# Next\n#2,GPTBot,/p*,allowed # why",
         workbook([row.split(",") for row in ROWS.split()]),
     ],
-    ids=["plain", "packed", "spreadsheet", "spaces", "numbered", "xlsx"],
+    ids=["plain", "packed", "quoted", "spreadsheet", "spaces", "numbered", "xlsx"],
 )
 def test_verify_gives_the_url_and_line_that_break_a_pattern(verify, rows):
     result = verify(rows, "-f", "json")

@@ -17,7 +17,9 @@ _HEADINGS = (
     ("expect", "expected", "expectation", "verdict", "result"),
 )
 _WORDS = "|".join([*EXPECTED, *_HEADINGS[2]])
-_separators = re.compile(rf'([\t;,|]) *"?(?:{_WORDS})\b|\b(?:{_WORDS})"? *([\t;,|])', re.I).findall
+_separators = re.compile(
+    rf'([\t;,|])[ "]{{0,9}}(?:{_WORDS})\b|\b(?:{_WORDS})[ "]*([\t;,|])', re.I
+).findall
 _has_url_or_verdict = re.compile(rf"[/*]|\b({'|'.join(EXPECTED)})$", re.I).search
 _without_comment = re.compile(r"(?<=[^\s#])\s+#.*", re.S).sub
 
