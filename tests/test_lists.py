@@ -409,6 +409,11 @@ def test_a_password_that_holds_the_separator_stays_hidden(check):
     assert "http://a.example:81,me@b.example" in result.out
 
 
+def test_a_password_in_an_escaped_url_stays_hidden(check):
+    result = check("URL\n/go?to=https%3A%2F%2Fme%3Ahunter%40b.example\n")
+    assert "/go?to=https%3A%2F%2Fb.example,true" in result.out
+
+
 def test_python_refuses_a_list_that_passes_only_as_it_was_read(tmp_path):
     (tmp_path / "list").write_text("/a.pdf,Manual\n/b,Shoes")
     urls, robots = robotsfile.read_urls(tmp_path / "list"), robotsfile.RobotsFile(RULES)

@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import IO, Literal, NamedTuple
@@ -150,11 +150,16 @@ class Sheet:
         if max(widths) > self._widest:
             for index in (at for at, row in enumerate(rows) if len(row) > self._widest):
                 batch.urls[index], batch.faults[index] = None, "extra-cells"
-        for row in rows if "@" in "".join(chain.from_iterable(rows)) else ():
-            if "@" in "".join(row):
+        for row in rows if _may_have_password(chain.from_iterable(rows)) else ():
+            if _may_have_password(row):
                 row[:] = map(_core.without_credentials, _without_parted_password(row))
                 row[column] = _core.redact(row[column])
         return batch
+
+
+def _may_have_password(cells: Iterable[str]) -> bool:
+    text = "".join(cells)
+    return "@" in text or "%40" in text
 
 
 def _without_parted_password(row: Row) -> Row:
