@@ -225,3 +225,8 @@ def test_a_table_for_a_misspelt_crawler_says_so():
     robots = robotsfile.RobotsFile("User-agent: GPTBot\nUser-agent: Googelbot\nDisallow: /")
     assert "did you mean 'GPTBot'" in robots.check_many(["/a"], "GTPBot").notes[0]
     assert robots.check_many(["/a"], "Googelbot").notes == ()
+
+
+def test_a_companys_name_is_not_shown_as_its_crawler():
+    changes = robotsfile.diff("", "User-agent: Google\nDisallow: /")
+    assert "any crawler called 'Google': now blocked" in repr(changes)

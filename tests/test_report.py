@@ -34,7 +34,7 @@ def test_it_leads_with_the_most_harmful_and_has_every_part(shop):
     assert "30 of 100 weight (30%)" in result.tasks[0].problem
     assert [note.code for note in result.notes] == ["unreadable-page"]
     text = repr(result)
-    assert text.startswith(f"robots.txt report for {shop.url}: robots.txt blocks 2 of 3")
+    assert text.startswith(f"robots.txt report for {shop.url}: The file blocks 2 of 3")
     assert "Disallow: /unused" in text.partition("Rules that decide none")[2]
     assert f"{shop.url}/private/c (HTTP 404)" in text.partition("What could not be checked")[2]
 

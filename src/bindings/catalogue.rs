@@ -57,6 +57,12 @@ pub fn identify(user_agent: &Bound<'_, PyAny>) -> PyResult<Identity> {
     })
 }
 
+/// Whether the name is a company's or a product's, to which no crawler answers.
+#[pyfunction]
+pub fn is_brand(name: &Bound<'_, PyAny>) -> PyResult<bool> {
+    Ok(crawlers::brand(&argument("a name", name)?).is_some())
+}
+
 /// The crawlers that names, headers and sets stand for. A name that one of the files has is no slip.
 #[pyfunction]
 pub fn named_crawlers<'py>(

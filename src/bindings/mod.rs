@@ -50,7 +50,7 @@ mod _core {
         access::{Audited, CrawlerAccess, access_by_crawler, audit_columns},
         arguments::{escape_for_display, without_credentials},
         batch::{Coverage, Judged, allowed_column, allowed_list, check_columns, coverage},
-        catalogue::{Identity, catalogue, identify, named_crawlers},
+        catalogue::{Identity, catalogue, identify, is_brand, named_crawlers},
         columns::Columns,
         comparison::compare_columns,
         contents::{

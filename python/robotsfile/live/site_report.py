@@ -71,7 +71,7 @@ class Report(Result):
 
     @property
     def _judge(self) -> str:
-        return "robots.txt" if self.changes is None else "The draft"
+        return "The file" if self.changes is None else "The draft"
 
     @property
     def _is_shut_out(self) -> bool:
@@ -145,7 +145,7 @@ class Report(Result):
         ai = list(self.access["ai"])
         shut_out = sum(row.access == "none" for row in ai)
         worse = sum(row.versus_search == "worse" and row.access != "none" for row in ai)
-        text = f"The file shuts out {shut_out or 'none'} of the {len(ai)} main AI crawlers entirely"
+        text = f"{self._judge} shuts out {shut_out or 'none'} of the {len(ai)} main AI crawlers entirely"
         text += f", and restricts {worse} others more than {CRAWLER}" * bool(worse)
         return ". ".join([*parts, f"{text}."])
 

@@ -103,4 +103,11 @@ def means_everyone(choice: str | Iterable[str]) -> bool:
 
 
 def crawler_list(names: Sequence[str], most: int = 4) -> str:
-    return listed(["unnamed crawlers (*)" if name == "*" else name for name in names], most)
+    return listed(list(map(_label, names)), most)
+
+
+def _label(name: str) -> str:
+    """That "Google" is shut out would be read as news of Googlebot."""
+    if name == "*":
+        return "unnamed crawlers (*)"
+    return f"any crawler called '{name}'" if _core.is_brand(name) else name
