@@ -139,6 +139,9 @@ def test_what_is_not_read_is_no_pass_and_shows_no_address(log, cli):
         "url,ua\n/a,GPTBot\n,GPTBot\n": 2,
         '{"url": "/a", "ua": "bot"}\n{"url": null, "ua": "GPTBot"}': 2,
         "ClientRequestPath,ua\n/find,GPTBot\n": 2,
+        '{"path": "/find", "ua": "GPTBot"}': 2,
+        '{"path": "/find", "ua": "GPTBot"}\n{"path": "/?a", "ua": "-"}': 0,
+        '{"request": {"uri": "/find", "headers": {"User-Agent": ["GPTBot"]}}}': 0,
         "ClientRequestPath,ClientRequestQuery,ua\n/find,,GPTBot\n": 0,
         combined(REQUESTS[-1:]) + combined()[:55] + broken.replace("bob", "-"): 2,
         combined(REQUESTS[-1:]) + '{"ip": "host-7.isp.example", "ua': 2,
@@ -232,11 +235,13 @@ def test_a_store_that_does_not_know_the_file_clears_no_crawler(log, serve, tmp_p
     "content",
     [
         "#Fields: x-edge-location cs-uri-stem cs(User-Agent)\nFRA2\t/caf%25C3%25A9%7E\tbot\n",
-        '{"x-edge-location": "FRA2", "cs-uri-stem": "/caf%25C3%25A9%7E", "cs(User-Agent)": "bot"}',
+        '{"cs-uri-stem": "/caf%25C3%25A9%7E", "cs(User-Agent)": "bot"}',
+        "#Fields: cs-uri-stem cs(User-Agent)\n/my+docs bot\n",
     ],
 )
-def test_cloudfronts_own_escapes_are_undone(log, content):
-    assert check_logs(log(content), "User-agent: *\nDisallow: /café~")["blocked"] == [1]
+def test_cloudfronts_and_iiss_own_escapes_are_undone(log, content):
+    rules = "User-agent: *\nDisallow: /café~\nDisallow: /my%20docs"
+    assert check_logs(log(content), rules)["blocked"] == [1]
 
 
 def test_what_is_no_path_of_a_log_is_refused(log, tmp_path):

@@ -62,6 +62,7 @@ def serious(content, url=None, **options):
         (f"{ALL}Disallow: none", "no-leading-slash", "empty"),
         (f"{ALL}Disallow: dev.shop.com", "full-url-rule", "Each host"),
         (f"{ALL}Disallow: /old/ (old site)", "space-in-rule", "comment"),
+        (f"{ALL}Disallow: /old/ ; old site", "space-in-rule", "comment"),
         (f"{ALL}Disallow: /home/me/public_html/a/", "server-path", "public_html"),
         (f"{ALL}Disallow: /.pdf$", "ending-without-wildcard", "'/*.pdf$'"),
         (f"{ALL}Disallow: /*/", "all-folders-blocked", "every folder"),
@@ -248,3 +249,14 @@ def test_what_is_no_robots_txt_or_no_url_of_its_site_is_said():
         False,
         ["https://shop.example/robots.txt"] * 2,
     )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"{ALL}Disallow: /account/\nAllow: /account/[id]",
+        f"{ALL}Disallow: /*?\n\nUser-agent: Twitterbot\nDisallow:\n",
+    ],
+)
+def test_no_fix_undoes_what_may_be_meant(content):
+    assert RobotsFile(content).fix(unsafe=True).content.decode() == content

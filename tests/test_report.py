@@ -131,6 +131,7 @@ def test_an_empty_list_or_a_draft_that_is_no_robots_txt_is_no_pass(shop):
             "1 of 1 URL in the sitemaps",
             ("error", "sitemap"),
         ),
+        ({"/": redirect("/in"), "/in": NOINDEX}, "leads to a page that tells", ("error", "reach")),
         ({"/": Answer(403)}, "home page could not be read (HTTP 403)", ("warning", "reach")),
     ],
 )
@@ -150,3 +151,10 @@ def test_urls_that_were_not_judged_count_for_nothing(shop):
         task.problem for task in result.tasks
     )
     assert "decide none" not in repr(report(shop.url, urls=[other], pages=0))
+
+
+def test_a_redirect_to_a_site_whose_file_is_down_names_the_outage(serve):
+    other = serve({"/robots.txt": Answer(503), "/": "<p>"})
+    result = report(serve({"/robots.txt": RULES, "/": redirect(other.url)}).url)
+    assert "HTTP 503" in result.tasks[0].action
+    assert "robots-unreachable" in [note.code for note in result.notes]

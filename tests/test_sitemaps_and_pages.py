@@ -197,6 +197,11 @@ def test_a_blocked_canonical_or_icon_is_reported(serve):
         ("", {"Refresh": "0; url=/private"}, "redirect"),
         ("<style>@import '/private.css';</style>", None, "stylesheet"),
         ("<style>/* url(/a) */ @font-face{src:url( /private.woff2?v=1 )}</style>", None, "font"),
+        (r"<p style=background:URL(\/\70rivate.png)>", None, "image"),
+        ("<style>@media print{p{background:image-set('/private' 1x)}}</style>", None, "image"),
+        ("<style>@namespace url(/a);p{content:'url(/b)';top:url(/private)}</style>", None, "image"),
+        ("<svg><use href=#a /><use href=/private.svg#a /></svg>", None, "image"),
+        ("<script type=text/plain src=/a></script><object data=/private>", None, "frame"),
         ("<link rel=preload as=font href=/private>", None, "font"),
         ("<p style='fill:url(#a);background:url(&quot;/private(1).jpg&quot;)'>", None, "image"),
         ("<img src='data:,' data-src=/private.jpg>", None, "image"),
@@ -215,3 +220,10 @@ def test_a_page_is_followed_through_ten_redirects(serve):
     lost = check_page(f"{server.url}/11", "Googlebot")
     assert not lost.complete and "after 10 redirects" in lost.notes[0]
     assert "after 10 redirects" in check_sitemap(f"{server.url}/11", "Googlebot").notes[0]
+
+
+def test_a_noindex_behind_a_redirect_is_hidden_only_if_its_own_url_is_blocked(serve):
+    html = "<meta name=robots content=noindex>"
+    routes = {"/private": redirect("/private/"), "/private/a": redirect("/open")}
+    server = serve({"/robots.txt": RULES, "/private/": html, "/open": html} | routes)
+    assert [check_page(server.url + path, "Googlebot").conflict for path in routes] == [True, False]

@@ -405,7 +405,7 @@ class Logs:
     by_browsers: Final[int]
     without_header: Final[int]
     to_other_hosts: Final[int]
-    without_query: Final[int]
+    lacks_queries: Final[bool]
     hosts: Final[dict[str, int]]
 
 def read_logs(

@@ -59,7 +59,7 @@ pub struct Logs {
     by_browsers: u64,
     without_header: u64,
     to_other_hosts: u64,
-    without_query: u64,
+    lacks_queries: bool,
     hosts: BTreeMap<String, u64>,
 }
 
@@ -95,7 +95,7 @@ pub fn read_logs(
         by_browsers: totals.by_browsers,
         without_header: totals.without_header,
         to_other_hosts: totals.to_other_hosts,
-        without_query: totals.without_query,
+        lacks_queries: totals.paths_have_queries == Some(false),
         hosts: totals.hosts,
     })
 }

@@ -6,5 +6,6 @@ mod http_message;
 mod noindex;
 pub mod page;
 pub mod sitemap;
+mod style;
 pub mod url_cell;
 pub mod warc;

@@ -5,6 +5,7 @@ use html5gum::{StartTag, Token, Tokenizer, naive_next_state};
 use url::{Position, Url};
 
 use super::noindex::says_noindex;
+use super::style::style_links;
 use crate::crawlers::Agent;
 
 pub const MAX_RESOURCES: usize = 1_000;
@@ -153,7 +154,8 @@ fn links_of(tag: &StartTag<()>) -> Vec<Resource> {
     let has_relation =
         |wanted| value("rel").split_whitespace().any(|found| found.eq_ignore_ascii_case(wanted));
     let (kind, urls) = match &tag.name[..] {
-        b"script" => ("script", vec![value("src")]),
+        // A consent tool holds a script back by giving it another type.
+        b"script" if value("type") != "text/plain" => ("script", vec![value("src")]),
         b"link" if has_relation("stylesheet") => ("stylesheet", vec![value("href")]),
         b"link" if has_relation("canonical") => ("canonical", vec![value("href")]),
         b"link" if ["icon", "apple-touch-icon"].into_iter().any(has_relation) => {
@@ -163,18 +165,27 @@ fn links_of(tag: &StartTag<()>) -> Vec<Resource> {
         b"link" if has_relation("preload") => match value("as").as_str() {
             "style" => ("stylesheet", vec![value("href")]),
             "script" => ("script", vec![value("href")]),
-            "image" => ("image", vec![value("href")]),
+            "image" => {
+                ("image", [vec![value("href")], srcset_urls(&value("imagesrcset"))].concat())
+            }
             "font" => ("font", vec![value("href")]),
             _ => return Vec::new(),
         },
         // Scripts that load images late take them from `data-` attributes.
         b"img" => {
+            let urls = ["src", "data-src", "data-lazy-src", "data-original"].map(value);
             let lists = ["srcset", "data-srcset"].map(|name| srcset_urls(&value(name)));
-            ("image", [vec![value("src"), value("data-src")], lists.concat()].concat())
+            ("image", [urls.to_vec(), lists.concat()].concat())
         }
+        b"use" | b"image" => {
+            let is_file = |url: &String| !url.starts_with('#');
+            ("image", ["href", "xlink:href"].map(value).into_iter().filter(is_file).collect())
+        }
+        b"input" if value("type") == "image" => ("image", vec![value("src")]),
         b"source" if value("src").is_empty() => ("image", srcset_urls(&value("srcset"))),
         b"source" | b"video" => ("video", vec![value("src"), value("poster")]),
-        b"iframe" => ("frame", vec![value("src")]),
+        b"iframe" | b"embed" => ("frame", vec![value("src")]),
+        b"object" => ("frame", vec![value("data")]),
         b"meta" if value("http-equiv").eq_ignore_ascii_case("refresh") => {
             return Vec::from_iter(refresh_target(&value("content")));
         }
@@ -195,37 +206,6 @@ fn canonical_links(list: &str) -> impl Iterator<Item = Resource> {
 fn refresh_target(value: &str) -> Option<Resource> {
     let url = value.split_once('=')?.1.trim_matches([' ', '"', '\'']);
     (!url.is_empty()).then(|| Resource { url: url.into(), kind: "redirect" })
-}
-
-/// What CSS imports, and its fonts and images.
-fn style_links(style: &str) -> Vec<Resource> {
-    let (mut links, mut rest) = (Vec::new(), style);
-    while let Some(at) = rest.find(['/', '@', '(']) {
-        let (before, mark) = rest.split_at(at);
-        let is_import = mark.starts_with("@import");
-        rest = if let Some(comment) = mark.strip_prefix("/*") {
-            comment.split_once("*/").unwrap_or_default().1
-        } else if is_import || (mark.starts_with('(') && before.ends_with("url")) {
-            let value = mark.trim_start_matches("@import").trim_start();
-            let value = value.trim_start_matches("url").trim_start_matches('(').trim_start();
-            let (url, after) = match value.strip_prefix(['"', '\'']) {
-                Some(quoted) => quoted.split_once(&value[..1]).unwrap_or_default(),
-                None => value.split_once(')').unwrap_or_default(),
-            };
-            let path = url.split(['?', '#']).next().unwrap_or_default().trim();
-            let kind = match path.rsplit_once('.').unwrap_or_default().1 {
-                _ if is_import => "stylesheet",
-                "woff" | "woff2" | "ttf" | "otf" | "eot" => "font",
-                _ => "image",
-            };
-            // `url(#shape)` names a part of the page.
-            links.extend((!path.is_empty()).then(|| Resource { url: url.trim().into(), kind }));
-            after
-        } else {
-            &mark[1..]
-        };
-    }
-    links
 }
 
 /// A URL runs to the next white space and may hold commas. A size runs to the next comma.

@@ -243,11 +243,12 @@ fn check_dropped_rules(report: &mut Report) {
                 candidates().filter(|&id| !rules[id].implied && rules.pattern(id) != b"/");
             let lines = written.filter_map(example).flat_map(|(id, _)| [newline, rules.text(id)]);
             let end = Span { start: last.whole.end, end: last.whole.end };
-            note(message, "Repeat the '*' rules that this crawler is to obey.").fix(
-                "repeat the '*' rules",
-                end,
-                lines.collect::<Vec<_>>().concat(),
-            )
+            let note = note(message, "Repeat the '*' rules that this crawler is to obey.");
+            // Such a group is how a site lets link previews and the like past its rules.
+            if severity == Severity::Info && own.members().all(|id| rules[id].allow) {
+                return note;
+            }
+            note.fix("repeat the '*' rules", end, lines.collect::<Vec<_>>().concat())
         });
     }
 }

@@ -123,7 +123,7 @@ pub fn check(report: &mut Report, line: &Line, record: Record, in_group: bool) -
         report.add(&OUTSIDE_GROUP, line, line.text, || {
             outside_group(content, line, is_first.then_some(newline))
         });
-    } else if !residue::check(report, line, span) {
+    } else if !residue::check(report, line, record) {
         return false;
     } else if names_a_host(rule) {
         let file = report.file;
@@ -363,7 +363,7 @@ fn space(rule: &[u8], span: Span, next_line: &[u8]) -> Note {
     } else if let [path, remark, ..] = words[..]
         && path.ends_with(b"/")
         && has_literal_text(path)
-        && b"(-<".contains(&remark[0])
+        && b"(-<;".contains(&remark[0])
     {
         let end = Span { start: span.start + path.len(), end: span.start + path.len() };
         note(message, "Start a comment with '#'.").fix("make the rest a comment", end, " #")

@@ -3,7 +3,9 @@
 use super::finding::note;
 use super::report::Report;
 use super::{Check, Severity};
-use crate::syntax::{Line, Span, contains, excerpt, is_space, starts_with_ignore_case, trim};
+use crate::syntax::{
+    Key, Line, Record, Span, contains, excerpt, is_space, starts_with_ignore_case, trim,
+};
 
 pub const CHECKS: &[&Check] = &[&PLACEHOLDER, &ROUTE, &ENTITY, &TAG];
 
@@ -57,8 +59,8 @@ const NAMED_ENTITIES: [(&str, char); 9] = [
 ];
 
 /// Returns whether the rule is free of these faults.
-pub fn check(report: &mut Report, line: &Line, span: Span) -> bool {
-    let rule = span.of(report.content);
+pub fn check(report: &mut Report, line: &Line, record: Record) -> bool {
+    let (span, rule) = (record.value, record.value.of(report.content));
     if !rule.iter().any(|byte| b"{[<:&%$".contains(byte)) {
         return true;
     }
@@ -89,6 +91,12 @@ pub fn check(report: &mut Report, line: &Line, span: Span) -> bool {
                 format!("'{parameter}' is not a wildcard, and must be in the URL as written");
             if meant.iter().all(|byte| b"/*$".contains(byte)) {
                 return note(message, "Name the paths. A '*' here would cover most of the site.");
+            }
+            if record.key == Key::Allow {
+                return note(
+                    message,
+                    format!("Write '{text}', if all that it matches is to be open."),
+                );
             }
             note(message, format!("Write '{text}'.")).fix(format!("write '{text}'"), span, meant)
         });

@@ -222,9 +222,8 @@ def _rule_notes(logs: _core.Logs, files: list[RobotsFile]) -> Iterator[Note]:
         text = f"There are no rules in {describe(files[0])}, so no request could break one."
         yield Note(text, "no-rules", "warning", is_gap)
     patterns = (pattern for file in files for pattern in file.rules()["pattern"])
-    if logs.without_query and any("?" in pattern for pattern in patterns):
-        count = counted(logs.without_query, "request")
-        text = f"The logs keep no query for {count}, so rules with a '?' could not be checked."
+    if logs.lacks_queries and any("?" in pattern for pattern in patterns):
+        text = "The logs have paths but no query, so rules with a '?' could not be checked."
         yield gap(text, "no-queries", "Export the whole URL, such as ClientRequestURI.")
 
 

@@ -63,7 +63,11 @@ class Page(Result):
     @property
     def conflict(self) -> bool:
         """Whether the page has a noindex that the crawler is blocked from ever seeing."""
-        return self.noindex and not self.verdict.allowed
+        if not self.noindex or self.verdict.allowed:
+            return False
+        # After a redirect the noindex is that of the last URL, which may be open.
+        last = self.response.redirects[-1:]
+        return True not in self.verdict.robots.can_fetch_many(last, self.verdict.crawler)
 
     @property
     def blocked_resources(self) -> Table:

@@ -89,7 +89,7 @@ class Report(Result):
         if self.traffic is not None:
             notes += unjudged_notes(0, len(self.traffic))
         for page in self.pages:
-            notes += page.resources.notes
+            notes += (note for note in page.notes if note.code != "unreadable-page")
             if not page.was_read:
                 notes.append(gap(f"{page.url} ({why_unread(page.response)}).", "unreadable-page"))
         if self.sitemap is None:
@@ -140,7 +140,8 @@ class Report(Result):
         if self.sitemap and self.sitemap.has_findings and not self._is_shut_out:
             parts.append(f"{self._judge} blocks {_share_blocked(self.sitemap)} in the sitemaps")
         parts = parts or [
-            "Search engines can crawl the site" + ", but not all of it" * self.has_findings
+            f"{self._judge} lets search engines crawl the site"
+            + ", but not all of it" * self.has_findings
         ]
         ai = list(self.access["ai"])
         shut_out = sum(row.access == "none" for row in ai)
@@ -161,7 +162,8 @@ class Report(Result):
             if tasks.blocked_target(home):
                 return f"The home page leads to a URL that {CRAWLER} may not fetch"
             if home.noindex:
-                return "The home page tells search engines not to list it"
+                moved = " leads to a page that" * bool(home.response.redirects)
+                return f"The home page{moved} tells search engines not to list it"
             if not home.was_read:
                 return f"The home page could not be read ({why_unread(home.response)})"
         return None
@@ -221,7 +223,7 @@ class Report(Result):
         files = {row.url: row for page in self.pages for row in page.blocked_resources}
         if files:
             columns = columns_from_rows(self.pages[0].resources.storage.kinds, files.values())
-            yield Heading("Blocked files that these pages need")
+            yield Heading("Blocked URLs that these pages need or name")
             yield from row_blocks(Table(columns), most, ("allowed", "reason"))
 
     def _traffic_blocks(self, most: int) -> Blocks:

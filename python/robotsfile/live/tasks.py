@@ -8,6 +8,7 @@ from ..model.alerts import alerts
 from ..model.diagnostics import SEVERITIES, Diagnostic, Diagnostics
 from ..model.diff import Diff
 from ..model.losses import share_of
+from ..model.provenance import describe
 from ..net.redirects import why_unread
 from ..render.words import counted, listed
 from ..tables.table import Table
@@ -140,18 +141,22 @@ def for_pages(pages: Sequence[Page]) -> Iterator[Task]:
 
     def among(fault: str, found: list[Page]) -> str:
         share = f"{len(found):,} of {counted(len(pages), 'sampled page')}"
-        return f"{fault}: {share}, such as {found[0].url}"
+        moved = "".join(f", which leads to {url}" for url in found[0].response.redirects[-1:])
+        return f"{fault}: {share}, such as {found[0].url}{moved}"
 
-    if hidden := [page for page in pages if page.noindex and not page.conflict]:
+    if hidden := [page for page in pages if page.noindex and page.verdict]:
         problem = among("Kept out of search by a noindex", hidden)
-        action = "If a page is to be found, remove its noindex."
+        action = "If a page is to be found, remove its noindex"
+        action += ", or the redirect." if hidden[0].response.redirects else "."
         if hidden[0] is pages[0]:
             yield Task("error", "reach", problem, action)
         else:
             yield Task("warning", "pages", problem, f"{action} If not, stop listing it.")
     if forwarding := [page for page in pages if blocked_target(page)]:
-        problem = among("Leading to a URL that is blocked", forwarding)
-        action = f"Search lists neither. Allow {blocked_target(forwarding[0])}, or lead elsewhere."
+        problem = among("With a redirect or a canonical URL that is blocked", forwarding)
+        action = f"Allow {blocked_target(forwarding[0])}, or name another URL."
+        if (robots := forwarding[0].verdict.robots).availability == "unreachable":
+            action = f"Mend the server of {describe(robots)}."
         yield Task("error", "reach" if forwarding[0] is pages[0] else "pages", problem, action)
     if needy := [page for page in pages if page.verdict and _blocked(page, is_target=False)]:
         files = dict.fromkeys(url for page in needy for url in _blocked(page, is_target=False))
@@ -162,11 +167,12 @@ def for_pages(pages: Sequence[Page]) -> Iterator[Task]:
         yield Task("error", "pages", among("With a noindex behind a block", conflicts), action)
     if unread := [page for page in pages if not page.was_read]:
         problem = f"{among('Could not be read', unread)} ({why_unread(unread[0].response)})"
-        if unread[0] is pages[0]:
+        action = "Mend those, or stop listing them."
+        if unread[0].response.status in (401, 403, 429):
             action = "If a firewall turned this check away, see that it lets crawlers in."
-            yield Task("warning", "reach", problem, f"{action} --fetch-as sends another header.")
-        else:
-            yield Task("warning", "pages", problem, "Mend those, or stop listing them.")
+        elif unread[0] is pages[0]:
+            action = "See whether the site is down."
+        yield Task("warning", "reach" if unread[0] is pages[0] else "pages", problem, action)
 
 
 def blocked_target(page: Page) -> str | None:

@@ -8,11 +8,9 @@ pub enum Field {
     RequestLine,
     /// It may leave the query to another field.
     Path,
-    /// It never has the query.
+    /// The path in the W3C format, which IIS and CloudFront each escape in their own way.
     Stem,
     Query,
-    /// Only CloudFront has one, and it escapes what it logs.
-    Edge,
     Host,
     Status,
     Timestamp,
@@ -41,11 +39,14 @@ impl Field {
             b"url" | b"requesturl" | b"requesturi" | b"clientrequesturi" | b"urloriginal"
             | b"csuri" => Field::Url,
             b"request" | b"requestline" => Field::RequestLine,
-            b"path" | b"uri" | b"requestpath" => Field::Path,
-            b"urlpath" | b"reqpath" | b"clientrequestpath" | b"csuristem" => Field::Stem,
-            b"xedgelocation" | b"xedgerequestid" | b"xedgeresulttype" => Field::Edge,
+            b"path" | b"uri" | b"requestpath" | b"urlpath" | b"reqpath" | b"clientrequestpath" => {
+                Field::Path
+            }
+            b"csuristem" => Field::Stem,
             b"query"
             | b"args"
+            | b"qs"
+            | b"requestquery"
             | b"querystring"
             | b"querystr"
             | b"urlquery"

@@ -85,8 +85,9 @@ impl Reader {
                 kind => value(parser, kind, request, field)?,
             }
             if meaning.has_headers {
-                // A request that had no such header has no such field.
+                // The whole request is logged, so it had no header or query that is not there.
                 request.set(Field::UserAgent, b"");
+                request.set(Field::Query, b"");
             }
             key = parser.next_key_bytes().ok()?;
         }

@@ -74,17 +74,22 @@ impl<'a> Request<'a> {
 
     /// A path or a whole URL, with any query. It is empty if the log's cannot be read.
     pub fn target(&self) -> Cow<'a, [u8]> {
-        let mut written = TARGETS.into_iter().map(|field| match field {
+        let written = |field| match field {
             Field::RequestLine => target_in(self.written(field)),
             _ => self.written(field),
-        });
-        let mut target =
-            self.format.unescape(written.find(|one| !one.is_empty()).unwrap_or_default());
+        };
+        let Some(field) = TARGETS.into_iter().find(|&field| !written(field).is_empty()) else {
+            return Cow::default();
+        };
+        let mut target = match (field, self.format) {
+            (Field::Stem, Format::Spaced) => self.format.unescape_header(written(field)),
+            _ => self.format.unescape(written(field)),
+        };
         if !self.written(Field::Query).is_empty() && !target.contains(&b'?') {
             let query = self.value(Field::Query);
             target = [&*target, query.strip_prefix(b"?").unwrap_or(&query)].join(&b'?').into();
         }
-        if self.has(Field::Edge) && target.contains(&b'%') {
+        if field == Field::Stem && self.format != Format::Spaced && target.contains(&b'%') {
             target = percent_decode(&target).collect();
         }
         // A spreadsheet's legacy encoding leaves the URL that was asked for unknown.
@@ -93,11 +98,11 @@ impl<'a> Request<'a> {
         if is_damaged { Cow::default() } else { target }
     }
 
-    /// Whether the log has no field for the query, which the target therefore lacks.
-    pub fn hides_query(&self) -> bool {
-        ![Field::Url, Field::RequestLine, Field::Path, Field::Query]
-            .into_iter()
-            .any(|field| self.has(field))
+    /// Whether its path has a query, if no other field could have it. Only some logs keep it there.
+    pub fn has_query_in_path(&self) -> Option<bool> {
+        let has_other = [Field::Url, Field::RequestLine, Field::Query].map(|field| self.has(field));
+        let has_query = |field| find(self.written(field), b'?').is_some();
+        (has_other == [false; 3]).then(|| has_query(Field::Path) || has_query(Field::Stem))
     }
 
     pub fn host(&self) -> Cow<'a, [u8]> {

@@ -34,8 +34,8 @@ pub struct Totals {
     pub without_header: u64,
     /// Crawlers' requests that were left out for their host.
     pub to_other_hosts: u64,
-    /// Crawlers' requests whose query the log does not keep.
-    pub without_query: u64,
+    /// Whether any has a query, of the requests whose only field for the URL is a path.
+    pub paths_have_queries: Option<bool>,
     /// Crawlers' requests by host, less any `www.`, where the log has it.
     pub hosts: BTreeMap<String, u64>,
 }
@@ -76,7 +76,7 @@ impl<'a> Tally<'a> {
             }
             sum.by_browsers += totals.by_browsers;
             sum.without_header += totals.without_header;
-            sum.without_query += totals.without_query;
+            sum.paths_have_queries = sum.paths_have_queries.max(totals.paths_have_queries);
             sum.to_other_hosts += totals.to_other_hosts;
             for (host, count) in totals.hosts {
                 *sum.hosts.entry(host).or_default() += count;
@@ -153,6 +153,8 @@ impl<'a> Tally<'a> {
 
 impl Sink for Tally<'_> {
     fn take(&mut self, request: &Request) {
+        self.totals.paths_have_queries =
+            self.totals.paths_have_queries.max(request.has_query_in_path());
         let key = self.hasher.hash_one(request.user_agent_key());
         let known = self.headers.get(&key).copied();
         let Some(caller) = known.unwrap_or_else(|| self.learn(key, &request.user_agent())) else {
@@ -200,7 +202,6 @@ impl Sink for Tally<'_> {
             // `OPTIONS *` asks for no page.
             None => visits.unjudged += u64::from(*written != *b"*"),
         }
-        self.totals.without_query += u64::from(request.hides_query());
         visits.total += count;
         visits.see(time);
         match time {
