@@ -38,10 +38,10 @@ def record(url, status=200, body=BLOCKS_A, day=1, packed=True, warc=(), **header
     return content.getvalue()
 
 
-def revisit(host):
+def revisit(host, path="/robots.txt"):
     writer = WARCWriter(content := io.BytesIO())
     digest = f"sha1:{b32encode(sha1(BLOCKS_A).digest()).decode()}"
-    url, stamp = f"https://{host}/robots.txt", {"WARC-Date": "2026-02-01T00:00:00Z"}
+    url, stamp = f"https://{host}{path}", {"WARC-Date": "2026-02-01T00:00:00Z"}
     writer.write_record(writer.create_revisit_record(url, digest, url, "2026-01-01", None, stamp))
     return content.getvalue()
 
@@ -217,6 +217,7 @@ def test_a_revisit_of_a_record_that_is_not_there_is_counted(load):
     sites = load([record("a.example", body=b""), revisit("a.example")])
     assert "1 damaged record" in sites.notes[0]
     assert not RobotsSet(sites.to_table()).complete
+    assert load([record("a.example", body=b""), revisit("a.example", "/logo.png")]).complete
 
 
 def test_an_input_is_never_overwritten(cli, sample):

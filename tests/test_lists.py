@@ -414,6 +414,11 @@ def test_a_password_in_an_escaped_url_stays_hidden(check):
     assert "/go?to=https%3A%2F%2Fb.example,true" in result.out
 
 
+def test_one_line_with_a_comma_is_not_cut_there(tmp_path):
+    (tmp_path / "list.txt").write_text("/wiki/Paris, Texas.pdf\n")
+    assert robotsfile.read_urls(tmp_path / "list.txt")["url"] == ["/wiki/Paris, Texas.pdf"]
+
+
 def test_python_refuses_a_list_that_passes_only_as_it_was_read(tmp_path):
     (tmp_path / "list").write_text("/a.pdf,Manual\n/b,Shoes")
     urls, robots = robotsfile.read_urls(tmp_path / "list"), robotsfile.RobotsFile(RULES)

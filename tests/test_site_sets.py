@@ -204,7 +204,7 @@ def test_origins_have_one_spelling():
 def test_slips_that_would_allow_everything_are_refused_or_noted():
     with pytest.warns(UserWarning):
         sites = RobotsSet({"a.example": BLOCKS_A.encode("utf-16")})
-    assert "1 file stored as gzip, UTF-16" in sites.check_many(["a.example/a"], "a").notes[0]
+    assert "1 site, such as a.example" in sites.check_many(["a.example/a"], "a").notes[0]
     for name in ("ai-training", "GPTBot,CCBot"):
         with pytest.raises(ValueError, match="use compare_many"):
             sites.can_fetch_many(["a.example/"], name)
@@ -218,11 +218,15 @@ def test_a_comparison_keeps_a_pandas_index():
     assert list(urls[allowed]) == ["one.example/b"]
 
 
-@pytest.mark.parametrize("mangle", [str, base64.b64encode, lambda body: b" ".join(body.split())])
-def test_bodies_that_lost_their_line_ends_are_no_quiet_pass(mangle):
-    body = b"User-agent: *\nDisallow: /private/\n"
-    with pytest.warns(UserWarning, match="no rules in 1 file"):
-        sites = RobotsSet({"a.example": mangle(body)})
-    assert not sites.check_many(["https://a.example/private/"], "bot").complete
-    others = RobotsSet({"a.example": mangle(body), "b.example": body, "c.example": "# none"})
+@pytest.mark.parametrize(
+    "mangle",
+    [str, base64.b64encode, base64.encodebytes, bytes.hex, lambda one: b" ".join(one.split())],
+)
+def test_mangled_bodies_are_no_quiet_pass(mangle):
+    body = b"User-agent: *\nDisallow: /private/\n" * 3
+    files = {f"{number}.example": body + b"#%d" % number for number in range(20)}
+    others = RobotsSet(files | {"a.example": mangle(body)})
     assert others.complete and others.notes[0].level == "warning"
+    with pytest.warns(UserWarning, match="3 sites, such as a.example"):
+        sites = RobotsSet(files | {f"{name}.example": mangle(body) for name in "abc"})
+    assert not sites.check_many(["https://a.example/private/"], "bot").complete

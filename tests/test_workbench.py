@@ -230,8 +230,21 @@ def test_a_stale_tab_offers_the_text_that_it_replaces(bench, page):
     expect(bench.other_status).to_be_empty()
     page.close()
     stale.text.press_sequentially("##")
+    expect(stale.other_status).to_contain_text("another tab")
+    stale.page.reload()
     stale.click("Load that text")
     expect(stale.text).to_have_value(MINE)
+
+
+def test_a_tab_hears_of_another_as_soon_as_it_is_entered(bench, page):
+    idle = Bench(page.context.browser.new_page())
+    idle.page.goto(bench.server.url)
+    idle.settle()
+    bench.text.fill(MINE)
+    bench.settle()
+    idle.text.focus()
+    idle.click("Drop it")
+    expect(idle.other_status).to_be_empty()
 
 
 def test_a_draft_outlives_a_restart_on_the_same_port(bench, page, start, tmp_path):
@@ -243,13 +256,21 @@ def test_a_draft_outlives_a_restart_on_the_same_port(bench, page, start, tmp_pat
         bench.server = start("--port", str(urlsplit(bench.server.url).port), *arguments)
         page.goto(bench.server.url)
         expect(bench.text).to_have_value(RULES if arguments else MINE)
+    page.reload()
     bench.click("Load that text")
     expect(bench.text).to_have_value(MINE)
+    expect(bench.other_status).to_be_empty()
 
 
 def test_one_line_is_read_as_a_list_would_be_and_a_proof_ends_with_an_edit(bench):
     bench.text.fill("User-agent: *\nDisallow: /*.pdf$")
-    for line, words in (("/x.pdf\t12", "1 blocked"), ("/a /b.pdf", "several URLs")):
+    for line, words in {
+        "/x.pdf\t12": "1 blocked",
+        "/a /b.pdf": "several URLs",
+        "/Smith, John.pdf": "1 blocked",
+        "/a.pdf,940,7200": "or a heading above columns",
+        "/a b?ids=1,2": "Allowed /a",
+    }.items():
         bench.urls.fill(line)
         expect(bench.verdicts).to_contain_text(words)
     bench.click("Block")

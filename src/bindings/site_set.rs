@@ -18,7 +18,7 @@ use crate::crawlers::Agent;
 use crate::documents::warc::Archive;
 use crate::robots::{Answer, Availability};
 use crate::sites::{self, Captures, Comparison, FileId, Files, Host, Scheme, SiteSetBuilder};
-use crate::syntax::{Defect, excerpt, has_lost_line_ends};
+use crate::syntax::{excerpt, is_mangled};
 use crate::target::{Site, Target, UrlError, redact};
 
 /// Each holds an index for every file that it has met.
@@ -196,17 +196,16 @@ impl SiteSet {
         Ok(SiteSet::of(py.detach(|| captures.into_set(dialect)), damaged, first_damaged))
     }
 
-    /// How many distinct files are stored in a form that has no rules for a crawler, and how many
-    /// have any body.
-    fn count_not_text(&self) -> (usize, usize) {
+    /// How many sites have a body in a form that hides its rules, and the first of their hosts.
+    fn mangled(&self) -> (usize, Option<String>) {
         let bodies = (0..self.inner.count()).map(|id| &self.inner.stored(id as FileId).body);
-        let is_not_text = |body: &[u8]| {
-            let defect = Defect::find(&body[..body.len().min(16)], 16);
-            matches!(defect, Some(Defect::Gzip | Defect::Utf16)) || has_lost_line_ends(body)
-        };
-        bodies
-            .filter(|body| !body.is_empty())
-            .fold((0, 0), |(found, all), body| (found + usize::from(is_not_text(body)), all + 1))
+        let flags: Vec<_> = bodies.map(|body| is_mangled(body)).collect();
+        let hosts = || self.inner.sites().filter(|site| flags[site.2 as usize]).map(|site| site.1);
+        if flags.contains(&true) {
+            (hosts().count(), hosts().min().map(excerpt))
+        } else {
+            (0, None)
+        }
     }
 
     fn __len__(&self) -> usize {

@@ -1,5 +1,7 @@
 //! From an archive's answers to each site's robots.txt.
 
+use std::iter::repeat;
+
 use bytes::Bytes;
 use foldhash::{HashMap, HashSet};
 
@@ -31,16 +33,16 @@ impl Captures {
         self.by_url.entry(url).or_insert_with(|| Vec::with_capacity(1)).push(capture);
     }
 
-    /// Gives each revisit its body, and returns how many have none among the captures.
+    /// Gives each revisit its body, and returns how many of a robots.txt have none.
     pub fn resolve_revisits(&mut self) -> usize {
         let (by_digest, mut unresolved) = (std::mem::take(&mut self.by_digest), 0);
-        let captures = self.by_url.values_mut().flatten();
-        for capture in captures.filter(|capture| capture.is_revisit && is_success(capture)) {
+        let captures = self.by_url.iter_mut().flat_map(|(url, all)| repeat(url).zip(all));
+        for (url, capture) in captures.filter(|(_, one)| one.is_revisit && is_success(one)) {
             match capture.digest.as_ref().and_then(|digest| by_digest.get(digest)) {
                 Some(body) => capture.body = body.clone(),
                 None => {
                     capture.error = Some("its body is in a record that is not there");
-                    unresolved += 1;
+                    unresolved += usize::from(url.ends_with("/robots.txt"));
                 }
             }
         }

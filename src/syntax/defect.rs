@@ -38,16 +38,20 @@ impl std::fmt::Display for Defect {
     }
 }
 
-/// Whether a whole file stands on one line, as when its line ends were escaped or it is in Base64.
-pub fn has_lost_line_ends(content: &[u8]) -> bool {
+/// Whether a stored body is compressed, in UTF-16, Base64 or hex, or has lost its line ends.
+pub fn is_mangled(content: &[u8]) -> bool {
     let content = content.trim_ascii_end();
-    if memchr::memchr2(b'\n', b'\r', content).is_some() {
-        return false;
-    }
-    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
-    let lower_case = content.to_ascii_lowercase();
-    (contains(&lower_case, "agent:") && contains(&lower_case, "allow:"))
-        || (content.len() >= 24 && content.len().is_multiple_of(4) && content.iter().all(is_base64))
+    let first = &content[..memchr::memchr2(b'\n', b'\r', content).unwrap_or(content.len())];
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=\\".contains(byte);
+    let is_encoded = first.len() >= 24
+        && first.iter().all(is_digit)
+        && first.iter().any(u8::is_ascii_alphanumeric);
+    let is_one_line = first.len() == content.len() && {
+        let lower_case = content.to_ascii_lowercase();
+        contains(&lower_case, "agent:") && contains(&lower_case, "allow:")
+    };
+    let defect = Defect::find(&content[..content.len().min(16)], 16);
+    is_encoded || is_one_line || matches!(defect, Some(Defect::Gzip | Defect::Utf16))
 }
 
 /// A robots.txt with a stray tag or an error message above its groups is still one.

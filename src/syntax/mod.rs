@@ -9,7 +9,7 @@ mod text;
 pub mod vector;
 
 pub use agent_line::AgentValue;
-pub use defect::{Defect, decode_utf16, has_lost_line_ends};
+pub use defect::{Defect, decode_utf16, is_mangled};
 pub use key::Key;
 pub use scanner::{LINE_LIMIT, Line, Lines, PlainRule, Record, Span, counted_length};
 pub use secrets::{credentials_length, without_credentials};

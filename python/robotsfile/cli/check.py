@@ -111,7 +111,7 @@ class _Checks(Result):
     "--expect",
     type=click.Choice(["allowed", "blocked"]),
     default="allowed",
-    help="Exit with 1 unless every verdict is this.  [default: allowed]",
+    help="The verdict that passes. An outage never does.  [default: allowed]",
 )
 @options.archives
 @click.option(

@@ -80,9 +80,11 @@ def find_separator(sample: list[str], kind: Kind, column: str | None) -> Separat
             mark in line for line in lines for mark in marks if kind.is_value(line.lstrip('"'))
         )
         is_stated = separator == "\t" or column or kind is SITES or is_quoted
-        if is_split and (
-            heading or is_stated or not data or _most([_has_columns(row, kind) for row in data])
-        ):
+        # One line such as `/Smith, John.pdf` is too little to go by.
+        has_columns = _most([_has_columns(row, kind) for row in data]) and not (
+            len(data) == 1 and kind.is_value(data[0][0])
+        )
+        if is_split and (heading or is_stated or not data or has_columns):
             ranks[separator] = (bool(data), heading, separator == "\t", len(data))
         elif is_split or heading > 1:
             possible += separator

@@ -33,8 +33,8 @@ class Page(Result):
     `verdict` is for the page or, if it redirects, for the first blocked URL on the way or else the
     last. `noindex_sources` quotes each tag and header that keeps the crawler from indexing it.
     `resources` has a row for each stylesheet, script, font, image, video, frame and icon, and for
-    a canonical URL or a refresh that leads elsewhere, blocked ones first. A past `unavailable_after`
-    counts as a noindex.
+    a canonical URL or a refresh that leads elsewhere, blocked ones first. A past
+    `unavailable_after` counts as a noindex.
     """
 
     __module__ = "robotsfile"

@@ -146,7 +146,8 @@ class Report(Result):
         ai = list(self.access["ai"])
         shut_out = sum(row.access == "none" for row in ai)
         worse = sum(row.versus_search == "worse" and row.access != "none" for row in ai)
-        text = f"{self._judge} shuts out {shut_out or 'none'} of the {len(ai)} main AI crawlers entirely"
+        share = f"{shut_out or 'none'} of the {len(ai)} main AI crawlers"
+        text = f"{self._judge} shuts out {share} entirely"
         text += f", and restricts {worse} others more than {CRAWLER}" * bool(worse)
         return ". ".join([*parts, f"{text}."])
 

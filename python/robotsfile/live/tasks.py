@@ -176,7 +176,7 @@ def for_pages(pages: Sequence[Page]) -> Iterator[Task]:
 
 
 def blocked_target(page: Page) -> str | None:
-    """Where an allowed page leads by a redirect, a refresh or a canonical URL, if that is blocked."""
+    """The blocked URL that an allowed page redirects to, or names as its canonical one."""
     if not page.verdict:
         return page.verdict.url if page.verdict.url in page.response.redirects else None
     return next(iter(_blocked(page, is_target=True)), None)

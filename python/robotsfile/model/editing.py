@@ -37,7 +37,7 @@ class Edit(NamedTuple):
             f"{'It' if self.changed else what} was already {word} for": unchanged,
         }
         notices = [
-            Notice(f"{text} {crawler_list(names, 100)}.", "plain")
+            Notice(f"{text} {crawler_list(names, 10 if self.is_for_everyone else 100)}.", "plain")
             for text, names in said.items()
             if names
         ]

@@ -144,11 +144,14 @@ def _outage_notes(files: Mapping[str, object]) -> tuple[Note, ...]:
 
 
 def _with_warnings(sites: _core.SiteSet, *notes: Note) -> tuple[Note, ...]:
-    count, total = sites.count_not_text()
-    forms = "gzip, UTF-16, Base64 or one line"
-    text = f"Warning: crawlers find no rules in {counted(count, 'file')} stored as {forms}."
-    # Some sites serve such files. If most are so, they were damaged afterwards.
-    damaged = Note(text, "not-utf8", "warning", 2 * count > total)
+    count, first = sites.mangled()
+    text = (
+        f"Warning: no rules can be read for {counted(count, 'site')}, such as {first}: the body is "
+        "compressed, encoded, or all on one line."
+    )
+    # A few sites serve such files. If many have one, they were damaged afterwards.
+    is_gap = count > 0 and 10 * count > len(sites)
+    damaged = Note(text, "not-utf8", "warning", is_gap, "Store each body as it was served.")
     every = tuple(dict.fromkeys([*notes, *[damaged] * bool(count)]))
     # A column of verdicts, or a filter, has no notes to say so.
     for note in (note for note in every if note.is_gap):

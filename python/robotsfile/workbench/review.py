@@ -1,5 +1,6 @@
 """What the workbench shows of a file as it is edited: findings, verdicts and changes."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from io import BytesIO
@@ -48,10 +49,8 @@ def review(robots: RobotsFile, start: RobotsFile, urls: str, crawlers: str) -> d
     try:
         names = crawler_names(crawlers.strip() or "Googlebot", [robots])
         lines = [line.strip() for line in urls.splitlines() if line.strip()] or ["/"]
-        # One row of a spreadsheet is a list too, and so are two URLs on a line.
-        if lines[1:] or _core.odd_cells(lines, True, ""):
-            text = BytesIO(urls.encode(errors="surrogateescape"))
-            listing = read_whole(open_sheet(text, "the list", URLS, Reading())).table
+        if lines[1:] or _may_be_row(robots, lines[0], names):
+            listing = _read_list(urls)
             verdicts = draw(_list_blocks(robots, listing, names))
         else:
             verdicts = draw(_url_blocks(robots, lines[0], names))
@@ -64,6 +63,24 @@ def review(robots: RobotsFile, start: RobotsFile, urls: str, crawlers: str) -> d
         "deciders": deciders,
         "changes": draw(_change_blocks(start, robots, listing)),
     }
+
+
+def _may_be_row(robots: RobotsFile, line: str, crawlers: list[str]) -> bool:
+    """Whether the line has several URLs, or cells behind one that would change its verdict."""
+    for cell in _core.odd_cells([line], True, ",;"):
+        readings = [line, cell.url, *cell.other_readings]
+        return any(len(set(robots.can_fetch_many(readings, name))) > 1 for name in crawlers)
+    return False
+
+
+def _read_list(urls: str) -> Table:
+    text = BytesIO(urls.encode(errors="surrogateescape"))
+    try:
+        return read_whole(open_sheet(text, "the list", URLS, Reading())).table
+    except ValueError as error:
+        # The reader's own advice names options of the command line.
+        cause = re.sub(r": (add|pick|name|move) .*", "", str(error))
+        raise ValueError(f"{cause}. Put one URL on a line, or a heading above columns") from None
 
 
 def _findings(robots: RobotsFile) -> dict[str, Any]:

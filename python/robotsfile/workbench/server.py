@@ -83,7 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
         if host not in self.server.hosts or self.headers.get("Origin") not in origins:
             self._refuse(HTTPStatus.FORBIDDEN, "Only the workbench's own page may ask this.")
         elif not secrets.compare_digest(token.encode(), self.server.token.encode()):
-            text = "Open the whole address that robotsfile serve printed, with its token."
+            text = "Open the whole address that robotsfile serve printed last, with its token."
             self._refuse(HTTPStatus.FORBIDDEN, text)
         elif path != "/":
             self._refuse(HTTPStatus.NOT_FOUND, "There is nothing here.")

@@ -189,7 +189,8 @@ def _edited(robots: RobotsFile, edit: object) -> Message:
         case {"action": "fix"}:
             every = _core.fix(robots, False, [])
             content, notices = every.content if every else robots.content, []
-            text = f"Fixed {counted(every.count if every else 0, 'finding')}. {PROVEN}"
+            count = counted(every.count if every else 0, "finding")
+            text = f"Fixed {count}. Nothing changes for crawlers."
         case _:
             raise ValueError("the request is not understood")
     text = "The file needs no change." if content == robots.content else text

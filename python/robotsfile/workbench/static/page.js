@@ -47,10 +47,13 @@ addEventListener("pagehide", save);
 const [own, served] = [saved(), JSON.parse(main.dataset.state ?? "")];
 // Another token means that serve was started again, perhaps with another file.
 const goesOn = own && (own.address === location.search || !served.file.source);
-const workbench = new Workbench(main, goesOn ? own : served, {
+if (own && !goesOn) {
+  const isUnsaved = ![own.file.start, served.file.source].includes(own.file.source);
+  served.offers = [...own.offers, ...(isUnsaved ? [{ file: own.file, isFromView: false }] : [])];
+}
+new Workbench(main, goesOn ? own : served, {
   ask: post,
   keep: (state) => {
     latest = state;
   },
 });
-if (own?.file.source) workbench.offer(own.file, "This tab had another text before serve started.");

@@ -8,7 +8,8 @@ import { UndoHistory } from "./undo.js";
 /**
  * @typedef {import("./undo.js").Draft} Draft
  * @typedef {{file: Draft, urls: string, crawlers: string} & Partial<Steps>} State
- * @typedef {{past: Draft[], future: Draft[], editedAt: number}} Steps
+ * @typedef {{past: Draft[], future: Draft[], editedAt: number, offers: Offer[]}} Steps
+ * @typedef {{file: Draft, isFromView: boolean}} Offer A text to take in place of this one.
  * @typedef {object} Host A page or a notebook.
  * @property {(request: string, isSlow: boolean) => Promise<string>} ask
  * @property {(state: State) => void} [keep]
@@ -28,6 +29,7 @@ export class Workbench {
   #view = Math.random();
   /** The time of the last edit in another view that this one knows of. */
   #seenAt;
+  #offers;
   /** The source that the findings on show are those of. */
   #reviewed = "";
 
@@ -43,6 +45,7 @@ export class Workbench {
     this.history.past = state.past ?? [];
     this.history.future = state.future ?? [];
     this.#editedAt = this.#seenAt = state.editedAt ?? 0;
+    this.#offers = state.offers ?? [];
     const area = /** @type {HTMLTextAreaElement} */ (this.#part("text"));
     this.editor = new Editor(area, this.#part("lines"), ({ index }) => {
       if (this.#reviewed === this.file.source) this.#edit({ action: "fix", index });
@@ -55,6 +58,7 @@ export class Workbench {
     }
     this.#listenToEditor(area);
     this.#listenToControls();
+    this.#showOffer();
     this.#refresh();
   }
 
@@ -62,18 +66,32 @@ export class Workbench {
     return this.history.present;
   }
 
-  /**
-   * Lets the user take another text in place of this one.
-   * @param {Draft} file
-   * @param {string} text
-   */
-  offer(file, text) {
-    if (file.source === this.file.source) return;
-    const load = () => {
-      this.#part("other-status").replaceChildren();
-      this.#change(file);
+  /** An offer may be the only copy of its text, so it stays until it is taken or closed. */
+  #showOffer() {
+    const [place, offer] = [this.#part("other-status"), this.#offers.at(-1)];
+    if (!offer) return place.replaceChildren();
+    const close = () => {
+      this.#offers.pop();
+      this.#showOffer();
+      this.#keep();
     };
-    this.#say("other-status", "mixed", text, button("Load that text", load));
+    const load = () => {
+      this.#change(offer.file);
+      close();
+    };
+    const text = offer.isFromView
+      ? "The text was also edited in another tab or view."
+      : "This tab had another text before serve was started again.";
+    place.replaceChildren(
+      notice("mixed", text),
+      button("Load that text", load),
+      button("Drop it", close),
+    );
+  }
+
+  #keep() {
+    const { past, future } = this.history;
+    this.host.keep?.({ ...this.#question(), past, future, offers: this.#offers });
   }
 
   /** @param {string} name */
@@ -117,6 +135,12 @@ export class Workbench {
     }
     // Python is to have the last keystroke before the next cell runs, even if it is busy now.
     this.root.addEventListener("focusout", () => this.#isStale && this.#review());
+    // Another view may have been edited since this one last asked.
+    const catchUp = () => this.root.isConnected && !this.#inFlight && this.#review();
+    addEventListener("focus", catchUp);
+    this.root.addEventListener("focusin", ({ relatedTarget }) => {
+      if (!this.root.contains(/** @type {Node | null} */ (relatedTarget))) catchUp();
+    });
     this.root.addEventListener("keydown", (event) => {
       const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
       const hasOwnUndo = event.target !== area && "selectionStart" in (event.target ?? {});
@@ -220,7 +244,7 @@ export class Workbench {
     for (const chip of this.#part("choices").querySelectorAll("button")) {
       chip.ariaPressed = String(chip.value === this.#field("crawlers").value);
     }
-    this.host.keep?.({ ...this.#question(), past: this.history.past, future: this.history.future });
+    this.#keep();
   }
 
   /** @param {{action: string} & Record<string, unknown>} request */
@@ -243,7 +267,10 @@ export class Workbench {
     this.#inFlight--;
     if (other) {
       this.#seenAt = other.editedAt;
-      this.offer(other.file, "The text was also edited in another tab or view.");
+      this.#offers = this.#offers.filter(({ isFromView }) => !isFromView);
+      if (other.file.source !== this.file.source) this.#offers.push({ ...other, isFromView: true });
+      this.#showOffer();
+      this.#keep();
     }
     if (number > this.#shown) {
       [this.#shown, this.#reviewed] = [number, question.file.source];
