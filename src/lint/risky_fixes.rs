@@ -14,7 +14,10 @@ use crate::syntax::{AgentValue, Key, Lines};
 const MAX_PARSED_BYTES: usize = 8 << 20;
 
 pub fn withhold(file: &RobotsFile, findings: &mut [Finding]) {
-    let (content, mut parsed) = (file.content(), 0);
+    let (content, search, mut parsed) = (file.content(), Search::limited(), 0);
+    let is_shut_out = |file: &RobotsFile, name: &str| {
+        site_block(&file.select(&Agent::named(name)).set, &search).is_some()
+    };
     for finding in findings {
         let is_risky = |fix: &mut Fix| !fix.safe && may_shut_out(content, finding.place, fix);
         let Some(fix) = finding.note.fix.take_if(is_risky) else { continue };
@@ -25,7 +28,7 @@ pub fn withhold(file: &RobotsFile, findings: &mut [Finding]) {
         let fixed = file.edited(&splice(content, [&fix.edit]).unwrap_or_default());
         let newly = |name: &&str| is_shut_out(&fixed, name) && !is_shut_out(file, name);
         match SEARCH_CRAWLERS.into_iter().filter(newly).collect::<Vec<_>>()[..] {
-            [] => finding.note.fix = Some(fix),
+            [] => finding.note.fix = search.is_complete().then_some(fix),
             ref names => {
                 finding.note.help += &format!(
                     " But that would shut {} out of the whole site: if that is not meant, remove \
@@ -35,10 +38,6 @@ pub fn withhold(file: &RobotsFile, findings: &mut [Finding]) {
             }
         }
     }
-}
-
-fn is_shut_out(file: &RobotsFile, name: &str) -> bool {
-    site_block(&file.select(&Agent::named(name)).set, &Search::limited()).is_some()
 }
 
 /// Whether the mended line could name a search crawler, or is a rule for every URL.
