@@ -101,6 +101,14 @@ mod tests {
     }
 
     #[test]
+    fn global_rules_are_copied_into_the_group_that_the_crawler_obeys() {
+        let start = "User-agent: *\nDisallow: /a\n\
+            User-agent: 1 (x)\nDisallow: /c\nUser-agent: 1\nDisallow: /d";
+        let text = fixed(start, true);
+        assert!(text.ends_with("/c\nUser-agent: 1\nDisallow: /d\nDisallow: /a"), "{text}");
+    }
+
+    #[test]
     fn a_rule_is_no_repeat_of_one_that_has_yet_to_be_mended() {
         let text = "User-agent: *\nDisallow: /a#b\nDisallow: /a\n";
         assert_eq!(fixed(text, false), text);
@@ -112,6 +120,12 @@ mod tests {
             fixed(&format!("User-agent: *\nDisallow: {}a", ":".repeat(50)), true),
             "User-agent: *\nDisallow: /a"
         );
+    }
+
+    #[test]
+    fn many_marks_behind_a_sitemap_go_at_once() {
+        let line = "Sitemap: https://a.example/s";
+        assert_eq!(fixed(&format!("{line}{}", ", ;".repeat(50)), true), line);
     }
 
     #[test]

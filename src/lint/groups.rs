@@ -213,7 +213,9 @@ fn check_dropped_rules(report: &mut Report) {
         let Ok(agent) = Agent::parse(file.agent_value(line).whole()) else { continue };
         let obeys_global = agent.aliases.iter().any(|alias| alias.via == Via::Global);
         let own = file.select(&agent).set;
+        // A value that is no bare name may be read as that of another group's crawler.
         if !obeys_global
+            || !own.groups.contains(&line.group)
             || reported.contains(&line.group)
             || !tried.insert(own.identity())
             || Access::within(&own, &search) == Access::None

@@ -85,7 +85,10 @@ impl<'a> SitemapCheck<'a> {
             });
         } else if let Some(entity) = entity_in(report, line, span) {
             report_entity(report, line, entity);
-        } else if let [url @ .., mark @ (b',' | b';')] = value {
+        } else if let Some(mark @ (b',' | b';')) = value.last() {
+            let marks =
+                value.iter().rev().take_while(|&&byte| is_space(byte) || b",;".contains(&byte));
+            let url = &value[..value.len() - marks.count()];
             report.add(&INVALID_SITEMAP, line, span, || {
                 let message = format!("the last '{}' is read as part of the URL", *mark as char);
                 note(message, "Remove it.").fix("remove the mark", span, url)
