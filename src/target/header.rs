@@ -40,6 +40,7 @@ pub fn crawler_name(
     if header.starts_with(b"/") || scheme_length(header).is_some() {
         return Err(SwappedArguments);
     }
+    let is_name = |name: &&[u8]| !matches!(name, [] | [b'*']);
     // Crawlers of mobile pages pose as the phones of their day.
     if ["mozilla/", "opera/", "docomo/", "samsung-"]
         .iter()
@@ -47,9 +48,9 @@ pub fn crawler_name(
     {
         let mut entries = header.split(|byte| b";(),".contains(byte));
         let known = entries.find_map(|entry| known_product(entry, &is_known));
-        return Ok(known.or_else(|| first_foreign_product(header)));
+        return Ok(known.or_else(|| first_foreign_product(header)).filter(is_name));
     }
-    Ok(Some(leading_name(header)).filter(|name| !matches!(name, [] | [b'*'])))
+    Ok(Some(leading_name(header)).filter(is_name))
 }
 
 /// Less the field's name and the quotes that come with a header that is copied from a log.
@@ -218,6 +219,7 @@ mod tests {
         for header in [
             "",
             " * ",
+            "Mozilla/5.0 User-agent: *",
             "Mozilla/5.0 (Linux; Android 9; CUBOT X19) AppleWebKit/537 (KHTML, like Gecko) Chrome/1",
             "Mozilla/5.0 (compatible; MSIE 9.0; Windows NT 6.1; Trident/5.0)",
             "Mozilla/5.0 (Linux; Android 6; Nexus 5X Build/MMB29P) Chrome/1 Mobile Safari/5 Edg/1",
