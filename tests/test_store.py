@@ -77,6 +77,7 @@ def test_a_refresh_asks_whether_the_copy_still_holds(serve, path, daily):
     assert [row.last_seen.day for row in Client(store=path).history(site.url)] == [3]
 
 
+@pytest.mark.filterwarnings("ignore:unreachable")
 def test_an_outage_outlives_the_process(serve, path, daily):
     site = serve({"/robots.txt": [RULES, Answer(503, "", {"Retry-After": "3600"})]})
     assert daily(site.url, [0, 1, 1.01]) == ["rule", "unreachable", "unreachable"]
@@ -141,6 +142,7 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(serve, path, daily, 
     assert path.read_bytes() == before
 
 
+@pytest.mark.filterwarnings("ignore:unreachable")
 def test_a_store_of_format_1_opens_whole(path):
     shutil.copy(Path(__file__).parent / "stored/format-1.db", path)
     with Client(store=path, dialect="rfc9309") as client:

@@ -62,9 +62,8 @@ class RobotsSet(Batches, Result):
                 raise ValueError(f"{fault}, so it is no site")
             text = f"Warning: {counted(skipped, 'row')} with no site could not be used: {fault}."
             self.notes = (gap(text, "invalid-site"),)
-        self.notes = _with_warnings(
-            self._sites, *self.notes, *files.notes if isinstance(files, Table) else ()
-        )
+        known = files.notes if isinstance(files, Table) else ()
+        self.notes = _with_warnings(self._sites, self.notes, known)
 
     @classmethod
     def from_warc(cls, paths: Path | Iterable[Path], dialect: Dialect = "google") -> Self:
@@ -81,7 +80,7 @@ class RobotsSet(Batches, Result):
         sites._sites = found = _core.SiteSet.from_warc(names, dialect)  # noqa: SLF001
         where = f", the first in {found.first_skipped}" if found.first_skipped else ""
         text = f"Warning: {counted(found.skipped, 'damaged record')} could not be read{where}."
-        sites.notes = _with_warnings(found, *[gap(text, "damaged-record")] * bool(found.skipped))
+        sites.notes = _with_warnings(found, [gap(text, "damaged-record")] * bool(found.skipped))
         return sites
 
     def __len__(self) -> int:
@@ -143,7 +142,10 @@ def _outage_notes(files: Mapping[str, object]) -> tuple[Note, ...]:
     return (gap(text, "stale-copy"),) * bool(sites)
 
 
-def _with_warnings(sites: _core.SiteSet, *notes: Note) -> tuple[Note, ...]:
+def _with_warnings(
+    sites: _core.SiteSet, notes: Sequence[Note], known: Sequence[Note] = ()
+) -> tuple[Note, ...]:
+    """`known` are the notes of the set that this one is a copy of, which has warned of them."""
     count, first = sites.mangled()
     text = (
         f"Warning: no rules can be read for {counted(count, 'site')}, such as {first}: the body is "
@@ -152,9 +154,9 @@ def _with_warnings(sites: _core.SiteSet, *notes: Note) -> tuple[Note, ...]:
     # A few sites serve such files. If many have one, they were damaged afterwards.
     is_gap = count > 0 and 10 * count > len(sites)
     damaged = Note(text, "not-utf8", "warning", is_gap, "Store each body as it was served.")
-    every = tuple(dict.fromkeys([*notes, *[damaged] * bool(count)]))
+    every = tuple(dict.fromkeys([*notes, *known, *[damaged] * bool(count)]))
     # A column of verdicts, or a filter, has no notes to say so.
-    for note in (note for note in every if note.is_gap):
+    for note in (note for note in every if note.is_gap and note not in known):
         warnings.warn(note.removeprefix("Warning: "), stacklevel=3)
     return every
 
