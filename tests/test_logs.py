@@ -137,6 +137,8 @@ def test_what_is_not_read_is_no_pass_and_shows_no_address(log, cli):
         b"url,ua\n/a,bot\n/caf\xe9,bot\n": 2,
         "url,ua\ncheckout/1,GPTBot\n": 2,
         "url,ua\n/a,GPTBot\n,GPTBot\n": 2,
+        "url,ua\n/private,https://a.example/crawler\n": 1,
+        "url,ua\nGPTBot,/private\n": 2,
         '{"url": "/a", "ua": "bot"}\n{"url": null, "ua": "GPTBot"}': 2,
         "ClientRequestPath,ua\n/find,GPTBot\n": 2,
         '{"path": "/find", "ua": "GPTBot"}': 2,

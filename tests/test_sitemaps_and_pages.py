@@ -202,6 +202,7 @@ def test_a_blocked_canonical_or_icon_is_reported(serve):
         ("<style>@namespace url(/a);p{content:'url(/b)';top:url(/private)}</style>", None, "image"),
         ("<svg><use href=#a /><use href=/private.svg#a /></svg>", None, "image"),
         ("<script type=text/plain src=/a></script><object data=/private>", None, "frame"),
+        ("<p data-bg=dark><p data-bg=/private.jpg>", None, "image"),
         ("<link rel=preload as=font href=/private>", None, "font"),
         ("<p style='fill:url(#a);background:url(&quot;/private(1).jpg&quot;)'>", None, "image"),
         ("<img src='data:,' data-src=/private.jpg>", None, "image"),

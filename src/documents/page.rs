@@ -52,6 +52,9 @@ impl Page {
                 _ => {}
             }
             links.extend(links_of(&tag));
+            let background =
+                attribute(&tag, "data-bg").filter(|url| url.contains('/') && !url.contains('('));
+            links.extend(background.map(|url| Resource { url, kind: "image" }));
             links.extend(style_links(&attribute(&tag, "style").unwrap_or_default()));
             links.extend(style_links(&style));
         }

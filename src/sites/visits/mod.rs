@@ -102,8 +102,11 @@ impl<'a> Tally<'a> {
     }
 
     fn identify(&mut self, header: &[u8]) -> Option<(Agent, usize)> {
-        let agent =
-            Agent::parse(header).ok().filter(|agent| !matches!(*agent.name, [b'*' | b'-']))?;
+        // Some programs send only their web address, which is no name, but is no browser's either.
+        let agent = Agent::parse(header).unwrap_or_else(|_| Agent::named(OTHERS));
+        if matches!(*agent.name, [b'*' | b'-']) {
+            return None;
+        }
         let is_named = |version: &Version| {
             version.file.select(&agent).alias.is_some_and(|alias| alias.via == Via::Own)
         };
