@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+/// The two that a site must let in to be found in search.
+pub const SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];
+
 /// A way in which a crawler is documented to read a file otherwise than Google does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Departure {

@@ -10,7 +10,7 @@ use super::groups::{MERGED, merge_behind};
 use super::report::Report;
 use super::{Check, Severity, assets, listed_urls};
 use crate::analysis::{Search, catch_all_rule};
-use crate::crawlers::{Agent, Via, find};
+use crate::crawlers::{Agent, SEARCH_CRAWLERS, Via, find};
 use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet, Selection};
 use crate::syntax::{ends_with_ignore_case, excerpt};
@@ -61,7 +61,6 @@ const COMMERCE_CRAWLERS: [(&str, &str); 3] = [
     ("AdsBot-Google-Mobile", "Google Ads"),
     ("Storebot-Google", "Google Shopping"),
 ];
-pub const SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];
 const FEW_FILES: usize = 10;
 
 pub fn check(report: &mut Report) {

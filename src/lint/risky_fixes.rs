@@ -2,10 +2,10 @@
 
 use super::finding::{Place, listed};
 use super::patterns::has_literal_text;
-use super::reach::{SEARCH_CRAWLERS, site_block};
+use super::reach::site_block;
 use super::{Finding, Fix};
 use crate::analysis::Search;
-use crate::crawlers::Agent;
+use crate::crawlers::{Agent, SEARCH_CRAWLERS};
 use crate::edit::splice;
 use crate::robots::RobotsFile;
 use crate::syntax::{AgentValue, Key, Lines};

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::{Availability, RobotsFile, Selection};
-use crate::crawlers::{Agent, Departure, Via};
+use crate::crawlers::{Agent, Departure, SEARCH_CRAWLERS, Via};
 use crate::matcher::pattern;
 use crate::syntax::{Defect, decode_utf16};
 use crate::target::Dialect;
@@ -73,7 +73,7 @@ impl<'a> OperatorReading<'a> {
                 let is_unnamed = self.selection.alias.is_some_and(|alias| alias.via == Via::Global);
                 let allows = |name| file.decide(&Agent::named(name), path).allowed;
                 let is_blocked = is_unnamed && !set.decide(path).allowed;
-                (is_blocked && ["Googlebot", "bingbot"].into_iter().any(allows)).then_some(true)
+                (is_blocked && SEARCH_CRAWLERS.into_iter().any(allows)).then_some(true)
             }
             Departure::Decodes => {
                 let decoded = self.decoded.get_or_init(|| decoded_file(file)).as_ref();

@@ -57,11 +57,11 @@ class Column(NamedTuple):
 
 class Rows(NamedTuple):
     """A table. A terminal gives each cell of a "stacked" row, after the first two, its own line.
-    A "grid" has a label and many symbols in each row, and a "chart" has bars and no headings."""
+    A "grid" has a label and many symbols in each row."""
 
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
-    layout: Literal["table", "stacked", "grid", "chart"] = "table"
+    layout: Literal["table", "stacked", "grid"] = "table"
 
 
 class Line(NamedTuple):

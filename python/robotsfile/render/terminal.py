@@ -119,13 +119,11 @@ def _cell(cell: Cell) -> Text:
 def _table(block: Rows, width: int) -> RenderableType:
     """Only the last column wraps. If that leaves too little room, each row becomes a paragraph."""
     rows = [list(map(_cell, row)) for row in block.rows]
-    headings = [
-        Text(safe(column.heading) * (block.layout != "chart"), "dim") for column in block.columns
-    ]
+    headings = [Text(safe(column.heading), "dim") for column in block.columns]
     widths = [max(cell.cell_len for cell in cells) for cells in zip(headings, *rows, strict=True)]
     if sum(widths[:-1]) + 2 * len(widths) + min(widths[-1], 16) > width + 2:
         return Group(*chain.from_iterable(_paragraph(headings, row) for row in rows))
-    table = Table(box=None, header_style="dim", pad_edge=False, show_header=block.layout != "chart")
+    table = Table(box=None, header_style="dim", pad_edge=False)
     for column, heading in zip(block.columns, headings, strict=True):
         side: JustifyMethod = "right" if column.style == "number" else "left"
         table.add_column(

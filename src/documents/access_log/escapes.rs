@@ -39,7 +39,8 @@ impl Format {
         }
     }
 
-    pub fn unescape_header(self, text: &[u8]) -> Cow<'_, [u8]> {
+    /// For a value that may have spaces, which the W3C format cannot hold as they are.
+    pub fn unescape_with_spaces(self, text: &[u8]) -> Cow<'_, [u8]> {
         match self {
             Format::Spaced => {
                 text.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect()

@@ -69,7 +69,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn user_agent(&self) -> Cow<'a, [u8]> {
-        self.format.unescape_header(self.written_user_agent())
+        self.format.unescape_with_spaces(self.written_user_agent())
     }
 
     /// A path or a whole URL, with any query. It is empty if the log's cannot be read.
@@ -82,7 +82,7 @@ impl<'a> Request<'a> {
             return Cow::default();
         };
         let mut target = match (field, self.format) {
-            (Field::Stem, Format::Spaced) => self.format.unescape_header(written(field)),
+            (Field::Stem, Format::Spaced) => self.format.unescape_with_spaces(written(field)),
             _ => self.format.unescape(written(field)),
         };
         if !self.written(Field::Query).is_empty() && !target.contains(&b'?') {
