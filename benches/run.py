@@ -13,6 +13,7 @@ from pathlib import Path
 import cached
 import crawling
 import inputs
+import learning
 import live
 import many_sites
 import matching
@@ -73,8 +74,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="libraries, corpus, recent, many, generated, scaling, commands, analysis, extremes, "
-        "live, cached, logs, workbench or scrapy",
+        help="libraries, corpus, recent, many, generated, scaling, commands, analysis, learning, "
+        "extremes, live, cached, logs, workbench or scrapy",
     )
     parser.add_argument("--seed", type=int, default=2027, help="for the generated sites")
     parser.add_argument("--write", action="store_true")
@@ -99,6 +100,7 @@ def main() -> None:
         ),
         "commands": lambda: _table("Command line", matching.command_line(sites)),
         "analysis": lambda: _table("Diff, validator and edits", analysis.on_corpus(sites)),
+        "learning": lambda: learning.on_corpus(sites, options.seed),
         "extremes": analysis.worst_cases,
         "live": lambda: _table("Live sites", live.on_loopback()),
         "cached": lambda: _table("Cached answers", cached.on_corpus(sites)),

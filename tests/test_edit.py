@@ -115,10 +115,10 @@ def test_the_commands_write_preview_and_explain(cli, tmp_path):
     assert "needs no change" in cli("allow", path.name, "-a", "all", "--path", "/a/b").out
 
     path.write_bytes(old)
-    assert (cli("tidy", path.name).returncode, path.read_bytes()) == (0, old[:-14])
+    assert (cli("tidy", path.name).returncode, path.read_bytes()) == (0, old[:-16])
     result = cli("allow", path.name, "-a", "a", "--path", "/a/index.html")
     assert (result.returncode, "/a/ would be allowed" in result.err) == (2, True)
-    assert path.read_bytes() == old[:-14]
+    assert path.read_bytes() == old[:-16]
 
 
 def workbook(rows):

@@ -179,7 +179,10 @@ class Identity:
 
 def identify(user_agent: Text) -> Identity: ...
 def is_brand(name: Text) -> bool: ...
-def named_crawlers(names: Sequence[Text], files: Sequence[RobotsFile]) -> list[str]: ...
+def listed_but_not_ai() -> list[str]: ...
+def named_crawlers(
+    names: Sequence[Text], files: Sequence[RobotsFile], for_edit: bool
+) -> list[str]: ...
 
 # src/bindings/access.rs
 
@@ -260,11 +263,49 @@ class Edited:
     content: Final[bytes]
     changed: Final[list[str]]
     followers: Final[list[str]]
+    only_by_cloudflare: Final[list[str]]
+    invitation: Final[tuple[int, str] | None]
+
+@final
+class Unblocked:
+    content: Final[bytes]
+    removed: Final[list[str]]
+    followers: Final[list[str]]
+
+@final
+class LearntRule:
+    pattern: Final[str]
+    caught: Final[int]
+    example: Final[str | None]
+    is_general: Final[bool]
+
+@final
+class Learnt:
+    edited: Final[Edited]
+    rules: Final[list[LearntRule]]
+    junk: Final[int]
+    kept: Final[int | None]
+    left_out: Final[list[str]]
+    blocked_already: Final[int]
+    inseparable: Final[list[str]]
+    kept_but_blocked: Final[list[str]]
+
+@final
+class Tidied:
+    content: Final[bytes]
+    removals: Final[list[tuple[int, str, str]]]
 
 def set_verdict(
     file: RobotsFile, crawlers: Sequence[Text] | None, pattern: Text, allow: bool
 ) -> Edited: ...
-def tidy(file: RobotsFile) -> bytes: ...
+def unblock(file: RobotsFile, crawlers: Sequence[Text] | None) -> Unblocked: ...
+def block_urls(
+    file: RobotsFile, crawlers: Sequence[Text] | None, junk: _Urls, keep: _Urls | None
+) -> Learnt: ...
+def narrower_rules(file: RobotsFile, urls: _Urls) -> dict[int, str]: ...
+def tidy(file: RobotsFile) -> Tidied: ...
+def changes_managed_block(old: bytes, new: bytes) -> bool: ...
+def first_alike(file: RobotsFile, crawlers: Sequence[Text]) -> list[int]: ...
 def counterexample(
     file: RobotsFile, user_agent: Text, pattern: Text, allow: bool
 ) -> tuple[str | None, bool]: ...

@@ -23,7 +23,7 @@ pub use diff::{Diff, Section};
 pub use distinct_agents::{distinct_agents, global_followers, has_own_group};
 pub use flips::{flips, flips_among};
 pub use outline::{Size, SourceLine, group_line_of, source_lines};
-pub use patterns::{counterexample, is_within, matches_some_url};
+pub use patterns::{counterexample, counterexample_among, is_within, matches_some_url};
 pub use record_changes::{RecordChange, record_changes};
 pub use rule_effects::{RuleEffect, rule_effects};
 pub use treatment::Treatment;

@@ -1,5 +1,7 @@
 //! Questions about every URL that a pattern matches. Patterns are given as they are compared.
 
+use std::cell::LazyCell;
+
 use super::Search;
 use super::overlaps::Overlaps;
 use crate::matcher::pattern::matches;
@@ -13,16 +15,29 @@ pub fn counterexample(
     allow: bool,
     search: &Search,
 ) -> Option<Vec<u8>> {
+    counterexample_among(set, [pattern], allow, search)
+}
+
+/// As [`counterexample`], for the first of the patterns that has one.
+pub fn counterexample_among<'a>(
+    set: &RuleSet<'a>,
+    patterns: impl IntoIterator<Item = &'a [u8]>,
+    allow: bool,
+    search: &Search,
+) -> Option<Vec<u8>> {
     let dialect = set.file.dialect();
-    let is_wrong = |path: &[u8]| {
-        set.allows(search.winner(set, path)) != allow
-            && matches(pattern, path)
-            && !dialect.exempts(path)
-    };
-    search.find(dialect, &[pattern], &is_wrong).or_else(|| {
-        let overlaps = Overlaps::new(set);
-        let mut opposed = overlaps.of(pattern, !allow).take_while(|_| search.spend(1));
-        opposed.find_map(|id| search.find(dialect, &[pattern, set.rules().pattern(id)], &is_wrong))
+    let overlaps = LazyCell::new(|| Overlaps::new(set));
+    patterns.into_iter().find_map(|pattern| {
+        let is_wrong = |path: &[u8]| {
+            set.allows(search.winner(set, path)) != allow
+                && matches(pattern, path)
+                && !dialect.exempts(path)
+        };
+        search.find(dialect, &[pattern], &is_wrong).or_else(|| {
+            let mut opposed = overlaps.of(pattern, !allow).take_while(|_| search.spend(1));
+            opposed
+                .find_map(|id| search.find(dialect, &[pattern, set.rules().pattern(id)], &is_wrong))
+        })
     })
 }
 

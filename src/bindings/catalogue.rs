@@ -8,7 +8,7 @@ use super::arrays::{categories, flags, texts};
 use super::columns::Columns;
 use super::file::File;
 use crate::analysis::has_own_group;
-use crate::crawlers::{self, Agent, Crawler, SETS};
+use crate::crawlers::{self, Agent, Crawler, SETS, Task};
 
 #[pyfunction]
 pub fn catalogue() -> PyResult<Columns> {
@@ -70,6 +70,12 @@ pub fn is_brand(name: &Bound<'_, PyAny>) -> PyResult<bool> {
     Ok(crawlers::brand(&argument("a name", name)?).is_some())
 }
 
+/// The crawlers that a public list of AI crawlers has, but the set `ai` does not.
+#[pyfunction]
+pub fn listed_but_not_ai() -> Vec<&'static str> {
+    crawlers::listed_but_not_ai().map(|crawler| crawler.name).collect()
+}
+
 /// The crawlers that names, headers and sets stand for. A name that has a group in one of the
 /// files is never taken for a misspelling.
 #[pyfunction]
@@ -77,12 +83,15 @@ pub fn named_crawlers<'py>(
     py: Python<'py>,
     names: Vec<Bound<'py, PyAny>>,
     files: Vec<PyRef<'py, File>>,
+    for_edit: bool,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let names =
         names.iter().map(|name| argument("a crawler", name)).collect::<PyResult<Vec<_>>>()?;
     let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
     let files: Vec<_> = files.iter().map(|file| &file.inner).collect();
-    let crawlers = crawlers::named_crawlers(&names, |agent: &Agent| has_own_group(agent, &files))
-        .map_err(|error| PyValueError::new_err(error.to_string()))?;
+    let task = if for_edit { Task::Edit } else { Task::Check };
+    let crawlers =
+        crawlers::named_crawlers(&names, task, |agent: &Agent| has_own_group(agent, &files))
+            .map_err(|error| PyValueError::new_err(error.to_string()))?;
     crawlers.iter().map(|name| exact_text(py, name)).collect()
 }

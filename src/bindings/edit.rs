@@ -1,5 +1,7 @@
 //! Edits by intent, and the check of a pattern that `verify` makes.
 
+use std::collections::BTreeMap;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -7,6 +9,7 @@ use pyo3::types::PyBytes;
 use super::EditError;
 use super::arguments::{argument, owned_agent, owned_agents, text};
 use super::file::File;
+use super::urls::Urls;
 use crate::analysis::{self, Search};
 use crate::crawlers::Agent;
 use crate::edit::{self, Pattern, Whom};
@@ -17,6 +20,24 @@ pub struct Edited {
     content: Py<PyBytes>,
     changed: Vec<String>,
     followers: Vec<String>,
+    only_by_cloudflare: Vec<String>,
+    invitation: Option<(u32, String)>,
+}
+
+impl Edited {
+    fn of(py: Python<'_>, edited: edit::Edited) -> Edited {
+        Edited {
+            content: PyBytes::new(py, &edited.content).unbind(),
+            changed: names(&edited.changed),
+            followers: names(&edited.followers),
+            only_by_cloudflare: names(&edited.only_by_cloudflare),
+            invitation: edited.invitation,
+        }
+    }
+}
+
+fn names(agents: &[Agent]) -> Vec<String> {
+    agents.iter().map(|agent| text(&agent.name).into()).collect()
 }
 
 fn refused(error: edit::EditError) -> PyErr {
@@ -24,6 +45,13 @@ fn refused(error: edit::EditError) -> PyErr {
 }
 
 /// If `crawlers` is None, the edit is for every crawler.
+fn whom(crawlers: Option<Vec<Bound<'_, PyAny>>>) -> PyResult<Whom> {
+    Ok(match crawlers {
+        Some(names) => Whom::Named(owned_agents(&names)?),
+        None => Whom::Everyone,
+    })
+}
+
 #[pyfunction]
 pub fn set_verdict(
     file: &File,
@@ -32,24 +60,131 @@ pub fn set_verdict(
     allow: bool,
 ) -> PyResult<Edited> {
     let py = pattern.py();
-    let whom = match crawlers {
-        Some(names) => Whom::Named(owned_agents(&names)?),
-        None => Whom::Everyone,
+    let whom = whom(crawlers)?;
+    let patterns = [Pattern::parse(&argument("pattern", pattern)?).map_err(refused)?];
+    let edited = py.detach(|| edit::set_verdict(&file.inner, &whom, &patterns, allow));
+    Ok(Edited::of(py, edited.map_err(refused)?))
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Unblocked {
+    content: Py<PyBytes>,
+    removed: Vec<String>,
+    followers: Vec<String>,
+}
+
+#[pyfunction]
+pub fn unblock(
+    py: Python<'_>,
+    file: &File,
+    crawlers: Option<Vec<Bound<'_, PyAny>>>,
+) -> PyResult<Unblocked> {
+    let whom = whom(crawlers)?;
+    let done = py.detach(|| edit::unblock(&file.inner, &whom)).map_err(refused)?;
+    Ok(Unblocked {
+        content: PyBytes::new(py, &done.content).unbind(),
+        removed: names(&done.removed),
+        followers: names(&done.followers),
+    })
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+#[derive(Clone)]
+pub struct LearntRule {
+    pattern: String,
+    caught: usize,
+    example: Option<String>,
+    is_general: bool,
+}
+
+/// `junk` and `kept` count the URLs that were used, and `left_out` the junk that is another site's.
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Learnt {
+    edited: Py<Edited>,
+    rules: Vec<LearntRule>,
+    junk: usize,
+    kept: Option<usize>,
+    left_out: Vec<String>,
+    blocked_already: usize,
+    inseparable: Vec<String>,
+    kept_but_blocked: Vec<String>,
+}
+
+#[pyfunction]
+pub fn block_urls(
+    py: Python<'_>,
+    file: &File,
+    crawlers: Option<Vec<Bound<'_, PyAny>>>,
+    junk: Urls<'_>,
+    keep: Option<Urls<'_>>,
+) -> PyResult<Learnt> {
+    let whom = whom(crawlers)?;
+    let (junk, keep) = (junk.frozen()?, keep.map(Urls::frozen).transpose()?);
+    let junk: Vec<_> = junk.arrow_values().flatten().collect();
+    let keep: Option<Vec<_>> = keep.as_ref().map(|keep| keep.arrow_values().flatten().collect());
+    let learnt = py.detach(|| edit::block_urls(&file.inner, &whom, &junk, keep.as_deref()));
+    let learnt = learnt.map_err(refused)?;
+    let texts = |paths: Vec<Vec<u8>>| paths.iter().map(|path| text(path).into()).collect();
+    let rule = |rule: edit::LearntRule| LearntRule {
+        pattern: text(&rule.pattern).into(),
+        caught: rule.caught,
+        example: rule.example.map(|path| text(&path).into()),
+        is_general: rule.is_general,
     };
-    let pattern = Pattern::parse(&argument("pattern", pattern)?).map_err(refused)?;
-    let edited =
-        py.detach(|| edit::set_verdict(&file.inner, whom, &pattern, allow)).map_err(refused)?;
-    let names = |agents: Vec<Agent>| agents.iter().map(|agent| text(&agent.name).into()).collect();
-    Ok(Edited {
-        content: PyBytes::new(py, &edited.content).unbind(),
-        changed: names(edited.changed),
-        followers: names(edited.followers),
+    Ok(Learnt {
+        edited: Py::new(py, Edited::of(py, learnt.edited))?,
+        rules: learnt.rules.into_iter().map(rule).collect(),
+        junk: learnt.junk,
+        kept: learnt.kept,
+        left_out: texts(learnt.left_out),
+        blocked_already: learnt.blocked_already,
+        inseparable: texts(learnt.inseparable),
+        kept_but_blocked: texts(learnt.kept_but_blocked),
+    })
+}
+
+/// For each rule that keeps Googlebot from real pages among the URLs, its line and what to write
+/// instead, if a few rules can do that.
+#[pyfunction]
+pub fn narrower_rules(
+    py: Python<'_>,
+    file: &File,
+    urls: Urls<'_>,
+) -> PyResult<BTreeMap<u32, String>> {
+    let urls = urls.frozen()?;
+    let urls: Vec<_> = urls.arrow_values().flatten().collect();
+    Ok(py.detach(|| edit::narrower_rules(&file.inner, &urls)))
+}
+
+#[pyclass(frozen, get_all, module = "robotsfile._core")]
+pub struct Tidied {
+    content: Py<PyBytes>,
+    /// The number and text of each line that went, and why.
+    removals: Vec<(u32, String, String)>,
+}
+
+#[pyfunction]
+pub fn tidy(py: Python<'_>, file: &File) -> PyResult<Tidied> {
+    let tidied = py.detach(|| edit::tidy(&file.inner)).map_err(refused)?;
+    Ok(Tidied {
+        content: PyBytes::new(py, &tidied.content).unbind(),
+        removals: tidied.removals.into_iter().map(|one| (one.line, one.text, one.reason)).collect(),
     })
 }
 
 #[pyfunction]
-pub fn tidy(py: Python<'_>, file: &File) -> PyResult<Vec<u8>> {
-    py.detach(|| edit::tidy(&file.inner)).map_err(refused)
+pub fn changes_managed_block(old: &[u8], new: &[u8]) -> bool {
+    edit::changes_managed_block(old, new)
+}
+
+/// For each crawler, the place of the first one that obeys the same groups.
+#[pyfunction]
+pub fn first_alike(file: &File, crawlers: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<usize>> {
+    let mut firsts = foldhash::HashMap::default();
+    let agents = owned_agents(&crawlers)?;
+    let first =
+        |(place, agent)| *firsts.entry(file.inner.select(agent).set.identity()).or_insert(place);
+    Ok(agents.iter().enumerate().map(first).collect())
 }
 
 /// Returns a path of the pattern whose verdict is not `allow`, and whether the search was complete.
@@ -77,5 +212,5 @@ pub fn counterexample(
 /// A name for each crawler that the file tells apart from the others.
 #[pyfunction]
 pub fn distinct_crawlers(file: &File) -> Vec<String> {
-    analysis::distinct_agents(&[&file.inner]).iter().map(|agent| text(&agent.name).into()).collect()
+    names(&analysis::distinct_agents(&[&file.inner]))
 }

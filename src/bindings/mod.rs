@@ -52,7 +52,7 @@ mod _core {
         access::{Audited, CrawlerAccess, access_by_crawler, audit_columns},
         arguments::{escape_for_display, without_credentials},
         batch::{Coverage, Judged, allowed_column, allowed_list, check_columns, coverage},
-        catalogue::{Identity, catalogue, identify, is_brand, named_crawlers},
+        catalogue::{Identity, catalogue, identify, is_brand, listed_but_not_ai, named_crawlers},
         columns::Columns,
         comparison::compare_columns,
         contents::{
@@ -64,7 +64,11 @@ mod _core {
             uncovered_rows, unnamed_crawlers,
         },
         documents::{OddCell, PageTags, Resource, Sitemap, odd_cells, read_page, read_sitemap},
-        edit::{Edited, counterexample, distinct_crawlers, set_verdict, tidy},
+        edit::{
+            Edited, Learnt, LearntRule, Tidied, Unblocked, block_urls, changes_managed_block,
+            counterexample, distinct_crawlers, first_alike, narrower_rules, set_verdict, tidy,
+            unblock,
+        },
         extensible::Extensible,
         fast_call::{has_fast_call, install_fast_call},
         file::File,

@@ -3,9 +3,12 @@
 mod agent;
 mod brands;
 mod catalogue;
+mod descriptions;
 mod naming;
+mod sets;
 
 pub use agent::{Agent, Alias, Via};
 pub use brands::{brand, control_without_crawler};
 pub use catalogue::{Crawler, Quirk, SEARCH_CRAWLERS, catalogue, find, major_crawlers};
-pub use naming::{NamingError, SETS, letters, named_crawlers};
+pub use naming::{NamingError, Task, letters, named_crawlers};
+pub use sets::{SETS, listed_but_not_ai};

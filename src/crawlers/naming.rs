@@ -5,12 +5,10 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 
 use super::agent::split_fallbacks;
-use super::{Agent, Crawler, brand, catalogue, find, major_crawlers};
+use super::descriptions::described_crawlers;
+use super::{Agent, SETS, brand, catalogue, find, major_crawlers};
 use crate::syntax::{excerpt, is_space, slips, starts_with_ignore_case, trim};
 use crate::target::{SwappedArguments, unwrapped};
-
-pub const SETS: [&str; 7] =
-    ["common", "search", "ai", "ai-training", "ai-search", "user-fetch", "all"];
 
 #[derive(Debug, PartialEq)]
 pub enum NamingError {
@@ -20,12 +18,33 @@ pub enum NamingError {
         written: Vec<u8>,
         meant: String,
     },
+    /// Words that describe crawlers, such as "search engines", and the set that has those.
+    Description {
+        written: Vec<u8>,
+        set: Option<&'static str>,
+    },
 }
 
 impl std::fmt::Display for NamingError {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             NamingError::Url(url) => write!(out, "{}", SwappedArguments.describe(url)),
+            NamingError::Description { written, set } => {
+                write!(out, "'{}' is no crawler's name: ", excerpt(written))?;
+                match set {
+                    Some("all") => write!(
+                        out,
+                        "write 'all' for every crawler, search engines too, or a set such as \
+                         'ai-training'"
+                    ),
+                    Some(set) => write!(out, "write '{set}' for the set of those crawlers"),
+                    None => write!(
+                        out,
+                        "write their names, which 'robotsfile crawlers' lists, or one of the sets {}",
+                        SETS.join(", ")
+                    ),
+                }
+            }
             NamingError::NearMiss { written, meant } => {
                 let written = excerpt(written);
                 write!(
@@ -38,33 +57,53 @@ impl std::fmt::Display for NamingError {
     }
 }
 
-impl Crawler {
-    pub fn is_in(&self, set: &str) -> bool {
-        set == "all" || self.sets.contains(&set)
-    }
+/// What the names are wanted for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Task {
+    /// A set stands for its main crawlers, which keeps a result readable.
+    Check,
+    /// A set stands for every crawler of its purpose, and the names will be written into a file.
+    Edit,
 }
 
 /// A name or header for each crawler that the items stand for, once each. An item may hold several,
 /// with commas between. `is_in_file` vouches for a name that the catalogue does not have.
 pub fn named_crawlers(
     items: &[&[u8]],
+    task: Task,
     is_in_file: impl Fn(&Agent) -> bool,
 ) -> Result<Vec<Vec<u8>>, NamingError> {
     let mut crawlers = DistinctCrawlers::default();
     for entry in items.iter().flat_map(|item| entries(item)) {
         if let Some(set) = set_named(entry) {
-            for crawler in catalogue().iter().filter(|crawler| crawler.is_in(set)) {
-                crawlers.add(crawler.name.as_bytes(), crawler.name.as_bytes());
+            for crawler in catalogue() {
+                let is_member = match task {
+                    Task::Check => crawler.is_in(set),
+                    Task::Edit => crawler.serves(set),
+                };
+                if is_member {
+                    crawlers.add(crawler.name.as_bytes(), crawler.name.as_bytes());
+                }
             }
             continue;
         }
         let agent = Agent::parse(entry).map_err(|_| NamingError::Url(entry.to_vec()))?;
         let is_bare_name = *agent.name == *unwrapped(entry);
-        if is_bare_name
-            && let Some(meant) = near_miss(&agent.name)
-            && !is_in_file(&agent)
-        {
-            return Err(NamingError::NearMiss { written: agent.name.into(), meant });
+        if is_bare_name && !is_known(&agent.name) {
+            let written = agent.name.to_vec();
+            // A check for `bots` gets the verdict of `*`, which is the one that was meant.
+            let would_mislead = task == Task::Edit || written.contains(&b' ');
+            if let Some(described) = described_crawlers(&written)
+                && would_mislead
+                && (task == Task::Edit || !is_in_file(&agent))
+            {
+                return Err(NamingError::Description { written, set: described.set });
+            }
+            if let Some(meant) = near_miss(&written)
+                && !is_in_file(&agent)
+            {
+                return Err(NamingError::NearMiss { written, meant });
+            }
         }
         crawlers.add(&agent.name, entry);
     }
@@ -142,7 +181,7 @@ pub fn letters(name: &[u8]) -> Vec<u8> {
 
 /// What was likely meant by an unknown name: a brand's crawlers, a list, or a name much like it.
 fn near_miss(written: &[u8]) -> Option<String> {
-    if written.len() < 2 || written.len() > 200 || is_known(written) {
+    if written.len() < 2 || written.len() > 200 {
         return None;
     }
     if let Some(crawlers) = brand(written) {
@@ -176,7 +215,11 @@ mod tests {
     use super::*;
 
     fn named(item: &str) -> Result<Vec<String>, String> {
-        match named_crawlers(&[item.as_bytes()], |agent| *agent.name == *b"Googlebat") {
+        named_for(Task::Check, item)
+    }
+
+    fn named_for(task: Task, item: &str) -> Result<Vec<String>, String> {
+        match named_crawlers(&[item.as_bytes()], task, |agent| *agent.name == *b"Googlebat") {
             Ok(names) => {
                 Ok(names.into_iter().map(|name| String::from_utf8(name).unwrap()).collect())
             }
@@ -214,6 +257,27 @@ mod tests {
             ("Googlebot bingbot", "Googlebot,bingbot"),
         ] {
             assert_eq!(named(written), Err(meant.to_owned()));
+        }
+    }
+
+    #[test]
+    fn an_edit_writes_no_description_as_a_name() {
+        for (written, advice) in [
+            ("all crawlers", "write 'all'"),
+            ("Everyone", "write 'all'"),
+            ("bots", "write 'all'"),
+            ("search engines", "write 'search'"),
+            ("AI training bots", "write 'ai-training'"),
+            ("ai-bots", "write 'ai'"),
+            ("LLMs", "write 'ai'"),
+            ("price comparison crawlers", "write their names"),
+            ("???", "write their names"),
+        ] {
+            let error = named_for(Task::Edit, written).unwrap_err();
+            assert!(error.contains(advice), "{error}");
+        }
+        for name in ["bot", "Offline Explorer", "360Spider", "bots/1", "*", "Echobot Bot"] {
+            assert_eq!(named_for(Task::Edit, name).unwrap(), [name]);
         }
     }
 

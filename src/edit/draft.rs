@@ -2,28 +2,11 @@
 
 use std::ops::Range;
 
-use crate::syntax::{Key, Line, Lines, Span, trim};
+use foldhash::HashMap;
 
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub span: Span,
-    pub replacement: Vec<u8>,
-}
-
-/// Applies the edits, or returns `None` if two overlap. Insertions at one place keep their order.
-pub fn splice<'a>(old: &[u8], edits: impl IntoIterator<Item = &'a Edit>) -> Option<Vec<u8>> {
-    let mut edits: Vec<_> = edits.into_iter().collect();
-    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
-    let mut new = Vec::with_capacity(old.len());
-    let mut done = 0;
-    for edit in edits {
-        new.extend_from_slice(old.get(done..edit.span.start)?);
-        new.extend_from_slice(&edit.replacement);
-        done = edit.span.end;
-    }
-    new.extend_from_slice(&old[done..]);
-    Some(new)
-}
+use super::comments;
+use crate::robots::GROUP_KEYS;
+use crate::syntax::{Key, Line, Lines, Spelling, managed_lines, trim};
 
 /// The lines of one group, as indexes into `Draft::lines`.
 #[derive(Default)]
@@ -54,27 +37,47 @@ fn group_lines(lines: &[Line]) -> Vec<GroupLines> {
     groups
 }
 
+struct NewLine {
+    text: Vec<u8>,
+    /// The index of the line that it is a copy of.
+    origin: Option<usize>,
+}
+
+pub struct Rewritten {
+    pub content: Vec<u8>,
+    /// For each line, the index of the draft's line that it was, unless it is new.
+    pub origins: Vec<Option<usize>>,
+}
+
 /// A file with pending edits. Its lines keep their indexes until `finish` applies them.
 pub struct Draft<'a> {
     content: &'a [u8],
     pub lines: Vec<Line>,
     pub groups: Vec<GroupLines>,
-    line_end: &'a [u8],
+    managed: Range<u32>,
     is_removed: Vec<bool>,
-    edits: Vec<Edit>,
-    /// The lines that are added at the end of the file.
-    tail: Vec<u8>,
+    /// The removed lines whose comments have yet to be given a place.
+    orphaning: Vec<usize>,
+    /// The new lines, by the index of the line that they go above, or the count of lines.
+    added: HashMap<usize, Vec<NewLine>>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(content: &'a [u8]) -> Draft<'a> {
-        let lines: Vec<_> =
-            Lines::new(content).filter(|line| line.whole.start < line.next).collect();
-        let groups = group_lines(&lines);
-        let first_end = lines.first().map(|line| &content[line.whole.end..line.next]);
-        let line_end = first_end.filter(|end| !end.is_empty()).unwrap_or(b"\n");
-        let is_removed = vec![false; lines.len()];
-        Draft { content, lines, groups, line_end, is_removed, edits: Vec::new(), tail: Vec::new() }
+        let lines: Vec<_> = Lines::new(content).collect();
+        Draft {
+            content,
+            groups: group_lines(&lines),
+            managed: managed_lines(content),
+            is_removed: vec![false; lines.len()],
+            orphaning: Vec::new(),
+            added: HashMap::default(),
+            lines,
+        }
+    }
+
+    pub fn content(&self) -> &'a [u8] {
+        self.content
     }
 
     pub fn whole(&self, at: usize) -> &'a [u8] {
@@ -107,48 +110,133 @@ impl<'a> Draft<'a> {
         trim(self.whole(at)).is_empty()
     }
 
+    pub fn is_loose(&self, at: usize) -> bool {
+        self.lines[at].record.is_some_and(|record| record.is_loose(self.content))
+    }
+
+    /// Rules with the same identity mean the same to every parser. A loose line is like no other
+    /// spelling, since parsers differ in which ones they read.
+    pub fn rule_identity(&self, at: usize) -> (bool, &'a [u8], Option<&'a [u8]>) {
+        (self.is_allow(at), self.value(at), self.is_loose(at).then(|| self.text(at)))
+    }
+
+    /// Whether the line is a `DisallowAITraining`, which is more than the rule that Google sees.
+    pub fn refuses_training(&self, at: usize) -> bool {
+        self.lines[at].record.is_some_and(|record| {
+            record.key == Key::Disallow && record.spelling(self.content) == Spelling::AiTraining
+        })
+    }
+
+    /// Whether the line is in the block that Cloudflare manages.
+    pub fn is_managed(&self, at: usize) -> bool {
+        self.managed.contains(&self.lines[at].number)
+    }
+
+    /// The lines that say something to the group's agents.
+    pub fn body(&self, group: &GroupLines) -> Vec<usize> {
+        let is_in_body = |&at: &usize| {
+            !self.text(at).is_empty()
+                && !matches!(self.key(at), Some(Key::UserAgent | Key::Sitemap))
+        };
+        group.all.clone().filter(is_in_body).collect()
+    }
+
+    /// Whether every parser takes the group as a whole, and apart from its neighbours. Only such a
+    /// group can be given more names, or be merged into another.
+    pub fn stands_apart(&self, group: usize) -> bool {
+        let lines = &self.groups[group];
+        let is_closed = |lines: &GroupLines| lines.rules.iter().any(|&at| !self.is_loose(at));
+        let last_agent = lines.agents[lines.agents.len() - 1];
+        // A record among the names is for only some of them.
+        let has_record_among_names = (lines.all.start..last_agent)
+            .any(|at| !self.text(at).is_empty() && self.key(at) != Some(Key::UserAgent));
+        is_closed(lines)
+            && !has_record_among_names
+            && !lines.all.clone().any(|at| self.is_loose(at))
+            && self.groups[..group].last().is_none_or(is_closed)
+            && self.groups.get(group + 1).is_none_or(|next| !self.is_loose(next.agents[0]))
+    }
+
     pub fn is_removed(&self, at: usize) -> bool {
         self.is_removed[at]
     }
 
     pub fn remove(&mut self, at: usize) {
-        if self.is_removed[at] {
-            return;
-        }
         self.is_removed[at] = true;
-        let span = Span { start: self.lines[at].whole.start, end: self.lines[at].next };
-        self.edits.push(Edit { span, replacement: Vec::new() });
     }
 
-    pub fn remove_keeping_comment(&mut self, at: usize) {
-        if !self.is_removed[at]
-            && let Some(comment) = self.comment(at)
-        {
-            self.insert(at, comment);
+    pub fn remove_keeping_comments(&mut self, at: usize) {
+        if !self.is_removed[at] {
+            self.keep_comments_of(at);
         }
         self.remove(at);
     }
 
+    pub fn keep_comments_of(&mut self, removed: usize) {
+        self.orphaning.push(removed);
+    }
+
+    /// Removes the group's `User-agent` lines that `goes` picks. The records above the first name
+    /// that stays go too, and with no name left so do the rules, or the group above would get them.
+    pub fn remove_names(&mut self, group: usize, goes: impl Fn(&[u8]) -> bool) {
+        let mut has_name = false;
+        for at in self.groups[group].all.clone() {
+            let Some(key) = self.key(at) else { continue };
+            let is_for_group = key.is_rule() || key == Key::Indexing || GROUP_KEYS.contains(&key);
+            if key == Key::UserAgent && !self.is_removed[at] && !goes(self.value(at)) {
+                has_name = true;
+            } else if key == Key::UserAgent || (is_for_group && !has_name) {
+                self.remove_keeping_comments(at);
+            }
+        }
+    }
+
     /// Adds a line above the one at that index, or at the end if there is none.
     pub fn insert(&mut self, at: usize, line: &[u8]) {
-        let Some(below) = self.lines.get(at) else { return self.append(line) };
-        let span = Span { start: below.whole.start, end: below.whole.start };
-        self.edits.push(Edit { span, replacement: [line, self.line_end].concat() });
+        self.added.entry(at).or_default().push(NewLine { text: line.to_vec(), origin: None });
+    }
+
+    pub fn insert_copy(&mut self, at: usize, origin: usize) {
+        let text = self.whole(origin).to_vec();
+        self.added.entry(at).or_default().push(NewLine { text, origin: Some(origin) });
     }
 
     pub fn append(&mut self, line: &[u8]) {
-        self.tail.extend_from_slice(line);
-        self.tail.extend_from_slice(self.line_end);
+        self.insert(self.lines.len(), line);
     }
 
     pub fn finish(self) -> Vec<u8> {
-        let mut new = splice(self.content, &self.edits).expect("no line is removed twice");
-        let lacks_line_end =
-            !self.lines.is_empty() && new.last().is_some_and(|last| !b"\r\n".contains(last));
-        if lacks_line_end && !self.tail.is_empty() {
-            new.extend_from_slice(self.line_end);
+        self.rewritten().content
+    }
+
+    /// A new line ends as the one above it does, and a file with no last line end stays so.
+    pub fn rewritten(mut self) -> Rewritten {
+        let orphaning = std::mem::take(&mut self.orphaning);
+        comments::move_to_end(&mut self, orphaning);
+
+        let end_of = |line: &Line| &self.content[line.whole.end..line.next];
+        let byte_order_mark =
+            self.lines.first().map_or(self.content, |line| &self.content[..line.whole.start]);
+        let mut new = Rewritten { content: byte_order_mark.to_vec(), origins: Vec::new() };
+        let mut line_end = self.lines.first().map(end_of).filter(|end| !end.is_empty());
+        let mut write = |text: &[u8], line_end: Option<&[u8]>, origin| {
+            new.content.extend_from_slice(text);
+            new.content.extend_from_slice(line_end.unwrap_or(b"\n"));
+            new.origins.push(origin);
+        };
+        for at in 0..=self.lines.len() {
+            for line in self.added.get(&at).into_iter().flatten() {
+                write(&line.text, line_end, line.origin);
+            }
+            if at < self.lines.len() && !self.is_removed[at] {
+                line_end = Some(end_of(&self.lines[at])).filter(|end| !end.is_empty()).or(line_end);
+                write(self.whole(at), line_end, Some(at));
+            }
         }
-        new.extend(self.tail);
+        if !new.origins.is_empty() && self.lines.last().is_some_and(|last| end_of(last).is_empty())
+        {
+            new.content.truncate(new.content.len() - line_end.map_or(1, <[u8]>::len));
+        }
         new
     }
 }

@@ -3,7 +3,9 @@
 use foldhash::HashSet;
 
 use super::draft::Draft;
+use super::new_groups::{GroupWriter, NewGroup, is_loose};
 use super::rule_plan::Goal;
+use super::signals::without_invitation;
 use crate::crawlers::{Agent, Via};
 use crate::robots::{GROUP_KEYS, RobotsFile, answers_to};
 use crate::syntax::AgentValue;
@@ -15,11 +17,8 @@ pub enum Strategy {
     Split,
     /// Nothing is removed: a second group with its name outranks the first.
     Add,
-}
-
-struct NewGroup<'a> {
-    names: Vec<&'a [u8]>,
-    body: Vec<Vec<u8>>,
+    /// As `Add`, even for a group of its own, since strict parsers may not find that one.
+    Restate,
 }
 
 pub struct GroupEditor<'a> {
@@ -55,21 +54,38 @@ impl<'a> GroupEditor<'a> {
     /// Makes the goal hold for these agents, all of which obey these groups.
     pub fn change(&mut self, groups: &[u32], agents: &[&'a Agent]) {
         let is_shared = groups.iter().any(|group| self.shared.contains(group));
-        if !is_shared && !groups.is_empty() {
+        if !is_shared && !groups.is_empty() && self.strategy != Strategy::Restate {
             self.change_in_place(groups);
             return;
         }
         let (named, unnamed): (Vec<_>, Vec<_>) =
             agents.iter().copied().partition(|agent| self.is_named_in_file(agent));
-        if self.strategy == Strategy::Add && !named.is_empty() {
-            let kept: Vec<_> = self.rules_of(groups).map(|at| self.draft.text(at)).collect();
-            self.add_group(&named, self.goal.additions(&kept));
-            self.copy_group(groups, &unnamed);
-        } else {
+        if self.strategy == Strategy::Split {
             self.copy_group(groups, agents);
             for agent in named {
                 self.take_name_out(groups, agent);
             }
+        } else {
+            self.restate(groups, &named);
+            self.copy_group(groups, &unnamed);
+        }
+    }
+
+    /// Gives the agents a second group, which outranks their old ones. It goes first and repeats
+    /// what those say, since some parsers read only a crawler's first group.
+    fn restate(&mut self, groups: &[u32], agents: &[&'a Agent]) {
+        let draft = &self.draft;
+        let is_found_by_all = |&group: &u32| {
+            !draft.groups[group as usize].agents.iter().any(|&at| draft.is_loose(at))
+        };
+        let copied: Vec<_> = groups.iter().copied().filter(is_found_by_all).collect();
+        let mut additions = self.goal.plain_lines();
+        let mut kept: Vec<_> = self.rules_of(groups).map(|at| draft.text(at)).collect();
+        kept.extend(additions.iter().map(Vec::as_slice));
+        additions.extend(self.goal.additions(&kept));
+        let rules = self.in_order(self.rules_to_copy(&copied), additions);
+        for agent in agents {
+            self.add_group(agent, &rules, true);
         }
     }
 
@@ -85,7 +101,12 @@ impl<'a> GroupEditor<'a> {
 
     /// Whether the rule gives the opposite verdict, and only to URLs of the goal's pattern.
     fn is_overruled(&self, at: usize) -> bool {
-        self.draft.is_allow(at) != self.goal.allow && self.goal.covers(self.draft.value(at))
+        self.draft.is_allow(at) != self.goal.allow && self.is_needless(at)
+    }
+
+    /// Whether the goal decides all of the rule's URLs. A refusal of training says more, and stays.
+    fn is_needless(&self, at: usize) -> bool {
+        !self.draft.refuses_training(at) && self.goal.covers(self.draft.value(at))
     }
 
     fn change_in_place(&mut self, groups: &[u32]) {
@@ -100,7 +121,7 @@ impl<'a> GroupEditor<'a> {
         }
         let additions = self.goal.additions(&kept);
         for at in overruled {
-            self.draft.remove_keeping_comment(at);
+            self.draft.remove_keeping_comments(at);
         }
         // New rules go in the last group. Where a host puts its own block above the file, that
         // group is the site's.
@@ -115,18 +136,21 @@ impl<'a> GroupEditor<'a> {
     fn add_rules(&mut self, group: u32, mut lines: Vec<Vec<u8>>) {
         let rules = &self.draft.groups[group as usize].rules;
         // A group that lost its last rule would run into the next one.
-        let lost_all_rules = !rules.is_empty() && rules.iter().all(|&at| self.draft.is_removed(at));
+        let is_gone = |&at: &usize| self.draft.is_removed(at);
+        let lost_all_rules = rules.iter().any(is_gone)
+            && rules.iter().all(|at| is_gone(at) || self.draft.is_loose(*at));
         if lines.is_empty() && lost_all_rules {
-            lines.push(self.goal.plain_line());
+            lines = self.goal.plain_lines();
         }
         lines.retain(|line| self.added.insert((group, line.clone())));
         if lines.is_empty() {
             return;
         }
-        let empty_rule = rules.iter().copied().find(|&at| self.draft.value(at).is_empty());
+        let is_empty = |&at: &usize| self.draft.value(at).is_empty() && !self.draft.is_loose(at);
+        let empty_rule = rules.iter().copied().find(is_empty);
         let place = match empty_rule {
             Some(at) => {
-                self.draft.remove_keeping_comment(at);
+                self.draft.remove_keeping_comments(at);
                 at
             }
             None => self.place_for_rules(group),
@@ -151,24 +175,25 @@ impl<'a> GroupEditor<'a> {
 
     /// Gives the agents a group of their own, with all that they obeyed until now and the goal.
     fn copy_group(&mut self, groups: &[u32], agents: &[&'a Agent]) {
-        let mut rules = self.rules_to_copy(groups);
-        let mut additions = self.goal.additions(&rules);
-        if rules.is_empty() && additions.is_empty() {
-            additions.push(self.goal.plain_line());
+        if agents.is_empty() {
+            return;
         }
-        let place = if self.goal.allow { 0 } else { rules.len() };
-        rules.splice(place..place, additions.iter().map(Vec::as_slice));
+        let copies = self.rules_to_copy(groups);
+        let mut additions = self.goal.additions(&copies);
+        // Without a well-formed rule, the new group would run into any that follows it.
+        if additions.is_empty() && copies.iter().all(|line| is_loose(line)) {
+            additions = self.goal.plain_lines();
+        }
+        let rules = self.in_order(copies, additions);
         for agent in agents {
-            let selection = self.old.select(agent);
-            let mut body = Vec::new();
-            for key in GROUP_KEYS {
-                for value in selection.values(key) {
-                    body.push([key.name().as_bytes(), b": ", value].concat());
-                }
-            }
-            body.extend(rules.iter().map(|line| line.to_vec()));
-            self.add_group(&[agent], body);
+            self.add_group(agent, &rules, false);
         }
+    }
+
+    /// For crawlers that take the first match, an `Allow` goes first.
+    fn in_order(&self, copies: Vec<&[u8]>, additions: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+        let copies = copies.into_iter().map(<[u8]>::to_vec).collect();
+        if self.goal.allow { [additions, copies].concat() } else { [copies, additions].concat() }
     }
 
     /// The text of each distinct rule of the groups, except those that the goal covers.
@@ -179,83 +204,54 @@ impl<'a> GroupEditor<'a> {
             let value = self.draft.value(at);
             // A rule that starts otherwise never matches, so a copy would only repeat a mistake.
             let can_match = matches!(value, [b'/' | b'*', ..]);
-            if can_match
-                && seen.insert((self.draft.is_allow(at), value))
-                && !self.goal.covers(value)
-            {
+            if can_match && seen.insert(self.draft.rule_identity(at)) && !self.is_needless(at) {
                 rules.push(self.draft.text(at));
             }
         }
         rules
     }
 
-    fn add_group(&mut self, agents: &[&'a Agent], body: Vec<Vec<u8>>) {
-        let names = agents.iter().map(|agent| &*agent.name);
-        match self.new_groups.iter_mut().find(|group| group.body == body) {
-            Some(group) => group.names.extend(names),
-            None => self.new_groups.push(NewGroup { names: names.collect(), body }),
+    /// The group has the agent's records, and these rules.
+    fn add_group(&mut self, agent: &'a Agent, rules: &[Vec<u8>], goes_first: bool) {
+        let mut records = Vec::new();
+        for key in GROUP_KEYS {
+            for value in self.old.select(agent).values(key) {
+                let mut value = Some(value.to_vec());
+                if self.goal.drops_invitation {
+                    value = value.and_then(|value| without_invitation(key, &value));
+                }
+                records.extend(value.map(|value| [key.name().as_bytes(), b": ", &value].concat()));
+            }
+        }
+        let is_same = |group: &&mut NewGroup| {
+            group.goes_first == goes_first && group.body.iter().eq(records.iter().chain(rules))
+        };
+        match self.new_groups.iter_mut().find(is_same) {
+            Some(group) => group.names.push(&agent.name),
+            None => {
+                let body = [&records, rules].concat();
+                self.new_groups.push(NewGroup { names: vec![&agent.name], body, goes_first });
+            }
         }
     }
 
-    /// A group that is left with no name goes too, or its rules would join the one above.
     fn take_name_out(&mut self, groups: &[u32], agent: &Agent) {
         let Some(alias) = self.old.select(agent).alias else { return };
         for &group in groups {
-            let agent_lines = self.draft.groups[group as usize].agents.clone();
-            for &at in &agent_lines {
-                if answers_to(AgentValue(self.draft.value(at)), alias).is_some() {
-                    self.draft.remove_keeping_comment(at);
-                }
-            }
-            if agent_lines.iter().all(|&at| self.draft.is_removed(at)) {
-                self.remove_body(group);
-            }
+            let is_its_name = |value: &[u8]| answers_to(AgentValue(value), alias).is_some();
+            self.draft.remove_names(group as usize, is_its_name);
         }
     }
 
-    fn remove_body(&mut self, group: u32) {
-        for at in self.draft.groups[group as usize].all.clone() {
-            if self.draft.key(at).is_some_and(|key| key.is_rule() || GROUP_KEYS.contains(&key)) {
-                self.draft.remove_keeping_comment(at);
-            }
-        }
-    }
-
-    /// Appends the new groups, and returns the edited file.
-    pub fn finish(mut self) -> Vec<u8> {
-        if !self.new_groups.is_empty() {
-            self.close_last_group();
-        }
-        let mut draft = self.draft;
-        let mut needs_gap = !draft.lines.is_empty() && !draft.is_blank(draft.lines.len() - 1);
-        for group in &self.new_groups {
-            if needs_gap {
-                draft.append(b"");
-            }
-            for name in &group.names {
-                draft.append(&[b"User-agent: ", *name].concat());
-            }
-            for line in &group.body {
-                draft.append(line);
-            }
-            needs_gap = true;
-        }
-        draft.finish()
-    }
-
-    /// Gives the last group an empty rule if it has none, so that a new group does not join it.
-    /// Only a rule ends a run of agents, and a `Crawl-delay` or `Sitemap` line does not.
-    fn close_last_group(&mut self) {
-        let Some(group) = self.draft.groups.last() else { return };
-        let number = self.draft.groups.len() - 1;
-        let has_rule = !group.rules.is_empty()
-            || self.added.iter().any(|&(added_to, _)| added_to as usize == number);
-        let has_agent = group.agents.iter().any(|&at| !self.draft.is_removed(at));
-        if has_agent
-            && !has_rule
-            && let Some(&last_agent) = group.agents.last()
-        {
-            self.draft.insert(last_agent + 1, b"Disallow:");
-        }
+    /// Returns the edited file. `named` are all the crawlers that the edit is for.
+    pub fn finish(self, named: &[Agent]) -> Vec<u8> {
+        let selections = named.iter().map(|agent| self.old.select(agent));
+        let own = selections.filter(|one| one.alias.is_some_and(|alias| alias.via == Via::Own));
+        let mut earlier_groups: Vec<_> =
+            own.flat_map(|one| one.set.groups).map(|&group| group as usize).collect();
+        earlier_groups.sort_unstable();
+        earlier_groups.dedup();
+        let was_added_to = self.added.iter().map(|&(group, _)| group as usize).collect();
+        GroupWriter { draft: self.draft, was_added_to }.finish(self.new_groups, &earlier_groups)
     }
 }

@@ -1,20 +1,34 @@
 //! Blocks or allows a pattern for some crawlers, by the smallest edit that can be proven.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::group_editor::{GroupEditor, Strategy};
-use super::proof::{EditError, Pattern, Promise, ensure_editable, lower_name};
+use super::proof::{
+    EditError, Pattern, Promise, ensure_editable, is_real_name, lower_name, prove_in_each_reading,
+    readings_of,
+};
+use super::reading::{Reading, without_managed_block};
 use super::rule_plan::Goal;
-use crate::analysis::{Search, counterexample, distinct_agents};
-use crate::crawlers::{Agent, Via, catalogue, find};
+use super::signals::first_invitation;
+use crate::analysis::{Search, counterexample_among, distinct_agents};
+use crate::crawlers::{Agent, Via, catalogue};
+use crate::harm::Audience;
 use crate::robots::RobotsFile;
 use crate::syntax::{AgentValue, excerpt};
-use crate::target::Dialect;
 
 pub enum Whom {
     /// Every crawler, including those that neither the file nor the catalogue names.
     Everyone,
     Named(Vec<Agent>),
+}
+
+impl Whom {
+    pub(super) fn agents(&self, file: &RobotsFile) -> Vec<Agent> {
+        match self {
+            Whom::Named(agents) => agents.clone(),
+            Whom::Everyone => everyone(&distinct_agents(&[file])),
+        }
+    }
 }
 
 pub struct Edited {
@@ -23,6 +37,10 @@ pub struct Edited {
     pub changed: Vec<Agent>,
     /// The crawlers that change too, because they fall back on the group of a named one.
     pub followers: Vec<Agent>,
+    /// The named crawlers that are blocked only for as long as Cloudflare's block is there.
+    pub only_by_cloudflare: Vec<Agent>,
+    /// The number and text of a line that invites training, if training crawlers were blocked.
+    pub invitation: Option<(u32, String)>,
 }
 
 /// Crawlers that obey the same groups, and so need the same change.
@@ -33,52 +51,64 @@ struct Cohort<'a> {
 
 pub fn set_verdict(
     file: &RobotsFile,
-    whom: Whom,
-    pattern: &Pattern,
+    whom: &Whom,
+    patterns: &[Pattern],
     allow: bool,
 ) -> Result<Edited, EditError> {
     ensure_editable(file)?;
-    let readings = Dialect::BOTH.map(|dialect| RobotsFile::parse(file.content(), dialect));
-    let old = &readings[Dialect::Google as usize];
-    let goal = Goal { pattern, allow, search: Search::limited() };
-    let in_file = distinct_agents(&[old]);
-    let named = match whom {
-        Whom::Named(agents) => agents,
-        Whom::Everyone => everyone(&in_file),
-    };
+    let readings = readings_of(file.content());
+    let (_, old) = &readings[0];
+    let named = whom.agents(old);
     ensure_writable(&named)?;
+    let blocks_training =
+        !allow && named.iter().any(|agent| Audience::of(agent) == Audience::AiTraining);
+    let is_whole_site =
+        patterns.iter().any(|pattern| matches!(&*pattern.written, b"/" | b"/*" | b"*"));
+    let drops_invitation = blocks_training && is_whole_site;
+    let goal = Goal { patterns, allow, drops_invitation, search: Search::limited() };
     let followers = followers(old, &named);
     let crawlers = [&named[..], &followers[..]].concat();
-    let mut cohorts = cohorts(old, &named);
-    cohorts.retain(|cohort| needs_change(&readings, cohort.agents[0], &goal));
+    let cohorts = cohorts(old, &falling_short(&readings, &named, &goal));
 
     let tokens: HashSet<_> =
         named.iter().map(|agent| AgentValue(&agent.name).token().to_ascii_lowercase()).collect();
     let is_truncated_name =
         |agent: &Agent| tokens.contains(&lower_name(agent)) && !is_real_name(old, agent);
-    let promise =
-        Promise { pattern, allow, crawlers: &crawlers, is_truncated_name: &is_truncated_name };
-    let shared = groups_of_bystanders(old, &in_file, &promise);
+    let promise = Promise {
+        patterns,
+        allow,
+        drops_invitation,
+        crawlers: &crawlers,
+        is_truncated_name: &is_truncated_name,
+    };
+    let shared = groups_of_bystanders(old, &distinct_agents(&[old]), &promise);
 
     let attempt = |strategy| {
         let mut editor = GroupEditor::new(old, &goal, &shared, strategy);
         for cohort in &cohorts {
             editor.change(cohort.groups, &cohort.agents);
         }
-        proven(editor.finish(), &readings, &promise)
+        let content = editor.finish(&named);
+        prove_in_each_reading(&readings, &content, |old, new| promise.prove(old, new))?;
+        Ok(content)
     };
-    // If neither strategy works, the error of the preferred one is reported.
-    let content = match attempt(Strategy::Split) {
-        Ok(content) => content,
-        Err(error) => attempt(Strategy::Add).map_err(|_| error)?,
-    };
+    // If no strategy works, the error of the preferred one is reported.
+    let content = attempt(Strategy::Split).or_else(|error: EditError| {
+        attempt(Strategy::Add).or_else(|_| attempt(Strategy::Restate)).map_err(|_| error)
+    })?;
+
+    let mut only_by_cloudflare = Vec::new();
+    if !allow && let Some(own) = without_managed_block(&content) {
+        only_by_cloudflare
+            .extend(falling_short(&readings_of(&own), &named, &goal).into_iter().cloned());
+    }
+    let invitation = first_invitation(&content).filter(|_| blocks_training);
     Ok(Edited {
-        content,
         changed: cohorts.into_iter().flat_map(|cohort| cohort.agents).cloned().collect(),
-        followers: followers
-            .into_iter()
-            .filter(|agent| needs_change(&readings, agent, &goal))
-            .collect(),
+        followers: falling_short(&readings, &followers, &goal).into_iter().cloned().collect(),
+        only_by_cloudflare,
+        invitation: invitation.map(|line| (line.number, excerpt(line.text.of(&content)))),
+        content,
     })
 }
 
@@ -93,9 +123,9 @@ fn ensure_writable(agents: &[Agent]) -> Result<(), EditError> {
     Ok(())
 }
 
-fn cohorts<'a>(file: &'a RobotsFile, agents: &'a [Agent]) -> Vec<Cohort<'a>> {
+fn cohorts<'a>(file: &'a RobotsFile, agents: &[&'a Agent]) -> Vec<Cohort<'a>> {
     let mut cohorts = Vec::<Cohort>::new();
-    for agent in agents {
+    for &agent in agents {
         let groups = file.select(agent).set.groups;
         match cohorts.iter_mut().find(|cohort| std::ptr::eq(cohort.groups, groups)) {
             Some(cohort) => cohort.agents.push(agent),
@@ -105,39 +135,28 @@ fn cohorts<'a>(file: &'a RobotsFile, agents: &'a [Agent]) -> Vec<Cohort<'a>> {
     cohorts
 }
 
-/// Whether, in either dialect, some URL of the pattern has the wrong verdict for the agent.
-fn needs_change(readings: &[RobotsFile], agent: &Agent, goal: &Goal) -> bool {
-    readings.iter().any(|file| {
-        let pattern = goal.pattern.compared(file.dialect());
-        counterexample(&file.select(agent).set, pattern, goal.allow, &goal.search).is_some()
-    })
-}
-
-/// Whether the name is a known crawler's, or is written in full in the file.
-fn is_real_name(file: &RobotsFile, agent: &Agent) -> bool {
-    let is_written = |line| file.agent_value(line).whole().eq_ignore_ascii_case(&agent.name);
-    find(&agent.name).is_some() || file.agent_lines().iter().any(is_written)
+/// The agents for which, in some reading, a URL of the patterns has the wrong verdict.
+fn falling_short<'a>(
+    readings: &[(Reading, RobotsFile)],
+    agents: &'a [Agent],
+    goal: &Goal,
+) -> Vec<&'a Agent> {
+    let mut known = HashMap::default();
+    let mut falls_short = |agent: &Agent| {
+        readings.iter().enumerate().any(|(place, (_, file))| {
+            let set = file.select(agent).set;
+            *known.entry((place, set.identity())).or_insert_with(|| {
+                let patterns = goal.patterns.iter().map(|one| one.compared(file.dialect()));
+                counterexample_among(&set, patterns, goal.allow, &goal.search).is_some()
+            })
+        })
+    };
+    agents.iter().filter(|agent| falls_short(agent)).collect()
 }
 
 /// The groups that are obeyed by a crawler for which nothing is to change.
 fn groups_of_bystanders(file: &RobotsFile, in_file: &[Agent], promise: &Promise) -> HashSet<u32> {
     promise.bystanders(in_file).flat_map(|agent| file.select(agent).set.groups).copied().collect()
-}
-
-/// Returns the new content if it is within the size limit and keeps the promise in each dialect.
-fn proven(
-    content: Vec<u8>,
-    readings: &[RobotsFile],
-    promise: &Promise,
-) -> Result<Vec<u8>, EditError> {
-    if content.len() > Dialect::Google.size_limit() {
-        let reason = "the edit would take the file past the 500 KiB that Google reads";
-        return Err(EditError(reason.into()));
-    }
-    for old in readings {
-        promise.prove(old, &RobotsFile::parse(&content, old.dialect()))?;
-    }
-    Ok(content)
 }
 
 /// The file's own agents, and the known crawlers that must be named because they ignore `*`.
@@ -154,7 +173,7 @@ fn everyone(in_file: &[Agent]) -> Vec<Agent> {
 }
 
 /// The known crawlers that look for the group of a named one before they find any other.
-fn followers(file: &RobotsFile, named: &[Agent]) -> Vec<Agent> {
+pub(super) fn followers(file: &RobotsFile, named: &[Agent]) -> Vec<Agent> {
     let names: HashSet<_> = named.iter().map(lower_name).collect();
     let is_named = |name: &&str| names.contains(name.to_ascii_lowercase().as_bytes());
     catalogue()
@@ -192,7 +211,8 @@ mod tests {
             "all" => Whom::Everyone,
             _ => Whom::Named(names.split(',').map(agent).collect()),
         };
-        let edited = set_verdict(&file(text), whom, &Pattern::parse(pattern.as_bytes())?, allow)?;
+        let edited =
+            set_verdict(&file(text), &whom, &[Pattern::parse(pattern.as_bytes())?], allow)?;
         Ok(String::from_utf8(edited.content).unwrap())
     }
 
@@ -205,7 +225,7 @@ mod tests {
                 "a",
                 "/",
                 false,
-                "User-agent: *\r\nDisallow:\r\nCrawl-delay: 5\r\n\r\nUser-agent: a\r\nCrawl-delay: 5\r\nDisallow: /\r\n",
+                "User-agent: a\r\nCrawl-delay: 5\r\nDisallow: /\r\n\r\nUser-agent: *\r\nCrawl-delay: 5",
             ),
             (
                 "User-agent: *\nDisallow: /x # why\n",
@@ -226,7 +246,29 @@ mod tests {
                 "a",
                 "/p/",
                 false,
-                "User-agent: a\n# old\nDisallow: /p/\nDisallow: /p/*.css\nAllow: /*.css\n",
+                "User-agent: a\nDisallow: /p/\nDisallow: /p/*.css\nAllow: /*.css\n\n\
+                 # The line for /p/x was removed. It had this comment:\n# old\n",
+            ),
+            (
+                "User-agent: a\nDissallow: /x\n",
+                "a",
+                "/x",
+                false,
+                "User-agent: a\nDissallow: /x\nDisallow: /x\n",
+            ),
+            (
+                "User agent: a\nDisallow: /\n",
+                "a",
+                "/",
+                false,
+                "User-agent: a\nDisallow: /\n\nUser agent: a\nDisallow: /\n",
+            ),
+            (
+                "User-agent: a\nDisallow: /\n\nUser-agent: c\nAllow: /\n",
+                "a,b",
+                "/",
+                false,
+                "User-agent: a\nUser-agent: b\nDisallow: /\n\nUser-agent: c\nAllow: /\n",
             ),
             ("User-agent: a\nDisallow:\n", "a", "/", false, "User-agent: a\nDisallow: /\n"),
             ("User-agent: a\nDisallow: /\n", "a", "/", true, "User-agent: a\nAllow: /\n"),

@@ -1,13 +1,26 @@
 //! Changes to a file's bytes, each proven to do what was meant and nothing else.
 
+mod comments;
 mod draft;
+mod reading;
+mod signals;
+mod splice;
+
+mod proof;
+
 mod group_editor;
 mod intent;
-mod proof;
+mod new_groups;
 mod rule_plan;
 mod tidy;
+mod unblock;
 
-pub use draft::{Edit, splice};
+mod learn;
+
 pub use intent::{Edited, Whom, set_verdict};
+pub use learn::{Learnt, LearntRule, block_urls, narrower_rules, narrowing};
 pub use proof::{EditError, Pattern, pushes_record_past_limit, reads_the_same};
-pub use tidy::tidy;
+pub use reading::changes_managed_block;
+pub use splice::{Edit, splice};
+pub use tidy::{Removal, Tidied, tidy};
+pub use unblock::{Unblocked, unblock};

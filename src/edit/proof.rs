@@ -1,16 +1,21 @@
-//! Shows, for every URL and crawler and in both dialects, that an edit does what was meant.
+//! Shows, for every URL and crawler and in every reading, that an edit does what was meant.
 
 use foldhash::HashSet;
 
+use super::reading::{Reading, loose_lines};
+use super::signals::{is_signal, without_invitation};
 use crate::analysis::{
-    Diff, Search, counterexample, distinct_agents, flips_among, matches_some_url, record_changes,
+    Diff, RecordChange, Search, counterexample_among, distinct_agents, flips_among,
+    matches_some_url, record_changes,
 };
-use crate::crawlers::Agent;
+use crate::crawlers::{Agent, find};
 use crate::http::Availability;
 use crate::matcher::pattern::matches;
 use crate::robots::{RobotsFile, RuleSet};
-use crate::syntax::{Defect, Lines, counted_length, excerpt};
+use crate::syntax::{Defect, Key, Lines, counted_length, excerpt};
 use crate::target::Dialect;
+
+pub const MAX_PATTERN: usize = 2_000;
 
 /// Why no edit is made.
 #[derive(Debug, PartialEq)]
@@ -28,6 +33,46 @@ pub fn ensure_editable(file: &RobotsFile) -> Result<(), EditError> {
         return Err(EditError("none of its lines is that of a robots.txt".into()));
     }
     Ok(())
+}
+
+/// Holds the new content to `prove` in each reading of the old.
+pub fn prove_in_each_reading(
+    old: &[(Reading, RobotsFile)],
+    new: &[u8],
+    prove: impl Fn(&RobotsFile, &RobotsFile) -> Result<(), EditError>,
+) -> Result<(), EditError> {
+    if new.len() > Dialect::Google.size_limit() {
+        let reason = "the edit would take the file past the 500 KiB that Google reads";
+        return Err(EditError(reason.into()));
+    }
+    let (_, as_google_reads) = &old[0];
+    let content = as_google_reads.content();
+    for (reading, old) in old {
+        prove(old, &reading.parse(new)).map_err(|error| match reading {
+            Reading::Strict | Reading::StrictRules => disagreement(content),
+            Reading::Lenient(_) => error,
+        })?;
+    }
+    Ok(())
+}
+
+/// The content in each reading that an edit of it has to hold in, with Google's first.
+pub fn readings_of(content: &[u8]) -> Vec<(Reading, RobotsFile)> {
+    Reading::all_for(content).iter().map(|&reading| (reading, reading.parse(content))).collect()
+}
+
+/// A loose `User-agent` line is the likeliest cause, since it decides whose the other lines are.
+fn disagreement(content: &[u8]) -> EditError {
+    let is_agent = |key: Option<Key>| key == Some(Key::UserAgent);
+    let likeliest =
+        loose_lines(content).min_by_key(|line| !is_agent(line.record.map(|record| record.key)));
+    let line = likeliest.expect("a strict reading is made only of a file with a loose line");
+    EditError(format!(
+        "no edit would be right for every parser, since only some read line {} ('{}'). Correct \
+         the lines that 'robotsfile lint' calls misspelled, and try again",
+        line.number,
+        excerpt(line.text.of(content)),
+    ))
 }
 
 /// The URLs that an edit is about, written as a rule's value.
@@ -48,7 +93,7 @@ impl Pattern {
                 "no URL has a space, a control character or a # in it unless percent-encoded",
             );
         }
-        if written.len() > 2_000 {
+        if written.len() > MAX_PATTERN {
             return fault("it is longer than 2,000 bytes");
         }
         let compared = Dialect::BOTH.map(|dialect| {
@@ -71,10 +116,12 @@ impl Pattern {
     }
 }
 
-/// These crawlers are to get the verdict for every URL of the pattern, and nothing else changes.
+/// These crawlers are to get the verdict for every URL of the patterns, and nothing else changes.
 pub struct Promise<'a> {
-    pub pattern: &'a Pattern,
+    pub patterns: &'a [Pattern],
     pub allow: bool,
+    /// Whether the crawlers may also lose a signal that invites training.
+    pub drops_invitation: bool,
     pub crawlers: &'a [Agent],
     /// Whether a name exists only because Google truncates another, as `MJ12bot` to `MJ`.
     pub is_truncated_name: &'a dyn Fn(&Agent) -> bool,
@@ -114,17 +161,13 @@ impl Promise<'_> {
                 )));
             }
         }
-        if let Some(change) = record_changes(old, new, &agents, &search).first() {
-            let key = change.key.name();
-            let whom = change.agents.join(", ");
-            return Err(EditError(format!("no edit can be proven: {key} would change for {whom}")));
-        }
-        if !search.is_complete() {
-            let reason =
-                "no edit can be proven within the work limit: the file has too many wildcards";
-            return Err(EditError(reason.into()));
-        }
-        Ok(())
+        let (bystanders, meant) = agents.split_at(bystander_count);
+        let mut changes = record_changes(old, new, bystanders, &search);
+        let may_stay_unsaid = self.drops_invitation
+            && meant.iter().all(|agent| other_signals(old, agent) == other_signals(new, agent));
+        let of_meant = record_changes(old, new, meant, &search).into_iter();
+        changes.extend(of_meant.filter(|change| !(may_stay_unsaid && is_signal(change.key))));
+        ensure_proven(&changes, &search)
     }
 
     /// A path whose new verdict breaks the promise. `is_meant` says whether the rules are those of
@@ -136,17 +179,48 @@ impl Promise<'_> {
         is_meant: bool,
         search: &Search,
     ) -> Option<Vec<u8>> {
-        let pattern = self.pattern.compared(before.file.dialect());
-        if is_meant && let Some(path) = counterexample(after, pattern, self.allow, search) {
+        let patterns = || self.patterns.iter().map(|one| one.compared(before.file.dialect()));
+        if is_meant && let Some(path) = counterexample_among(after, patterns(), self.allow, search)
+        {
             return Some(path);
         }
-        let is_to_stay = |path: &[u8]| !(is_meant && matches(pattern, path));
+        let is_to_stay = |path: &[u8]| !(is_meant && patterns().any(|one| matches(one, path)));
         flips_among(before, after, 1, &is_to_stay, search).pop()
     }
 }
 
+/// All that the crawler's content signals say, but for an invitation to train.
+fn other_signals(file: &RobotsFile, agent: &Agent) -> HashSet<Vec<u8>> {
+    let selection = file.select(agent);
+    let said_by =
+        |key| selection.values(key).filter_map(move |value| without_invitation(key, value));
+    said_by(Key::ContentSignal).chain(said_by(Key::ContentUsage)).collect()
+}
+
+/// The last step of a proof: no record changes, and nothing was left undecided.
+pub fn ensure_proven(changes: &[RecordChange], search: &Search) -> Result<(), EditError> {
+    if let Some(change) = changes.first() {
+        let key = change.key.name();
+        let whom =
+            if change.agents.is_empty() { "the site".into() } else { change.agents.join(", ") };
+        return Err(EditError(format!("no edit can be proven: {key} would change for {whom}")));
+    }
+    if !search.is_complete() {
+        let reason = "no edit can be proven within the work limit: the file has too many wildcards";
+        return Err(EditError(reason.into()));
+    }
+    Ok(())
+}
+
 pub fn lower_name(agent: &Agent) -> Vec<u8> {
     agent.name.to_ascii_lowercase()
+}
+
+/// Whether the name is a known crawler's, or is written in full in the file. Any other exists only
+/// because Google truncates a name, as `MJ12bot` to `MJ`.
+pub fn is_real_name(file: &RobotsFile, agent: &Agent) -> bool {
+    let is_written = |line| file.agent_value(line).whole().eq_ignore_ascii_case(&agent.name);
+    find(&agent.name).is_some() || file.agent_lines().iter().any(is_written)
 }
 
 /// Whether a record that crawlers read in the old content is past the size limit in the new one.
@@ -168,5 +242,9 @@ pub fn reads_the_same(old: &[u8], new: &[u8], dialect: Dialect) -> bool {
     let [old, new] = [old, new].map(|content| {
         RobotsFile::parse(&content[..counted_length(content, dialect.size_limit())], dialect)
     });
-    Diff::new(&old, &new, distinct_agents(&[&old, &new])).is_empty()
+    are_alike(&old, &new)
+}
+
+pub fn are_alike(old: &RobotsFile, new: &RobotsFile) -> bool {
+    Diff::new(old, new, distinct_agents(&[old, new])).is_empty()
 }

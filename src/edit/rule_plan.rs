@@ -1,24 +1,57 @@
 //! Which rules to add to others, so that every URL of a pattern gets one verdict.
 
 use super::proof::Pattern;
+use super::reading::Reading;
 use crate::analysis::{Search, counterexample, is_within};
 use crate::matcher::pattern::head;
-use crate::robots::RobotsFile;
 use crate::target::Dialect;
 
 /// After so many narrower rules, one that outranks them all is easier to read.
 const MAX_NARROWER_RULES: usize = 6;
 
-/// Every URL of the pattern is to be allowed, or every one blocked.
+/// Every URL of the patterns is to be allowed, or every one blocked.
 pub struct Goal<'a> {
-    pub pattern: &'a Pattern,
+    pub patterns: &'a [Pattern],
     pub allow: bool,
+    /// Whether a new group is to go without any signal that invites training.
+    pub drops_invitation: bool,
     pub search: Search,
 }
 
 impl Goal<'_> {
-    /// The rule for the pattern just as it was written.
-    pub fn plain_line(&self) -> Vec<u8> {
+    fn plans(&self) -> impl Iterator<Item = Plan<'_>> {
+        self.patterns.iter().map(|pattern| Plan {
+            pattern,
+            allow: self.allow,
+            search: &self.search,
+        })
+    }
+
+    /// A rule for each pattern, just as it was written.
+    pub fn plain_lines(&self) -> Vec<Vec<u8>> {
+        self.plans().map(|plan| plan.plain_line()).collect()
+    }
+
+    /// Whether some pattern has every URL of a rule with this value.
+    pub fn covers(&self, value: &[u8]) -> bool {
+        self.plans().any(|plan| plan.covers(value))
+    }
+
+    /// The rules to add to the kept ones to reach the goal. None goes beyond the patterns.
+    pub fn additions(&self, kept: &[&[u8]]) -> Vec<Vec<u8>> {
+        self.plans().flat_map(|plan| plan.additions(kept)).collect()
+    }
+}
+
+/// The part of a goal that is about one pattern.
+struct Plan<'a> {
+    pattern: &'a Pattern,
+    allow: bool,
+    search: &'a Search,
+}
+
+impl Plan<'_> {
+    fn plain_line(&self) -> Vec<u8> {
         self.line(&self.pattern.written)
     }
 
@@ -27,8 +60,7 @@ impl Goal<'_> {
         [key, value].concat()
     }
 
-    /// Whether the pattern has every URL of a rule with this value.
-    pub fn covers(&self, value: &[u8]) -> bool {
+    fn covers(&self, value: &[u8]) -> bool {
         let ours = head(&self.pattern.written);
         let theirs = head(value);
         // Comparing the literal heads settles most rules with no search, unless one has escapes.
@@ -40,12 +72,11 @@ impl Goal<'_> {
             && Dialect::BOTH.into_iter().all(|dialect| {
                 let mut rule = Vec::new();
                 dialect.escape_rule(value, &mut rule);
-                is_within(&rule, self.pattern.compared(dialect), dialect, &self.search)
+                is_within(&rule, self.pattern.compared(dialect), dialect, self.search)
             })
     }
 
-    /// The rules to add to the kept ones to reach the goal. None of them goes beyond the pattern.
-    pub fn additions(&self, kept: &[&[u8]]) -> Vec<Vec<u8>> {
+    fn additions(&self, kept: &[&[u8]]) -> Vec<Vec<u8>> {
         let mut added = Vec::new();
         while let Some(obstacle) = self.obstacle(kept, &added) {
             let next =
@@ -99,11 +130,11 @@ impl Goal<'_> {
         lines.extend(kept);
         lines.extend(added.iter().map(Vec::as_slice));
         let content = lines.join(&b'\n');
-        Dialect::BOTH.into_iter().find_map(|dialect| {
-            let file = RobotsFile::parse(&content, dialect);
+        Reading::all_for(&content).iter().find_map(|reading| {
+            let file = reading.parse(&content);
             let set = file.rule_sets().next()?;
-            let path =
-                counterexample(&set, self.pattern.compared(dialect), self.allow, &self.search)?;
+            let pattern = self.pattern.compared(file.dialect());
+            let path = counterexample(&set, pattern, self.allow, self.search)?;
             Some(set.decide(&path).rule.map_or(Vec::new(), |id| file.rules().pattern(id).to_vec()))
         })
     }

@@ -2,17 +2,6 @@
 
 use crate::crawlers::{Agent, Crawler, SEARCH_CRAWLERS};
 
-/// These fetch for a user of one of Google's products, but not to answer a question.
-const GOOGLE_TOOLS: [&str; 7] = [
-    "FeedFetcher-Google",
-    "Google-CWS",
-    "Google-Pinpoint",
-    "Google-Read-Aloud",
-    "Google-Site-Verification",
-    "GoogleMessages",
-    "GoogleProducer",
-];
-
 /// The most valuable come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Audience {
@@ -52,7 +41,7 @@ impl Audience {
             (_, "link-preview") => Audience::LinkPreviews,
             (_, "search" | "group-name") => Audience::OtherSearch,
             (_, "ai-search") => Audience::AiAnswers,
-            (name, "user-fetch") if GOOGLE_TOOLS.contains(&name) => Audience::Others,
+            _ if crawler.is_search_helper() => Audience::Others,
             (_, "user-fetch") if crawler.is_in("user-fetch") => Audience::AiAnswers,
             (_, "seo") => Audience::SeoTools,
             _ => Audience::Others,

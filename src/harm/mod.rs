@@ -27,7 +27,7 @@ pub use images::{BlockedImages, blocked_images, is_image};
 pub use judge::{Judgement, of_edit, of_file, of_url, search_block};
 pub use listed_pages::{ListedPages, LostPage};
 pub use page_files::{
-    BlockedPageFiles, PageFileGuesser, is_for_page_files, is_page_file, trim_end,
+    BlockedPageFiles, PageFileGuesser, is_asset_folder, is_for_page_files, is_page_file, trim_end,
 };
 pub use rank::{Extent, Harm, Severity, rank};
 pub use routine::{is_blocked_on_purpose, is_routine, is_sign_in};

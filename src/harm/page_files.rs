@@ -140,7 +140,7 @@ fn is_among(name: &[u8], names: &[&str]) -> bool {
     names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
-fn is_asset_folder(name: &[u8]) -> bool {
+pub fn is_asset_folder(name: &[u8]) -> bool {
     is_among(name, &ASSET_FOLDERS)
 }
 

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::finding::{Note, insertion_at, listed, note};
+use super::advice::{group_blocks_all, how_to_remove};
+use super::finding::{Note, insertion_at, note};
 use super::report::Report;
 use super::{Check, Severity};
 use crate::analysis::{Search, Treatment};
@@ -12,7 +13,7 @@ use crate::crawlers::{
     Agent, Crawler, Via, brand, control_without_crawler, find, letters, major_crawlers,
 };
 use crate::robots::{AgentLine, RobotsFile};
-use crate::syntax::{AgentValue, Line, Span, excerpt, is_space, slips, trim};
+use crate::syntax::{AgentValue, Line, Span, excerpt, is_space, listed, slips, trim};
 
 pub const CHECKS: &[&Check] =
     &[&EMPTY, &NAME_CUT, &MISSPELLED, &NO_SUCH_CRAWLER, &RETIRED, &IGNORES_ROBOTS];
@@ -80,6 +81,9 @@ const LOOKALIKES: [&str; 6] =
 /// A file with more `User-agent` lines than this has most likely copied a list.
 const LONG_LIST: usize = 20;
 
+const NAME_THEM: &str =
+    "Name the crawlers that are meant: '*' here would take the whole site out of search.";
+
 /// People write these to mean `*`.
 const WORDS_FOR_ALL: [&str; 3] = ["all", "any", "everyone"];
 
@@ -88,9 +92,13 @@ pub fn check(report: &mut Report, line: &Line, span: Span) {
     if value.0 == b"*" {
         return;
     }
+    let file = report.file;
     if value.0.is_empty() {
         report.add(&EMPTY, line, line.text, || {
-            let help = "Write 'User-agent: *' for all crawlers, or give a name.";
+            let help = match group_blocks_all(file, line) {
+                true => NAME_THEM,
+                false => "Write 'User-agent: *' for all crawlers, or give a name.",
+            };
             note("this line names no crawler", help)
         });
     } else if WORDS_FOR_ALL.iter().any(|word| value.0.eq_ignore_ascii_case(word.as_bytes())) {
@@ -173,7 +181,13 @@ pub fn check_names(report: &mut Report) {
             report.add_as(check, Severity::Info, at, || {
                 let covered =
                     meant.iter().find(|name| has_own_group(file, name)).unwrap_or(&meant[0]);
-                note(message, format!("The file already covers {covered}, so this line can go."))
+                note(
+                    message,
+                    format!(
+                        "The file already covers {covered}, so you can {}.",
+                        how_to_remove(file, &line)
+                    ),
+                )
             });
         }
     }
@@ -321,7 +335,7 @@ fn name_cut_note(value: AgentValue, span: Span, meant: &[&[u8]], newline: &[u8])
     let message = format!("Google reads '{}' as {reading}", excerpt(value.0));
     let help = match meant {
         [name] => format!("Write '{}'.", excerpt(name)),
-        _ => "Write one crawler's bare name, or '*', on each User-agent line.".into(),
+        _ => "Write one crawler's bare name on each User-agent line.".into(),
     };
     if meant.is_empty() {
         return note(message, help);

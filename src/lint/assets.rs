@@ -1,15 +1,17 @@
 //! Rules that keep Googlebot from the stylesheets and scripts that pages need.
 
-use super::finding::{listed, note};
+use super::finding::note;
 use super::report::{Report, by_blocking_rule, cite};
 use super::{Check, Severity};
+use crate::analysis::{Search, is_within};
 use crate::harm::{
     Audience, BlockedPageFiles, Extent, PageFileGuesser, is_blocked_on_purpose, is_for_page_files,
     is_page_file, trim_end,
 };
 use crate::matcher::{RuleId, pattern};
 use crate::robots::RuleSet;
-use crate::syntax::excerpt;
+use crate::syntax::{excerpt, listed};
+use crate::target::Dialect;
 
 pub const CHECKS: &[&Check] = &[&ASSETS_BLOCKED];
 
@@ -87,13 +89,41 @@ fn advice(set: &RuleSet, blocker: RuleId, paths: &[impl AsRef<[u8]>]) -> String 
     }
 }
 
-/// A pattern for the URLs that both rules match, long enough to outrank the `Disallow`.
+/// A pattern for the URLs that both rules match, long enough to outrank the `Disallow`. Where no
+/// such pattern is found, it is the `Allow` itself with more stars, which match nothing more.
 pub fn lengthened(allow: &[u8], disallow: &[u8]) -> Vec<u8> {
-    if disallow.contains(&b'?') && disallow.contains(&b'*') {
-        [trim_end(allow, b"*$"), from_first_wildcard(disallow)].concat()
+    let in_blocked_part = [trim_end(disallow, b"*$"), from_first_wildcard(allow)].concat();
+    let with_query = [trim_end(allow, b"*$"), from_first_wildcard(disallow)].concat();
+    let joined = if disallow.contains(&b'?') && disallow.contains(&b'*') {
+        with_query
     } else {
-        [trim_end(disallow, b"*$"), from_first_wildcard(allow)].concat()
+        in_blocked_part
+    };
+    if opens_just_the_overlap(&joined, allow, disallow) {
+        return joined;
     }
+    let star = allow.iter().position(|&byte| byte == b'*').unwrap_or(trim_end(allow, b"$").len());
+    let stars = vec![b'*'; disallow.len().saturating_sub(allow.len())];
+    [&allow[..star], &stars, &allow[star..]].concat()
+}
+
+/// Whether the pattern wins over the `Disallow`, and opens nothing that the `Allow` does not name.
+/// One that has an ending or a `?` twice would match no real URL.
+fn opens_just_the_overlap(pattern: &[u8], allow: &[u8], disallow: &[u8]) -> bool {
+    let search = Search::limited();
+    let in_both = |path: &[u8]| pattern::matches(allow, path) && pattern::matches(disallow, path);
+    let shares_an_end =
+        trim_end(allow, b"*$").ends_with(from_last_wildcard(trim_end(disallow, b"*$")));
+    let repeats_query = allow.contains(&b'?') && disallow.contains(&b'?');
+    pattern.len() >= disallow.len()
+        && !shares_an_end
+        && !repeats_query
+        && search.find(Dialect::Google, &[pattern], &in_both).is_some()
+        && is_within(pattern, &[trim_end(allow, b"$"), b"*"].concat(), Dialect::Google, &search)
+}
+
+fn from_last_wildcard(pattern: &[u8]) -> &[u8] {
+    pattern.rsplit(|&byte| byte == b'*').next().unwrap_or_default()
 }
 
 /// A pattern with no wildcard is returned whole.

@@ -2,12 +2,12 @@
 
 use memchr::memmem;
 
-use super::finding::{listed, note};
+use super::finding::note;
 use super::report::{Report, describe_paths};
 use super::{Check, Severity};
 use crate::harm::{Audience, Extent, is_routine, trim_end};
 use crate::matcher::RuleId;
-use crate::syntax::excerpt;
+use crate::syntax::{excerpt, listed};
 
 pub const CHECKS: &[&Check] = &[&CUTS_WORDS];
 

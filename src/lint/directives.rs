@@ -2,9 +2,11 @@
 
 use super::finding::{Note, note};
 use super::report::Report;
-use super::{Check, Severity};
+use super::{Check, Severity, ai_directives};
 use crate::robots::values::is_absolute_url;
-use crate::syntax::{Key, Line, Record, Span, excerpt, is_space, slips, starts_with_ignore_case};
+use crate::syntax::{
+    Key, Line, Record, Span, Spelling, excerpt, is_space, slips, starts_with_ignore_case,
+};
 
 pub const CHECKS: &[&Check] = &[&MISSPELLED, &MISSING_COLON, &UNKNOWN, &UNPARSED, &UNSUPPORTED];
 
@@ -12,7 +14,9 @@ const MISSPELLED: Check = Check {
     code: "misspelled-directive",
     severity: Severity::Warning,
     explanation: "Google tolerates a few misspellings, such as `Dissallow`, but other crawlers may \
-        not. Any other, such as `Alow`, is ignored by all, which is an error.",
+        not. It also reads a longer word, such as `Disallowed`, as the key that it starts with. Such a \
+        word may be a directive of its own, so its fix is not safe. Any other misspelling, such as \
+        `Alow`, is ignored by all, which is an error.",
     example: "User-agent: *\nDissallow: /cart/\n",
     mended: "User-agent: *\nDisallow: /cart/\n",
 };
@@ -56,15 +60,19 @@ const UNSUPPORTED: Check = Check {
 /// Returns whether the line is read as the record that it was meant to be.
 pub fn check(report: &mut Report, line: &Line) -> bool {
     let content = report.content;
+    if let Some(record) = line.record
+        && record.spelling(content) == Spelling::AiTraining
+    {
+        ai_directives::report(report, line, record);
+        return false;
+    }
     if let Some(record) = line.record.filter(|record| record.has_colon) {
         let written = record.key_span.of(content);
         if record.key == Key::Indexing {
             report.add(&UNSUPPORTED, line, record.key_span, || unsupported(written));
             return false;
         }
-        let is_exact =
-            !record.key.is_standard() || written.eq_ignore_ascii_case(record.key.name().as_bytes());
-        if record.key != Key::Unknown && is_exact {
+        if record.key != Key::Unknown && record.spelling(content) == Spelling::Exact {
             return true;
         }
     }
@@ -83,13 +91,14 @@ pub fn check(report: &mut Report, line: &Line) -> bool {
 
 fn report_tolerated_spelling(report: &mut Report, line: &Line, record: Record) {
     let written = record.key_span.of(report.content);
+    let is_known_slip = record.spelling(report.content) == Spelling::KnownSlip;
     report.add(&MISSPELLED, line, record.key_span, || {
         let name = record.key.name();
         let message = format!(
             "Google tolerates '{}' for '{name}', but other crawlers may ignore the line",
             excerpt(written)
         );
-        respelled(message, name, record).safe_if(true)
+        respelled(message, name, record).safe_if(is_known_slip)
     });
 }
 

@@ -2,7 +2,7 @@
 
 use crate::edit::Edit;
 use crate::harm::{Audience, Extent, Harm, Severity, rank};
-use crate::syntax::Span;
+use crate::syntax::{Span, listed};
 
 #[derive(Debug)]
 pub struct Check {
@@ -55,16 +55,6 @@ pub struct Note {
 
 pub fn note(message: impl Into<String>, help: impl Into<String>) -> Note {
     Note { message: message.into(), help: help.into(), fix: None, harm: None }
-}
-
-/// Joins names as a sentence does: "a, b and c".
-pub fn listed(names: &[impl std::borrow::Borrow<str>]) -> String {
-    match names {
-        [others @ .., last] if !others.is_empty() => {
-            format!("{} and {}", others.join(", "), last.borrow())
-        }
-        _ => names.concat(),
-    }
 }
 
 /// The empty span at an offset. A fix that replaces it inserts text there.

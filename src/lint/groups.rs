@@ -1,11 +1,9 @@
 //! Crawlers that have several groups, and what the other checks of groups share.
 
 use std::cell::LazyCell;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-use memchr::memmem;
 use smallvec::SmallVec;
 
 use super::finding::note;
@@ -13,7 +11,7 @@ use super::report::Report;
 use super::{Check, Severity};
 use crate::crawlers::{Agent, find};
 use crate::robots::{AgentLine, Group, RobotsFile};
-use crate::syntax::{Lines, excerpt};
+use crate::syntax::{excerpt, managed_lines};
 
 pub const CHECKS: &[&Check] = &[&REPEATED];
 
@@ -77,16 +75,6 @@ fn adds_rules(report: &Report, first: &Group, later: &Group) -> bool {
     let rule = |id| (rules[id].allow, rules.pattern(id));
     let known: HashSet<_> = first.rules.clone().map(rule).collect();
     later.rules.clone().any(|id| !known.contains(&rule(id)))
-}
-
-/// The lines that Cloudflare puts above a site's own file, and that its owner cannot edit.
-pub fn managed_lines(content: &[u8]) -> Range<u32> {
-    let line_of = |mark: &str| {
-        let offset = memmem::find(content, mark.as_bytes())?;
-        Lines::new(content).find(|line| line.whole.end > offset).map(|line| line.number)
-    };
-    let Some(start) = line_of("# BEGIN Cloudflare Managed") else { return 0..0 };
-    start..line_of("# END Cloudflare Managed").unwrap_or(start)
 }
 
 pub fn name_of(file: &RobotsFile, line: &AgentLine) -> SmallVec<[u8; 32]> {

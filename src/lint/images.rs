@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::advice::unblock_command;
 use super::finding::note;
 use super::report::{Report, by_blocking_rule, describe_paths};
 use super::{Check, Severity};
@@ -38,8 +39,14 @@ pub fn check(report: &mut Report, paths: &[Vec<u8>], search: &Search) {
         return report.add(&IMAGES_BLOCKED, &line, line.text, || {
             let message =
                 "this rule shuts out Googlebot-Image, which keeps the site out of Google Images";
-            note(message, "If the images are to be found, take that name out of this group.")
-                .costing(Audience::ImageSearch, extent)
+            note(
+                message,
+                format!(
+                    "If the images are to be found, run {}.",
+                    unblock_command(&["Googlebot-Image"])
+                ),
+            )
+            .costing(Audience::ImageSearch, extent)
         });
     }
     let images = paths.iter().filter(|path| is_image(path) && !is_blocked_on_purpose(path));

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::cut_words::cut_in;
-use super::finding::{listed, note};
+use super::finding::note;
 use super::patterns::has_literal_text;
 use super::report::{Report, blocking_rule, describe_paths};
 use super::{Check, Severity};
 use crate::matcher::{RuleId, pattern};
 use crate::robots::RuleSet;
-use crate::syntax::excerpt;
+use crate::syntax::{excerpt, listed};
 
 pub const CHECKS: &[&Check] = &[&MISSES_LANGUAGES];
 

@@ -1,6 +1,8 @@
 //! Groups that shut out the fetchers which draw a preview of a shared link.
 
-use super::finding::{listed, note};
+use super::advice::unblock_command;
+use super::finding::note;
+use super::groups::UNNAMED;
 use super::merged_groups::{MERGED, divider_above};
 use super::report::Report;
 use super::{Check, Severity};
@@ -8,6 +10,7 @@ use crate::analysis::Search;
 use crate::crawlers::{Agent, Crawler, find};
 use crate::harm::{Audience, Extent, shut_out};
 use crate::robots::AgentLine;
+use crate::syntax::listed;
 
 pub const CHECKS: &[&Check] = &[&PREVIEWS_BLOCKED];
 
@@ -43,13 +46,20 @@ pub fn check(report: &mut Report, search: &Search) {
     blocked.sort_by_key(|fetcher| fetcher.line.line);
     for fetchers in blocked.chunk_by(|one, other| one.line.group == other.line.group) {
         let line = report.line(fetchers[0].line.line);
+        let is_global_shut_out = shut_out(&report.file.select(&UNNAMED).set, search).is_some();
         report.add(&PREVIEWS_BLOCKED, &line, line.text, || {
             let names: Vec<_> = fetchers.iter().map(|fetcher| fetcher.crawler.name).collect();
+            // Under a `*` that is shut out too, it takes a group of their own to let them in.
+            let command = if is_global_shut_out {
+                format!("'robotsfile allow FILE -a {}'", names.join(","))
+            } else {
+                unblock_command(&names)
+            };
             let names = listed(&names);
             let message = format!(
                 "this group shuts out {names}, so links that people share may get no preview"
             );
-            let mut help = format!("If previews are wanted, take {names} out of this group.");
+            let mut help = format!("If previews are wanted, run {command}.");
             if fetchers.iter().any(|fetcher| fetcher.crawler.operator == "Meta") {
                 help += " Meta's crawler for AI training is meta-externalagent.";
             }

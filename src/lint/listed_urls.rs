@@ -1,5 +1,7 @@
 //! What the site's own URLs show about its rules.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 
 use super::finding::note;
@@ -8,10 +10,12 @@ use super::report::{Report, by_blocking_rule, describe_paths};
 use super::{Check, Severity, cut_words};
 use crate::analysis::Search;
 use crate::crawlers::Agent;
+use crate::edit::narrowing;
 use crate::harm::{
     Audience, Cause, Extent, is_blocked_on_purpose, is_image, is_page_file, kind_of_url, of_file,
     shut_out,
 };
+use crate::matcher::RuleId;
 use crate::robots::RuleSet;
 
 pub const CHECKS: &[&Check] = &[&BLOCKS_URLS];
@@ -24,16 +28,28 @@ const BLOCKS_URLS: Check = Check {
         not count under a rule that is meant for them. If the list has clicks or other weights, a rule \
         that costs 1% of them or more is an error, and one that costs less a warning. So is a \
         rule that keeps bingbot from URLs that Googlebot may fetch. Without weights, a rule that \
-        blocks where a listed URL redirects is an error.",
+        blocks where a listed URL redirects is an error. Where a few rules can tell the listed pages \
+        from the carts, searches and sorted lists, the help gives them.",
     example: "# (given the URL /shoes?page=2)\nUser-agent: *\nDisallow: /*?\n",
     mended: "# (given the URL /shoes?page=2)\nUser-agent: *\nDisallow: /*?\nAllow: /*?page=\n",
 };
 
 const NARROW_IT: &str = "If that is not meant, narrow the rule or add a longer Allow.";
 
+/// `blocked` are the given paths that the rule decides.
+fn how_to_narrow(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> String {
+    narrowing(set, rule, blocked).map_or(NARROW_IT.to_owned(), |narrowing| {
+        format!("If that is not meant, {}.", narrowing.advice("this rule"))
+    })
+}
+
 /// Reports each rule that costs some of the list's weight or, in a list with no weights, that blocks
 /// where a page redirects. Returns their lines.
-fn check_losses(report: &mut Report) -> Vec<u32> {
+fn check_losses(
+    report: &mut Report,
+    set: &RuleSet,
+    by_rule: &BTreeMap<RuleId, Vec<&[u8]>>,
+) -> Vec<u32> {
     let Some(pages) = report.options.pages else { return Vec::new() };
     let judgement = of_file(report.file, Some(vec![Agent::named("Googlebot")]), pages);
     let redirected = judgement.lost.iter().filter(|(page, _)| page.redirect.is_some());
@@ -60,7 +76,14 @@ fn check_losses(report: &mut Report) -> Vec<u32> {
                 let count = cause.pages;
                 let message =
                     format!("this rule keeps Googlebot from {count} of the given URLs, {cost}");
-                note(message, NARROW_IT).costing(Audience::WebSearch, Extent::ListedPages)
+                let rule = by_rule.iter().find(|&(&id, _)| set.rules()[id].line == cause.line);
+                let help = match rule {
+                    Some((&id, blocked)) if !redirect_lines.contains(&cause.line) => {
+                        how_to_narrow(set, id, blocked)
+                    }
+                    _ => NARROW_IT.to_owned(),
+                };
+                note(message, help).costing(Audience::WebSearch, Extent::ListedPages)
             });
         }
     }
@@ -70,7 +93,8 @@ fn check_losses(report: &mut Report) -> Vec<u32> {
 /// `set` is Googlebot's. Assets, images and the home page have checks of their own.
 pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
     let rules = set.rules();
-    let told_lines = check_losses(report);
+    let by_rule = by_blocking_rule(set, paths.iter());
+    let told_lines = check_losses(report, set, &by_rule);
     check_bing(report, set, paths);
     let pages = paths.iter().filter(|&path| {
         path != b"/" && !is_page_file(path) && !is_image(path) && !is_blocked_on_purpose(path)
@@ -88,7 +112,8 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
         let line = rules.line(id);
         report.add_alone(&BLOCKS_URLS, severity, Some((&line, line.text)), || {
             let message = format!("this rule keeps Googlebot from {}", describe_paths(&blocked));
-            note(message, NARROW_IT).costing(Audience::WebSearch, Extent::ListedPages)
+            note(message, how_to_narrow(set, id, &by_rule[&id]))
+                .costing(Audience::WebSearch, Extent::ListedPages)
         });
     }
 }

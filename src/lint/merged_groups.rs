@@ -183,6 +183,7 @@ fn end_group_note(message: String, content: &[u8], dividers: &[Divider], newline
         replacement.extend([&content[span.end..end], newline, b"Disallow:"].concat());
         span.end = end;
     }
-    let help = "Add an empty 'Disallow:' after this line to end the group.";
+    let help = "Add an empty 'Disallow:' after this line to end the group. Then repeat there any \
+        rules from below that the crawlers above are still to obey.";
     note(message, help).fix("end the group", span, replacement)
 }

@@ -1,9 +1,11 @@
 //! The validator. Each topic's file holds its checks, with their explanations, examples and fixes.
 
+mod advice;
 mod finding;
 mod report;
 
 mod agents;
+mod ai_directives;
 mod assets;
 mod characters;
 mod cut_words;
@@ -60,6 +62,7 @@ pub fn checks() -> impl Iterator<Item = &'static Check> {
         groups::CHECKS,
         characters::CHECKS,
         directives::CHECKS,
+        ai_directives::CHECKS,
         agents::CHECKS,
         patterns::CHECKS,
         residue::CHECKS,

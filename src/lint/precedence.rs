@@ -85,7 +85,11 @@ fn report_outranked(report: &mut Report, id: RuleId, winner: RuleId) {
         let is_tie = rules[winner].allow && rules[winner].strength() == rules[id].strength() + 1;
         let why = if is_tie { "is as long, and Allow wins a tie" } else { "is longer" };
         let message = format!("this rule never decides a URL: {} {why}", cite(file, winner));
-        note(message, "If this rule is meant to apply, make it the longer one.")
+        let mut help = "If this rule is meant to apply, make it the longer one.".to_owned();
+        if !rules[id].allow && !has_literal_text(rules.pattern(id)) {
+            help += " That would block the whole site for this group's crawlers.";
+        }
+        note(message, help)
     });
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::finding::{listed, note};
+use super::finding::note;
 use super::groups::{BINGBOT, GOOGLEBOT, UNNAMED};
 use super::merged_groups::{MERGED, divider_above};
 use super::report::Report;
@@ -15,7 +15,7 @@ use crate::crawlers::{Agent, Via, find};
 use crate::harm::{Audience, Extent, SiteBlock, common_ending_rules, shut_out, site_blocks};
 use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet, Selection};
-use crate::syntax::excerpt;
+use crate::syntax::{excerpt, listed};
 
 pub const CHECKS: &[&Check] =
     &[&SITE_BLOCKED, &HOME_BLOCKED, &FOLDERS_BLOCKED, &ENDING_BLOCKED, &ADS_BLOCKED];
@@ -176,9 +176,9 @@ fn site_blocked_help(
 fn is_shared_with_others(file: &RobotsFile, rule: RuleId) -> bool {
     let groups = file.groups().iter().filter(|group| group.rules.contains(&rule));
     let mut values = groups.flat_map(|group| file.agents_of(group)).map(|at| file.agent_value(at));
-    values.any(|value| {
-        !value.is_global() && !find(value.whole()).is_some_and(|known| known.is_in("search"))
-    })
+    // Google reads `Googlebot News` as Googlebot, so that line is no other crawler's.
+    let is_search = |name| find(name).is_some_and(|known| known.is_in("search"));
+    values.any(|value| !value.is_global() && !is_search(value.whole()) && !is_search(value.token()))
 }
 
 fn is_fallback(selection: &Selection) -> bool {
@@ -208,7 +208,7 @@ fn check_wide_block(report: &mut Report, set: &RuleSet, block: &SiteBlock) {
             &HOME_BLOCKED,
             "this rule keeps Googlebot from the home page",
             match set.rules().pattern(rule) {
-                b"/$" => "Remove the rule: it matches nothing else.",
+                b"/$" => "Empty its value, as in 'Disallow:'. It matches nothing else.",
                 _ => "Add 'Allow: /$' to open the home page alone.",
             },
         ),

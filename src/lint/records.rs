@@ -1,5 +1,6 @@
 //! Delays and the other records that Google does not act on.
 
+use super::advice::how_to_remove;
 use super::finding::note;
 use super::report::Report;
 use super::{Check, Severity};
@@ -89,20 +90,21 @@ pub fn check(report: &mut Report, line: &Line, record: Record) {
         && let Some(delay) = values::crawl_delay(value)
     {
         check_delay(report, line, record, delay);
-    } else if let Some(help) = why_unread(record.key) {
+    } else if let Some(reason) = why_unread(record.key) {
         let key = excerpt(record.key_span.of(report.content));
+        let removal = how_to_remove(report.file, line);
         report.add(&NOT_FOR_GOOGLE, line, record.key_span, || {
-            note(format!("Google ignores '{key}'"), help)
+            note(format!("Google ignores '{key}'"), format!("{reason}, so you can {removal}."))
         });
     }
 }
 
-/// The advice for a record that no large crawler reads.
+/// Why a record can go, if no large crawler reads it.
 fn why_unread(key: Key) -> Option<&'static str> {
     match key {
-        Key::Host => Some("Yandex read it until 2018. Remove it, and redirect to the main host."),
-        Key::VisitTime => Some("Only some crawling libraries read it, so it can go."),
-        Key::Unused => Some("No large crawler is known to read it, so it can go."),
+        Key::Host => Some("Since 2018 Yandex too goes by redirects to the main host"),
+        Key::VisitTime => Some("Only some crawling libraries read it"),
+        Key::Unused => Some("No large crawler is known to read it"),
         _ => None,
     }
 }
@@ -140,9 +142,11 @@ fn check_delay(report: &mut Report, line: &Line, record: Record, delay: f64) {
         .collect();
     if may_wait.is_empty() {
         if let Some(crawler) = agents.into_iter().find_map(crawler_of) {
+            let removal = how_to_remove(report.file, line);
             report.add(&DELAY_IGNORED, line, record.key_span, || {
-                let help = "Remove the line. To slow it down for a while, answer 429 or 503 to \
-                    page requests.";
+                let help = format!(
+                    "You can {removal}. To slow it down for a while, answer 429 or 503 to page requests."
+                );
                 note(format!("{} ignores Crawl-delay", crawler.name), help)
             });
         }

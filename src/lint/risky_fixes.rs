@@ -1,6 +1,7 @@
 //! Takes back the fixes that would shut a search crawler out of the whole site.
 
-use super::finding::{Place, listed};
+use super::advice::how_to_remove;
+use super::finding::Place;
 use super::groups::{BINGBOT, GOOGLEBOT};
 use super::patterns::has_literal_text;
 use super::{Finding, Fix};
@@ -9,7 +10,7 @@ use crate::crawlers::Agent;
 use crate::edit::splice;
 use crate::harm::shut_out;
 use crate::robots::RobotsFile;
-use crate::syntax::{AgentValue, Key, Lines};
+use crate::syntax::{AgentValue, Key, Line, Lines, contains, listed};
 
 /// Each trial parses the file again. A fix that cannot be tried is not offered.
 const MAX_PARSED_BYTES: usize = 8 << 20;
@@ -29,10 +30,18 @@ pub fn withhold(file: &RobotsFile, findings: &mut [Finding]) {
         let fixed = file.edited(&splice(content, [&fix.edit]).unwrap_or_default());
         let shut_out = newly_shut_out(file, &fixed, &search);
         if !shut_out.is_empty() {
+            let line =
+                finding.place.map(|place| Line::at(content, place.whole_line.start, place.line));
+            // The fix for a list of names puts each on a line of its own.
+            let splits_names = contains(&fix.edit.replacement, "User-agent: ");
+            let remedy = match line {
+                _ if splits_names => "leave that name out",
+                Some(line) => how_to_remove(file, &line),
+                None => "remove the line",
+            };
+            let names = listed(&shut_out);
             finding.note.help += &format!(
-                " But that would shut {} out of the whole site: if that is not meant, remove the \
-                 line.",
-                listed(&shut_out)
+                " But that would shut {names} out of the whole site: if that is not meant, {remedy}."
             );
         } else if search.is_complete() {
             finding.note.fix = Some(fix);

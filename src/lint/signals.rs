@@ -2,15 +2,15 @@
 
 use foldhash::HashSet;
 
-use super::finding::{listed, note};
-use super::groups::{UNNAMED, managed_lines};
+use super::finding::note;
+use super::groups::UNNAMED;
 use super::report::Report;
 use super::{Check, Severity};
 use crate::crawlers::{Agent, find};
 use crate::harm::shut_out;
 use crate::robots::values::{self, Signal};
 use crate::robots::{Group, Selection};
-use crate::syntax::{Key, Line, Record, excerpt};
+use crate::syntax::{Key, Line, Record, excerpt, listed, managed_lines};
 
 pub const CHECKS: &[&Check] = &[&MISPLACED, &DROPPED];
 

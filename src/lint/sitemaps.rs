@@ -212,7 +212,7 @@ pub fn check_blocked(report: &mut Report) {
         report.add(&SITEMAP_BLOCKED, &line, record.value, || {
             note(
                 format!("{} blocks Googlebot from this sitemap", cite(file, rule)),
-                "Add a longer Allow rule for it.",
+                format!("Add a longer Allow for it, next to line {}.", file.rules()[rule].line),
             )
             .costing(Audience::WebSearch, Extent::OtherUrls)
         });

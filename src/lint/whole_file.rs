@@ -207,7 +207,15 @@ fn check_location(report: &mut Report) {
     if url != origin.robots_url() {
         report.add_as(&WRONG_LOCATION, Severity::Error, None, || {
             let message = format!("no crawler looks for rules at {}", excerpt(url.as_bytes()));
-            note(message, format!("Move them to {}.", origin.robots_url()))
+            let mut help = format!("Move them to {}", origin.robots_url());
+            let folder =
+                url[origin.as_str().len()..].strip_suffix("/robots.txt").unwrap_or_default();
+            if !folder.is_empty() {
+                let folder = excerpt(folder.as_bytes());
+                help +=
+                    &format!(", with '{folder}' before each path that is meant for that folder");
+            }
+            note(message, help + ".")
         });
     }
 }

@@ -9,7 +9,9 @@ use bytes::Bytes;
 use super::group_index::GroupIndex;
 use crate::http::{Answer, Availability};
 use crate::matcher::{RuleId, Rules};
-use crate::syntax::{AgentValue, Defect, Key, Line, Lines, PlainRule, Record, counted_length};
+use crate::syntax::{
+    AgentValue, Defect, Key, Line, Lines, PlainRule, Record, Spelling, counted_length,
+};
 use crate::target::{Dialect, Origin, Site, UrlError};
 
 /// A run of `User-agent` lines and the rules after it.
@@ -91,6 +93,10 @@ impl RobotsFile {
             let Some(record) = line.record else { continue };
             let agent_count = agents.len() as u32;
             match record.key {
+                // Google takes these for rules only because it matches keys by prefix.
+                Key::Allow | Key::Disallow
+                    if dialect == Dialect::Rfc9309
+                        && record.spelling(counted) == Spelling::AiTraining => {}
                 Key::Allow | Key::Disallow => {
                     // Only a rule, even an empty one, ends a run of agents.
                     in_agent_run = false;

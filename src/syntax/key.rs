@@ -39,6 +39,18 @@ const PREFIXES: [(&str, Key); 12] = [
     ("site-map", Key::Sitemap),
 ];
 
+/// How the key of a record is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Exact,
+    /// One of the misspellings that Google accepts.
+    KnownSlip,
+    /// `DisallowAITraining` or `AllowAITraining`, which only starts like a rule.
+    AiTraining,
+    /// Any other word that starts with a key, such as `Disallowed`.
+    Longer,
+}
+
 impl Key {
     pub const SPELLINGS: [(&str, Key); 17] = [
         ("User-agent", Key::UserAgent),
@@ -74,6 +86,20 @@ impl Key {
     /// The usual spelling. A key that has several, such as `Indexing`, gives the first.
     pub fn name(self) -> &'static str {
         Key::SPELLINGS.iter().find(|(_, key)| *key == self).map_or("", |(name, _)| name)
+    }
+
+    /// `written` is text that reads as this key.
+    pub fn spelling(self, written: &[u8]) -> Spelling {
+        let is = |word: &str| written.eq_ignore_ascii_case(word.as_bytes());
+        if !self.is_standard() || is(self.name()) {
+            Spelling::Exact
+        } else if is("DisallowAITraining") || is("AllowAITraining") {
+            Spelling::AiTraining
+        } else if PREFIXES.iter().any(|(word, _)| is(word)) {
+            Spelling::KnownSlip
+        } else {
+            Spelling::Longer
+        }
     }
 
     pub fn is_rule(self) -> bool {

@@ -3,6 +3,7 @@
 mod agent_line;
 mod defect;
 mod key;
+mod managed;
 mod scanner;
 mod secrets;
 mod source_code;
@@ -11,10 +12,11 @@ pub mod vector;
 
 pub use agent_line::AgentValue;
 pub use defect::{Defect, decode_utf16, is_mangled};
-pub use key::Key;
+pub use key::{Key, Spelling};
+pub use managed::managed_lines;
 pub use scanner::{LINE_LIMIT, Line, Lines, PlainRule, Record, Span, counted_length};
 pub use secrets::{credentials_length, without_credentials};
 pub use text::{
     contains, ends_with_ignore_case, escape_for_display, excerpt, first_word, is_invisible,
-    is_space, slips, starts_with_ignore_case, trim,
+    is_space, listed, slips, starts_with_ignore_case, trim,
 };

@@ -3,7 +3,7 @@
 use memchr::{memchr, memchr2, memrchr2};
 
 use super::vector::{Bytes, is, position};
-use super::{Key, is_space};
+use super::{Key, Spelling, is_space};
 
 /// Google's line buffer is eight times the 2,083-byte URL limit of old browsers, less a NUL.
 pub const LINE_LIMIT: usize = 16_663;
@@ -42,6 +42,17 @@ pub struct Record {
     pub key_span: Span,
     pub value: Span,
     pub has_colon: bool,
+}
+
+impl Record {
+    pub fn spelling(&self, content: &[u8]) -> Spelling {
+        self.key.spelling(self.key_span.of(content))
+    }
+
+    /// Whether only a lenient parser reads it, for a slip in its key or for want of a colon.
+    pub fn is_loose(&self, content: &[u8]) -> bool {
+        self.key != Key::Unknown && (!self.has_colon || self.spelling(content) != Spelling::Exact)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

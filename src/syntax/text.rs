@@ -97,6 +97,16 @@ pub fn excerpt(bytes: &[u8]) -> String {
     escape_for_display(&bytes[..end]) + "..."
 }
 
+/// Joins names as a sentence does: "a, b and c".
+pub fn listed(names: &[impl std::borrow::Borrow<str>]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => {
+            format!("{} and {}", others.join(", "), last.borrow())
+        }
+        _ => names.concat(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

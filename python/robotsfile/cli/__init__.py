@@ -23,6 +23,7 @@ _JOBS = {
     "Change a file": {
         "diff": "robots.txt draft.txt --urls pages.csv --weight Clicks",
         "block": "robots.txt -a ai-training --diff",
+        "unblock": "robots.txt -a GPTBot --diff",
         "allow": "robots.txt -a search --path /search/help --diff",
         "tidy": "robots.txt --diff",
         "verify": "robots.txt expectations.csv",

@@ -1,7 +1,10 @@
 """`robotsfile allow`."""
 
+from functools import partial
+
 import click
 
+from ..model.editing.verdict import VerdictEdit
 from . import editing, options
 from .sources import Sources
 
@@ -16,4 +19,7 @@ def allow(
     file: str, agents: tuple[str, ...], pattern: str | None, is_preview: bool, sources: Sources
 ) -> None:
     """Allow URLs for crawlers in FILE, and change nothing else."""
-    editing.edit_verdict(file, agents, pattern, is_preview, sources, allow=True)
+    make = partial(
+        VerdictEdit, crawlers=agents, pattern="/" if pattern is None else pattern, allow=True
+    )
+    editing.run_edit(file, is_preview, sources, make, may_create=True)

@@ -18,7 +18,8 @@ from ..tables.result import Format, Note, gap
 from . import annotations, options
 from .listing import Listing
 from .output import leave, warn, write
-from .rewrite import replace_file, write_patch
+from .patch import write_patch
+from .saving import edit_lock, save_edit
 from .sources import Sources, is_file, label
 
 if TYPE_CHECKING:
@@ -148,7 +149,8 @@ def _apply_fixes(
     if is_preview:
         write_patch(label(name), old.content, new.content)
     else:
-        replace_file(name, new.content)
+        with edit_lock(name):
+            save_edit(name, old.content, new.content)
         click.echo(f"Fixed {label(name)}.", err=True)
     sys.stdout.flush()
     effect.write(sys.stderr)

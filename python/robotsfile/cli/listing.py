@@ -12,6 +12,7 @@ from .sources import Sources, label
 if TYPE_CHECKING:
     from ..inputs.sheet import Batch, Sheet, WholeList
     from ..model.diff import Diff
+    from ..tables.table import Table
 
 
 def at_site(robots: RobotsFile, site: str | None) -> RobotsFile:
@@ -53,6 +54,25 @@ class Listing(NamedTuple):
         if self._needs_one_host(files):
             _refuse_several(Counter(_core.host_counts(whole.urls)), sheet.name)
         return whole
+
+    def read_beside(self, other: str | None, robots: RobotsFile) -> tuple["Table", "Table | None"]:
+        """Reads this list, and another of the same site that is laid out in its own way."""
+        from ..inputs.sheet import read_whole
+
+        with self.open() as sheet:
+            own = read_whole(sheet)
+        hosts = Counter(_core.host_counts(own.urls))
+        names = sheet.name
+        beside = None
+        if other is not None:
+            reading = {"encoding": self.reading["encoding"]}
+            with self._replace(name=other, reading=reading).open() as sheet:
+                beside = read_whole(sheet)
+            hosts.update(_core.host_counts(beside.urls))
+            names += f" with {sheet.name}"
+        if self._needs_one_host([robots]):
+            _refuse_several(hosts, names)
+        return own.table, beside.table if beside else None
 
     def compare(
         self,

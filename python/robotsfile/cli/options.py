@@ -122,13 +122,14 @@ def store(purpose: str, required: bool = True) -> Decorator:
     return single("--store", metavar="FILE", required=required, help=purpose)
 
 
-def with_list(flag: str, purpose: str) -> Decorator:
+def with_list(flag: str, purpose: str, has_weights: bool = True) -> Decorator:
     """Does what `with_sources` does, and adds the options of a list, passed on as `listing`."""
     added = [single(flag, "list_name", metavar="FILE", help=purpose)]
     reading = READING
     if flag == "--urls":
         added.append(SITE)
-        reading = READING | _WEIGHING
+        if has_weights:
+            reading = READING | _WEIGHING
     added += reading.values()
 
     def decorate(command: Command) -> Command:

@@ -4,9 +4,10 @@ import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 import click
 
@@ -42,8 +43,8 @@ def destination(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     exit_request = None
     with (
-        _whole_or_not_at_all(name, path) as target,
-        target.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+        _opened(name, path) as binary,
+        TextIOWrapper(binary, "utf-8", "surrogateescape", newline="") as file,
         redirect_stdout(file),
     ):
         try:
@@ -65,20 +66,29 @@ def _refuse_bad_output(name: str, path: Path) -> None:
 
 
 @contextmanager
-def _whole_or_not_at_all(name: str, path: Path) -> Iterator[Path]:
-    """Gives a file to write, which takes the place of `path` only if nothing is raised."""
-    if path.exists() and not path.is_file():
-        # A device or a pipe cannot be replaced, so it is written to directly.
-        yield path
+def _opened(name: str, path: Path) -> Iterator[BinaryIO]:
+    if _is_stream(path):
+        # It cannot be replaced, and to cut it short would undo a shell's `>>`.
+        with path.open("ab") as stream:
+            yield stream
         return
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        yield partial
-        partial.replace(path)
-        if sys.stderr.isatty():
-            click.echo(f"Wrote {escape_for_display(name)}.", err=True)
-    finally:
-        partial.unlink(missing_ok=True)
+    from .saving import replacing
+
+    with replacing(name) as file:
+        yield file
+    if sys.stderr.isatty():
+        click.echo(f"Wrote {escape_for_display(name)}.", err=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a device, a pipe, or a name such as /dev/stdout for a file that is open."""
+    if not path.exists():
+        return False
+    if not path.is_file() or str(path).startswith(("/dev/fd/", "/proc/")):
+        return True
+    with suppress(OSError):
+        return any(os.path.samestat(path.stat(), os.fstat(descriptor)) for descriptor in (1, 2))
+    return False
 
 
 def _format_of(path: Path, usual: str, other_formats: Iterable[str]) -> str:

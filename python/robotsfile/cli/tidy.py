@@ -2,7 +2,7 @@
 
 import click
 
-from ..model.editing import shrinkage
+from ..model.editing.tidying import Tidying
 from . import editing, options
 from .sources import Sources
 
@@ -14,9 +14,6 @@ from .sources import Sources
 def tidy(file: str, is_preview: bool, sources: Sources) -> None:
     """Merge like groups and drop needless rules in FILE.
 
-    It is proven first that nothing changes for any crawler.
+    It is proven first that nothing changes for any crawler, and it says why each line went.
     """
-    robots = editing.read_for_edit(file, is_preview, sources)
-    tidied = robots.tidy()
-    notices = [] if tidied is robots else [shrinkage(robots, tidied)]
-    editing.finish_edit(file, robots, tidied.content, is_preview, notices)
+    editing.run_edit(file, is_preview, sources, Tidying)

@@ -73,13 +73,16 @@ def crawlers() -> Catalogue:
     return Catalogue(_core.catalogue(), "Known crawlers")
 
 
-def crawler_names(choice: str | Iterable[str], files: Sequence[_core.RobotsFile] = ()) -> list[str]:
+def crawler_names(
+    choice: str | Iterable[str], files: Sequence[_core.RobotsFile] = (), for_edit: bool = False
+) -> list[str]:
     """The names, with each set replaced by its members.
 
-    A near miss of a known name raises, unless one of the files has it too.
+    A near miss of a known name raises, unless one of the files has it too. For an edit, a set has
+    every crawler of its purpose, and not only the main ones.
     """
     items = [choice] if isinstance(choice, str) else list(choice)
-    names = _core.named_crawlers(items, files)
+    names = _core.named_crawlers(items, files, for_edit)
     if not names:
         raise ValueError("crawlers must name at least one crawler")
     return names
@@ -88,7 +91,7 @@ def crawler_names(choice: str | Iterable[str], files: Sequence[_core.RobotsFile]
 def near_miss_notes(user_agent: str, files: Sequence[_core.RobotsFile]) -> list[Note]:
     """A method for one crawler judges any name as it is written, so a near miss gets a note."""
     try:
-        _core.named_crawlers([user_agent], files)
+        _core.named_crawlers([user_agent], files, False)
     except ValueError as error:
         return [Note(f"Warning: {error}.", "unknown-crawler", "warning")]
     return []
@@ -115,8 +118,12 @@ def _is_several(user_agent: str) -> bool:
 
 def means_everyone(choice: str | Iterable[str]) -> bool:
     """Whether `all` is among the names. For an edit or a proof, that goes beyond the catalogue."""
+    return has_set(choice, "all")
+
+
+def has_set(choice: str | Iterable[str], wanted: str) -> bool:
     items = [choice] if isinstance(choice, str) else choice
-    return any(name.strip().lower() == "all" for item in items for name in item.split(","))
+    return any(name.strip().lower() == wanted for item in items for name in item.split(","))
 
 
 def crawler_list(names: Sequence[str], most: int = 4) -> str:

@@ -1,6 +1,7 @@
 """One robots.txt."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
@@ -23,7 +24,6 @@ from .diagnostics import (
     summary,
     where_to_start,
 )
-from .editing import set_verdict
 from .extend import extends_core_class
 from .provenance import (
     describe,
@@ -218,25 +218,58 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         fixed = _core.fix(self, unsafe, known_codes(ignore))
         return self if fixed is None else self.with_content(fixed.content)
 
-    def block(self, crawlers: str | Iterable[str], pattern: Text = "/") -> "RobotsFile":
+    def block(
+        self,
+        crawlers: str | Iterable[str],
+        pattern: Text | None = None,
+        *,
+        urls: Iterable[object] | None = None,
+        keep: Iterable[object] | None = None,
+    ) -> "RobotsFile":
         """A new file in which every URL that the pattern matches is blocked for the crawlers.
 
         They are names and sets, and "all" is every crawler, named or not. Those that follow one of
-        them by fallback go with it. It is proven in both dialects that nothing else changes, and
-        if that cannot be, it raises `EditError`.
+        them by fallback go with it. It is proven that nothing else changes, and if that cannot be,
+        it raises `EditError`. The pattern is "/" by default.
+
+        In place of a pattern, give `urls`: it learns a few general rules that block those and
+        spare the ones in `keep`. A URL that is in both stays open, and a warning names it.
         """
-        return self.with_content(set_verdict(self, crawlers, pattern, allow=False).content)
+        if urls is None:
+            from .editing.verdict import VerdictEdit
+
+            if keep is not None:
+                raise ValueError("keep is for use with urls")
+            edit = VerdictEdit(self, crawlers, "/" if pattern is None else pattern, allow=False)
+            return self.with_content(edit.content)
+        from .editing.learning import Learning
+
+        if pattern is not None:
+            raise ValueError("give a pattern or urls, but not both")
+        learning = Learning(self, crawlers, urls, keep)
+        for shortfall in learning.shortfalls():
+            warnings.warn(shortfall, stacklevel=2)
+        return self.with_content(learning.content)
 
     def allow(self, crawlers: str | Iterable[str], pattern: Text = "/") -> "RobotsFile":
-        """As `block`, but every such URL is allowed."""
-        return self.with_content(set_verdict(self, crawlers, pattern, allow=True).content)
+        """As `block`, but every URL of the pattern is allowed."""
+        from .editing.verdict import VerdictEdit
+
+        return self.with_content(VerdictEdit(self, crawlers, pattern, allow=True).content)
+
+    def unblock(self, crawlers: str | Iterable[str]) -> "RobotsFile":
+        """A new file that treats the crawlers as if it had never named them, so that they follow
+        the `*` rules again. It is proven that nothing changes for any other crawler."""
+        from .editing.whom import Whom
+
+        return self.with_content(_core.unblock(self, Whom.of(crawlers, self).headers).content)
 
     def tidy(self) -> "RobotsFile":
         """A new file with like groups merged, and no repeated or redundant rules.
 
         Comments and names stay, and it is proven that nothing changes for any crawler.
         """
-        return self.with_content(_core.tidy(self))
+        return self.with_content(_core.tidy(self).content)
 
     def verify(self, expectations: Iterable[Sequence[Any]]) -> "Verification":
         """Holds the file to rows of a crawler or set, a URL, and "allowed" or "blocked".

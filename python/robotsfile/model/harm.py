@@ -43,6 +43,10 @@ class Harm:
         self.effects = [effect_from(one, pages) for one in self._found.effects]
 
     @property
+    def listed_urls(self) -> _core.Columns:
+        return self._pages.table.storage
+
+    @property
     def spares_search(self) -> bool:
         """Whether it is certain that no effect is on Google's or Bing's web search."""
         is_certain = self._found.complete and self._covers_all_crawlers

@@ -1,6 +1,7 @@
 """Holds a file to what is expected of it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 from math import inf
 from typing import Any, NamedTuple
 
@@ -80,11 +81,11 @@ class Verification(Result):
     def __init__(self, robots: _core.RobotsFile, rows: Iterable[tuple[int, Sequence[Any]]]) -> None:
         self.robots = robots
         self.outcomes: list[Outcome] = []
+        crawlers_of = cache(partial(_crawlers, robots))
         for number, row in rows:
             try:
                 expected = _read_row(robots, number, row)
-                for crawler in expected.crawlers:
-                    self.outcomes.append(_outcome(robots, expected, crawler))
+                self.outcomes += _outcomes(robots, expected, crawlers_of(expected.whom))
             except ValueError as error:
                 raise ValueError(f"row {number}: {error}") from None
         if not self.outcomes:
@@ -182,7 +183,7 @@ class _Expectation(NamedTuple):
     """One row, once read. `pattern` is None if the URL stands only for itself."""
 
     row: int
-    crawlers: list[str]
+    whom: tuple[str, ...]
     url: str
     pattern: str | None
     allow: bool
@@ -195,14 +196,39 @@ def _read_row(robots: _core.RobotsFile, number: int, row: Sequence[Any]) -> _Exp
     allow = expect if isinstance(expect, bool) else EXPECTED.get(str(expect).strip().lower())
     if allow is None or not isinstance(url, str) or not url.strip():
         raise ValueError(f"it must have a URL, and then 'allowed' or 'blocked', unlike {expect!r}")
-    crawlers = crawler_names(whom, [robots])
-    if means_everyone(whom):
-        crawlers = crawler_names([*crawlers, *_core.distinct_crawlers(robots)], [robots])
     url = url.strip()
     for odd in _core.odd_cells([url], False, ""):
         if odd.fault:
             raise ValueError(f"it must have one URL ({in_words(odd.fault)})")
-    return _Expectation(number, crawlers, url, _pattern(robots, url), allow)
+    names = (whom,) if isinstance(whom, str) else tuple(whom)
+    return _Expectation(number, names, url, _pattern(robots, url), allow)
+
+
+class _Crawler(NamedTuple):
+    """`judged_as` is the header of the first crawler of its row that obeys the same groups."""
+
+    name: str
+    judged_as: str
+
+
+def _crawlers(robots: _core.RobotsFile, whom: tuple[str, ...]) -> list[_Crawler]:
+    headers = crawler_names(whom, [robots])
+    if means_everyone(whom):
+        headers = crawler_names([*headers, *_core.distinct_crawlers(robots)], [robots])
+    firsts = _core.first_alike(robots, headers)
+    return [
+        _Crawler(_core.identify(header).name, headers[first])
+        for header, first in zip(headers, firsts, strict=True)
+    ]
+
+
+def _outcomes(
+    robots: _core.RobotsFile, expected: _Expectation, crawlers: list[_Crawler]
+) -> list[Outcome]:
+    """Each distinct choice of groups is judged once."""
+    headers = dict.fromkeys(crawler.judged_as for crawler in crawlers)
+    findings = {header: _outcome(robots, expected, header)[2:] for header in headers}
+    return [Outcome(expected.row, name, *findings[header]) for name, header in crawlers]
 
 
 def _outcome(robots: _core.RobotsFile, expected: _Expectation, crawler: str) -> Outcome:

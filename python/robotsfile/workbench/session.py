@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 
 from .. import _core
 from .._types import Dialect
-from ..model.editing import PROVEN, set_verdict, shrinkage
+from ..model.editing.tidying import Tidying
+from ..model.editing.verdict import VerdictEdit
+from ..model.editing.whom import PROVEN
 from ..model.file import RobotsFile, fetch_hosted
 from ..model.provenance import describe, name_of, why_absent
 from ..render.blocks import Notice
@@ -208,14 +210,13 @@ def _edited(robots: RobotsFile, request: object) -> Message:
 def _block_or_allow(robots: RobotsFile, verb: str, crawlers: str, path: str) -> _Edit:
     if not (crawlers.strip() and path):
         raise ValueError(f"name the crawlers to {verb}, and a path: / is the whole site")
-    done = set_verdict(robots, crawlers, path, verb == "allow")
-    return _Edit(done.content, f"Done. {PROVEN}", done.notices())
+    done = VerdictEdit(robots, crawlers, path, verb == "allow")
+    return _Edit(done.content, f"Done. {PROVEN}", list(done.blocks()))
 
 
 def _tidy(robots: RobotsFile) -> _Edit:
-    tidied = robots.tidy()
-    notices = [] if tidied is robots else [shrinkage(robots, tidied)]
-    return _Edit(tidied.content, f"Tidied. {PROVEN}", notices)
+    done = Tidying(robots)
+    return _Edit(done.content, f"Tidied. {PROVEN}", list(done.blocks()))
 
 
 def _fix_one(robots: RobotsFile, index: int) -> _Edit:

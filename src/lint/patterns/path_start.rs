@@ -82,20 +82,26 @@ fn url_behind_slash(rule: &[u8]) -> Option<&[u8]> {
     (host.contains('.') && !host.contains('*')).then_some(url)
 }
 
+const OWN_FILE: &str = "Write a path. Each host needs a robots.txt of its own, and \
+    'Disallow: /' here would block this whole site.";
+
 fn full_url_note(file: &RobotsFile, url: &[u8], span: Span) -> Note {
     let message =
         format!("'{}' is a URL, not a path, so the rule misses it", excerpt(&redact(url)));
     let Ok(site) = Site::parse(url) else {
-        return note(message, "Write a path. Each host needs a robots.txt of its own.");
+        return note(message, OWN_FILE);
     };
     let is_own = is_own_host(file, &site.origin);
     if is_own == Some(false) {
         let home = excerpt(site.origin.robots_url().as_bytes());
-        return note(message, format!("That is another host, so its rule belongs in {home}."));
+        return note(
+            message,
+            format!("That is another host, so its rule belongs in {home}. Here, empty its value."),
+        );
     }
     // A bare host must not turn into a rule for all of this site.
     if !(site.rest.starts_with(b"/") && has_literal_text(&site.rest)) {
-        return note(message, "Write a path. Each host needs a robots.txt of its own.");
+        return note(message, OWN_FILE);
     }
     let path = excerpt(&site.rest);
     let help = match is_own {

@@ -1,6 +1,8 @@
 //! Rules in which `#`, `$` or the syntax of regular expressions does not do what was meant.
 
 use super::RuleLine;
+use super::has_literal_text;
+use crate::lint::advice::COVERS_THE_SITE;
 use crate::lint::finding::note;
 use crate::lint::report::Report;
 use crate::lint::{Check, Severity};
@@ -41,7 +43,7 @@ pub fn report_fragment(report: &mut Report, rule: &RuleLine) -> bool {
     report.add(&FRAGMENT, rule.line, after, || {
         let message =
             format!("'#' starts a comment, so this rule is read as '{}'", excerpt(rule.value));
-        note(message, "Remove the rule, or write %23 for a '#' that is part of the path.")
+        note(message, "Empty its value, or write %23 for a '#' that is part of the path.")
     });
     true
 }
@@ -62,6 +64,11 @@ pub fn report_regex(report: &mut Report, rule: &RuleLine) -> bool {
             "'{syntax}' in '{}' is not a regular expression, and must be in the URL as written",
             excerpt(rule.value)
         );
+        // What stands before the expression is all that would keep a `*` in its place.
+        let start = rule.value.split(|byte| b"\\[(^.".contains(byte)).next().unwrap_or_default();
+        if !has_literal_text(start) && !rule.value.contains(&b'\\') && !rule.value.contains(&b'|') {
+            return note(message, COVERS_THE_SITE);
+        }
         note(message, "Use '*' for any text, and one rule for each alternative.")
     });
     true
@@ -96,6 +103,12 @@ pub fn report_dollar(report: &mut Report, rule: &RuleLine) -> bool {
             "this '$' is not last, so '{}' matches only URLs with a dollar sign",
             excerpt(rule.value)
         );
+        if !has_literal_text(&rule.value[..offset]) && rule.value[..offset].contains(&b'*') {
+            return note(
+                message,
+                "Write %24 for a dollar sign. To end the rule there would cover the whole site.",
+            );
+        }
         note(message, "End the rule at the '$', or write %24 if a dollar sign is meant.")
     });
     true

@@ -8,6 +8,7 @@ from ... import _core
 from ..._types import Text
 from ...client.client import Client
 from ...client.site_check import SiteCheck
+from ...model.catalogue import crawler_names
 from ...model.diff import Diff
 from ...model.file import RobotsFile, placed_at
 from ...model.page_list import page_list
@@ -138,7 +139,7 @@ class Reporter:
 
 
 def _access(home: str, robots: RobotsFile, crawler_set: str) -> Audit:
-    auditor = Auditor(_core.named_crawlers([crawler_set], []))
+    auditor = Auditor(crawler_names(crawler_set))
     auditor.add_files({home: robots})
     return auditor.result()
 

@@ -90,7 +90,7 @@ class Report(Result):
         if self.changes is not None and self.changes.old.availability != "unreachable":
             found += things_to_do.for_draft(self.changes)
         by_draft = self.changes.effects if self.changes is not None else []
-        found += things_to_do.for_traffic(self._harm, self._judge, by_draft)
+        found += things_to_do.for_traffic(self._harm, self.robots, self._judge, by_draft)
         if self.sitemap is not None:
             found += things_to_do.for_sitemap(self.sitemap, self.robots)
         found += things_to_do.for_pages(self.pages)

@@ -1,6 +1,6 @@
 """What a report asks a site's owner to do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ... import _core
@@ -132,7 +132,17 @@ def judged_in(verdicts: Table) -> int:
     return len(verdicts) - verdicts.storage.count("allowed", None)
 
 
-def for_traffic(harm: Harm, file: str, by_draft: list[Effect]) -> Iterator[Task]:
+def _narrowing(lines: Iterable[int | None], narrower: Mapping[int, str], rules: str) -> str:
+    """Gives the very lines to write for the first rules, if they are known for each of those."""
+    first = [line for line in dict.fromkeys(lines) if line][:2]
+    if first and all(line in narrower for line in first):
+        return "; and ".join(narrower[line] for line in first)
+    return f"narrow {rules}"
+
+
+def for_traffic(
+    harm: Harm, robots: RobotsFile, file: str, by_draft: list[Effect]
+) -> Iterator[Task]:
     """What search loses of the list or the site, unless that is the draft's doing, and so told."""
     told = [effect.rules for effect in by_draft]
     for effect in harm.effects:
@@ -141,11 +151,14 @@ def for_traffic(harm: Harm, file: str, by_draft: list[Effect]) -> Iterator[Task]
         problem = f"{file} {harm.clause(effect)}."
         rules = cited_rules(effect, harm.weight_name)
         if effect.urls:
-            action = f"If they are to be found in search, narrow {rules}."
+            is_for_google = "Googlebot" in effect.crawlers
+            narrower = _core.narrower_rules(robots, harm.listed_urls) if is_for_google else {}
+            remedy = _narrowing((rule.line for rule in effect.rules), narrower, rules)
+            action = f"If they are to be found in search, {remedy}."
             yield Task(effect.severity, "traffic", problem, action)
         elif effect.extent == "all-but-home-and-sections":
             action = (
-                f"Each new section needs its own Allow line. If that is not meant, drop {rules}."
+                f"Each new section needs its own Allow line. If that is not meant, empty {rules}."
             )
             yield Task(effect.severity, "traffic", problem, action)
 
@@ -174,12 +187,14 @@ def _for_blocked_in_sitemap(blocked: Table, robots: RobotsFile) -> Iterator[Task
             action = "Carts, logins and searches are rightly blocked. Take them out of the sitemap."
             yield Task("warning", "sitemap", text, action)
         elif kind == "sitemap" and rows[0].line:
-            yield Task(
-                severity, "sitemap", text, "Search cannot read it. Add an Allow line for it."
-            )
+            action = f"Search cannot read it. Add a longer Allow next to line {rows[0].line}."
+            yield Task(severity, "sitemap", text, action)
         else:
             rules = _rules(rows)
-            remedy = f"Narrow {rules}" if rules else "Mend that host's robots.txt"
+            remedy = "Mend that host's robots.txt"
+            if rules:
+                remedy = _narrowing(rows["line"], _core.narrower_rules(robots, rows["url"]), rules)
+                remedy = remedy[0].upper() + remedy[1:]
             action = f"{remedy}, or stop listing what is not to be found in search."
             yield Task(severity, "sitemap", text, action)
 
@@ -201,11 +216,12 @@ def for_pages(pages: Sequence[Page]) -> Iterator[Task]:
         yield _blocked_files_task(found, pages)
     if found := [page for page in pages if _blocked_share_images(page)]:
         problem = f"With no image when shared on social sites: {_among(found, pages)}"
-        action = f"Allow {_blocked_share_images(found[0])[0]} in the robots.txt of its host."
+        action = f"{_how_to_open(_blocked_share_images(found[0])[:1])}."
         yield Task("warning", "pages", problem, action)
     if found := [page for page in pages if page.conflict]:
         problem = f"Google cannot see the noindex of {_among(found, pages)}"
-        action = "The block hides it, so the URL can stay in search results. Lift the block."
+        action = "The block hides it, so the URL can stay in search results. "
+        action += f"{_how_to_open([found[0].verdict.url])}."
         yield Task("error", "pages", problem, action)
     if found := [
         page for page in pages if not page.was_read and not page.response.failed_on_our_side
@@ -213,6 +229,14 @@ def for_pages(pages: Sequence[Page]) -> Iterator[Task]:
         yield _unread_task(found, pages)
     if found := [page for page in pages if stand_in(page)]:
         yield _stand_in_task(found, pages)
+
+
+def _how_to_open(urls: list[str]) -> str:
+    """A rule takes a path, and a full URL that is pasted into one never matches."""
+    site = _core.site(urls[0])
+    paths = [one.path for one in map(_core.site, urls) if one.origin == site.origin]
+    lines = listed([f"'Allow: {path}'" for path in paths], 2, 130)
+    return f"In {site.origin}/robots.txt, add {lines} above the rule that blocks it"
 
 
 def _stand_in_task(found: list[Page], pages: Sequence[Page]) -> Task:
@@ -256,7 +280,7 @@ def _blocked_target_task(found: list[Page], pages: Sequence[Page]) -> Task:
     if robots.availability == "unreachable":
         action = f"Mend the server of {describe(robots)}."
     else:
-        action = f"Allow {blocked_target(found[0])}, or name another URL."
+        action = f"{_how_to_open([blocked_target(found[0]) or ''])}, or name another URL."
     topic = "reach" if _includes_home(found, pages) else "pages"
     return Task("error", topic, problem, action)
 
@@ -264,7 +288,7 @@ def _blocked_target_task(found: list[Page], pages: Sequence[Page]) -> Task:
 def _blocked_files_task(found: list[Page], pages: Sequence[Page]) -> Task:
     problem = f"Google cannot fetch files that it needs to draw {_among(found, pages)}"
     files = dict.fromkeys(url for page in found for url in _blocked_files(page))
-    action = f"Search sees those pages without them. Allow {listed(list(files), 2, 120)}"
+    action = f"Search sees those pages without them. {_how_to_open(list(files))}."
     return Task("error", "assets", problem, action)
 
 

@@ -1,0 +1,22 @@
+"""`robotsfile unblock`."""
+
+from functools import partial
+
+import click
+
+from ..jobs.unblock import Unblocking
+from . import editing, options
+from .sources import Sources
+
+
+@click.command()
+@click.argument("file")
+@editing.crawlers_option
+@editing.preview_option
+@options.with_sources
+def unblock(file: str, agents: tuple[str, ...], is_preview: bool, sources: Sources) -> None:
+    """Put crawlers back under the * rules of FILE.
+
+    Their names go, and so do the rules that were theirs alone.
+    """
+    editing.run_edit(file, is_preview, sources, partial(Unblocking, crawlers=agents))

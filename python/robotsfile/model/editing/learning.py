@@ -1,0 +1,122 @@
+"""`block` for a list of URLs, and the rules that were learnt from it."""
+
+from collections.abc import Iterable
+
+from ... import _core
+from ...render.blocks import Blocks, Cell, Column, Notice, Rows, more
+from ...render.words import counted, listed, safe
+from ...tables.frames import readable
+from ...tables.table import Table
+from ..catalogue import crawler_list
+from .whom import MOST_NAMED, Whom, followers_notices, limits_of_block
+
+_MOST_RULES_SHOWN = 40
+_MOST_URLS_NAMED = 20
+
+
+class Learning:
+    def __init__(
+        self,
+        robots: _core.RobotsFile,
+        crawlers: str | Iterable[str],
+        urls: Iterable[object],
+        keep: Iterable[object] | None,
+    ) -> None:
+        self._whom = Whom.of(crawlers, robots)
+        kept = None if keep is None else _whole(keep, "keep")
+        self._learnt = _core.block_urls(robots, self._whom.headers, _whole(urls, "block"), kept)
+        self.content = self._learnt.edited.content
+
+    def shortfalls(self) -> list[str]:
+        """A sentence on each kind of URL that was to be blocked, and is not."""
+        learnt = self._learnt
+        sentences = []
+        if learnt.inseparable:
+            sentences.append(
+                f"{counted(len(learnt.inseparable), 'URL')} cannot be told from the kept ones, "
+                f"and stay open: {_some(learnt.inseparable)}."
+            )
+        if learnt.left_out:
+            sentences.append(
+                f"This file cannot block {counted(len(learnt.left_out), 'URL')} of another site: "
+                f"{_some(learnt.left_out)}."
+            )
+        return sentences
+
+    def blocks(self, is_done: bool = True) -> Blocks:
+        learnt = self._learnt
+        rules = learnt.rules
+        yield self._outcome(is_done)
+        if rules:
+            columns = [
+                Column("Rule", "code"),
+                Column("Catches", "number"),
+                Column("Such as", "code"),
+            ]
+            yield Rows(columns, list(map(_cells, rules[:_MOST_RULES_SHOWN])))
+            yield from more(_MOST_RULES_SHOWN, len(rules), "rule", "--diff shows them all.")
+        yield from followers_notices(learnt.edited.followers)
+        yield from self._cautions()
+        yield from (Notice(text, "bad") for text in self.shortfalls())
+        yield from limits_of_block(self._whom, learnt.edited)
+
+    def _outcome(self, is_done: bool) -> Notice:
+        learnt = self._learnt
+        whom = crawler_list(self._whom.names, MOST_NAMED) or "every crawler"
+        if not learnt.rules:
+            already = f"{learnt.blocked_already:,} of {counted(learnt.junk, 'URL')}"
+            return Notice(f"The file already blocks {already} for {whom}.", "plain")
+        newly = learnt.junk - learnt.blocked_already - len(learnt.inseparable)
+        verb = "now blocks" if is_done else "is to block"
+        text = f"With {counted(len(learnt.rules), 'new rule')}, the file {verb} "
+        text += f"{counted(newly, 'listed URL')} for {whom}."
+        if learnt.blocked_already:
+            text += f" It blocked {learnt.blocked_already:,} more already."
+        if learnt.kept:
+            text += f" The new rules catch none of the {counted(learnt.kept, 'URL')} to keep."
+        return Notice(text, "plain")
+
+    def _cautions(self) -> Blocks:
+        learnt = self._learnt
+        exact = [rule for rule in learnt.rules if not rule.is_general]
+        if any(rule.pattern == "/$" for rule in exact):
+            text = "The home page is in the list, and so is blocked."
+            yield Notice(text, "bad", "If that is not meant, take it out of the list.")
+        if learnt.rules and learnt.kept is None:
+            yield Notice(
+                "No pages to keep were given, so the rules are cautious: a folder or a parameter "
+                "is blocked only if its name or many URLs show it to be junk.",
+                "mixed",
+                "Check that no rule covers real pages, or list those pages with --keep.",
+            )
+        if exact and len(exact) < len(learnt.rules):
+            text = f"For {counted(len(exact), 'URL')}, no general rule was safe."
+            yield Notice(f"{text} Each has a rule of its own, which ends in $.", "plain")
+        if learnt.kept_but_blocked:
+            count = counted(len(learnt.kept_but_blocked), "URL")
+            text = f"Older rules block {count} to keep: {_some(learnt.kept_but_blocked)}."
+            yield Notice(text, "mixed", "'robotsfile check --urls' shows which rule blocks each.")
+
+
+def _whole(urls: Iterable[object], role: str) -> Iterable[object] | _core.Columns:
+    """A row that could not be read may be a URL that is to be blocked, or to be spared."""
+    if isinstance(urls, Table):
+        for note in urls.notes:
+            if note.code == "unreadable-row":
+                raise _core.EditError(f"not all the URLs to {role} are known: {note.statement}")
+        if urls.other_readings:
+            url, _ = urls.other_readings[0]
+            raise _core.EditError(
+                f"among the URLs to {role}, it is not clear where {safe(url, 100)!r} ends: "
+                "add a heading row"
+            )
+    return readable(urls)
+
+
+def _cells(rule: _core.LearntRule) -> list[Cell]:
+    example = rule.example or "(for the parameter's other places)"
+    return [Cell(f"Disallow: {rule.pattern}"), Cell(f"{rule.caught:,}"), Cell(example)]
+
+
+def _some(urls: list[str]) -> str:
+    return listed(urls, _MOST_URLS_NAMED, 200)

@@ -1,0 +1,83 @@
+"""The crawlers that an edit is for, and what their owner should know of blocking them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ... import _core
+from ...render.blocks import Notice
+from ...render.words import counted
+from ..catalogue import crawler_list, crawler_names, crawlers, has_set, means_everyone
+
+PROVEN = "It is proven that nothing else changes for any crawler."
+MOST_NAMED = 10
+_IGNORING = {"yes": "ignore", "generally": "generally ignore", "may": "sometimes ignore"}
+
+
+class Whom(NamedTuple):
+    """`headers` is None if the edit is for every crawler, known or not."""
+
+    headers: list[str] | None
+    asked_for_ai: bool
+
+    @classmethod
+    def of(cls, choice: str | Iterable[str], robots: _core.RobotsFile) -> "Whom":
+        items = [choice] if isinstance(choice, str) else list(choice)
+        # The other names are checked even beside "all".
+        headers = [] if items == ["all"] else crawler_names(items, [robots], for_edit=True)
+        if means_everyone(items):
+            return cls(None, asked_for_ai=False)
+        return cls(headers, has_set(items, "ai"))
+
+    @property
+    def names(self) -> list[str]:
+        return [_core.identify(header).name for header in self.headers or ()]
+
+
+def naming(text: str, names: list[str]) -> Notice:
+    return Notice(f"{text} {crawler_list(names, MOST_NAMED)}.", "plain")
+
+
+def followers_notices(followers: list[str]) -> Iterator[Notice]:
+    if followers:
+        yield naming("These follow one of them, and go with it:", followers)
+
+
+def limits_of_block(whom: Whom, done: _core.Edited) -> Iterator[Notice]:
+    """What a block leaves out, depends on or contradicts."""
+    if whom.asked_for_ai:
+        named = set(whom.names)
+        others = [name for name in _core.listed_but_not_ai() if name not in named]
+        yield Notice(
+            "Search engines, their own helpers and link previews are left as they were. So are "
+            f"{counted(len(others), 'crawler')} that some lists count as AI, but that are not "
+            f"known to serve it: {crawler_list(others, 100)}.",
+            "plain",
+            "To block one of those, add its name.",
+        )
+    if done.only_by_cloudflare:
+        yield Notice(
+            "Only the block that Cloudflare manages keeps out "
+            f"{crawler_list(done.only_by_cloudflare, MOST_NAMED)}.",
+            "mixed",
+            "That ends if the setting is turned off. To be independent of it, run this on the "
+            "file that your own server holds.",
+        )
+    if done.invitation:
+        line, text = done.invitation
+        yield Notice(
+            f"Line {line}, '{text}', invites AI training, which contradicts this block.",
+            "mixed",
+            "If no crawler is to train on the site, change that part of it to say no.",
+        )
+    yield from _ignoring(whom)
+
+
+def _ignoring(whom: Whom) -> Iterator[Notice]:
+    """Warns of the crawlers that a block may not keep out."""
+    asked = {name.lower() for name in whom.names}
+    known = [row for row in crawlers() if whom.headers is None or row.crawler.lower() in asked]
+    for stated, verb in _IGNORING.items():
+        names = [row.crawler for row in known if row.ignores_robots == stated]
+        if names:
+            text = f"These are documented to {verb} robots.txt: {crawler_list(names, 100)}."
+            yield Notice(text, "mixed")

@@ -1,0 +1,145 @@
+//! Proposes rules in place of one that catches real pages along with what it was meant for.
+
+use std::collections::BTreeMap;
+
+use super::distinct;
+use super::search::{Examples, LearntRule, find_rules};
+use crate::analysis::{Search, is_within};
+use crate::crawlers::Agent;
+use crate::harm::is_routine;
+use crate::matcher::RuleId;
+use crate::matcher::pattern::matches;
+use crate::robots::{RobotsFile, RuleSet};
+use crate::syntax::{excerpt, listed};
+use crate::target::Dialect;
+
+/// More rules than this are no advice that a person would follow.
+const MAX_RULES: usize = 6;
+
+#[derive(Debug, PartialEq)]
+pub enum Narrowing {
+    /// These `Disallow` patterns still block the carts, searches and sorted lists.
+    Replace(Vec<Vec<u8>>),
+    /// These `Allow` patterns open the real pages.
+    Open(Vec<Vec<u8>>),
+}
+
+impl Narrowing {
+    /// What to do, to follow "If that is not meant, ". `rule` is the words for the wide rule.
+    pub fn advice(&self, rule: &str) -> String {
+        let lines = |key: &str, patterns: &[Vec<u8>]| {
+            let line = |pattern: &Vec<u8>| format!("'{key}: {}'", String::from_utf8_lossy(pattern));
+            listed(&patterns.iter().map(line).collect::<Vec<_>>())
+        };
+        match self {
+            Narrowing::Replace(patterns) => {
+                format!(
+                    "replace {rule} with {}, unless it is also there for URLs that are not listed",
+                    lines("Disallow", patterns)
+                )
+            }
+            Narrowing::Open(patterns) => format!("add {} above {rule}", lines("Allow", patterns)),
+        }
+    }
+}
+
+/// The advice on each rule that keeps Googlebot from real pages among the URLs, by its line.
+pub fn narrower_rules(file: &RobotsFile, urls: &[&[u8]]) -> BTreeMap<u32, String> {
+    let googlebot = Agent::named("Googlebot");
+    let set = file.select(&googlebot).set;
+    let rules = file.rules();
+    let paths: Vec<_> = urls.iter().filter_map(|url| file.path_of(url).ok()).collect();
+    let mut by_rule = BTreeMap::<RuleId, Vec<&[u8]>>::new();
+    for path in &paths {
+        if let Some(id) = set.decide(path).rule.filter(|&id| !rules[id].allow) {
+            by_rule.entry(id).or_default().push(path);
+        }
+    }
+    let advice = |(id, blocked)| {
+        let cited = format!("'{}' (line {})", excerpt(rules.text(id)), rules[id].line);
+        Some((rules[id].line, narrowing(&set, id, &distinct(blocked))?.advice(&cited)))
+    };
+    by_rule.into_iter().filter_map(advice).collect()
+}
+
+/// `blocked` are the distinct paths of the site that the rule decides. Those that are not routine
+/// are to be opened, and the others are to stay blocked.
+pub fn narrowing(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> Option<Narrowing> {
+    let rules = set.rules();
+    let wide = rules.pattern(rule);
+    let (routine, pages): (Vec<&[u8]>, Vec<&[u8]>) =
+        blocked.iter().partition(|path| is_routine(path));
+    if pages.is_empty() {
+        return None;
+    }
+    // If a weaker rule blocks a page too, then it stays blocked when this one is replaced.
+    let opens = |path: &&[u8]| set.allows(set.winner(path, |id| id != rule));
+    if !routine.is_empty()
+        && pages.iter().all(opens)
+        && let Some(found) = rules_within(wide, &routine, &pages)
+        && found.iter().all(|rule| rule.is_general)
+    {
+        return Some(Narrowing::Replace(found.into_iter().map(|rule| rule.pattern).collect()));
+    }
+    let found = rules_within(wide, &pages, &routine)?;
+    // If the rule shows no purpose and the pages have nothing in common, it is wrong as a whole.
+    if routine.is_empty() && !found.iter().all(|rule| rule.is_general) {
+        return None;
+    }
+    let patterns: Vec<_> = found.into_iter().map(|rule| rule.pattern).collect();
+    let outranks = |path: &&[u8]| {
+        patterns.iter().any(|pattern| pattern.len() >= wide.len() && matches(pattern, path))
+    };
+    pages.iter().all(outranks).then_some(Narrowing::Open(patterns))
+}
+
+/// A few rules that catch all of the one list, none of the other, and less than `wide` does.
+fn rules_within(wide: &[u8], catch: &[&[u8]], spare: &[&[u8]]) -> Option<Vec<LearntRule>> {
+    let search = Search::limited();
+    let within = |inner: &[u8], outer: &[u8]| is_within(inner, outer, Dialect::Google, &search);
+    let found = find_rules(&Examples {
+        junk: catch,
+        is_settled: &vec![false; catch.len()],
+        keep: spare,
+        has_keep: true,
+        guarded: &[],
+        admit: &|pattern| within(pattern, wide) && !within(wide, pattern),
+    });
+    let is_short = |pattern: &[u8]| excerpt(pattern).as_bytes() == pattern;
+    let is_usable = search.is_complete()
+        && found.inseparable.is_empty()
+        && (1..=MAX_RULES).contains(&found.rules.len())
+        && found.rules.iter().all(|rule| is_short(&rule.pattern) && rule.pattern != wide);
+    is_usable.then_some(found.rules)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::file;
+
+    fn advice(rule: &str, blocked: &[&str]) -> Option<String> {
+        let (file, agent) = (file(&format!("User-agent: *\nDisallow: {rule}")), Agent::unnamed());
+        let blocked: Vec<_> = blocked.iter().map(|path| path.as_bytes()).collect();
+        narrowing(&file.select(&agent).set, 0, &blocked).map(|found| found.advice("it"))
+    }
+
+    #[test]
+    fn a_wide_rule_gives_way_to_rules_for_its_junk() {
+        assert_eq!(
+            advice("/*?", &["/a?sort=1", "/b?page=2&sort=3", "/a?page=2"]).unwrap(),
+            "replace it with 'Disallow: /*?sort=' and 'Disallow: /*?*&sort=', unless it is also \
+             there for URLs that are not listed"
+        );
+    }
+
+    #[test]
+    fn with_no_junk_in_sight_the_pages_are_opened() {
+        assert_eq!(
+            advice("/*?", &["/a?page=2", "/b?page=3"]).unwrap(),
+            "add 'Allow: /*?page=' and 'Allow: /*?*&page=' above it"
+        );
+        let posts: Vec<_> = (0..20).map(|number| format!("/blog/post{number}")).collect();
+        assert_eq!(advice("/blog/", &posts.iter().map(String::as_str).collect::<Vec<_>>()), None);
+    }
+}

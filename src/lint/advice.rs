@@ -1,0 +1,47 @@
+//! Words for advice that would do harm in some files, if it were always put in the same way.
+
+use super::patterns::has_literal_text;
+use crate::robots::{Group, RobotsFile};
+use crate::syntax::{Key, Line};
+
+/// To follow advice that could make a rule match nearly every URL.
+pub const COVERS_THE_SITE: &str =
+    "Name the paths that are meant: a '*' here would cover most of the site.";
+
+/// The group whose lines this one is among.
+fn group_at<'a>(file: &'a RobotsFile, line: &Line) -> Option<&'a Group> {
+    let agents = file.agent_lines();
+    let above = agents[..agents.partition_point(|agent| agent.line <= line.number)].last()?;
+    Some(&file.groups()[above.group as usize])
+}
+
+/// How to take the line out so that no group runs into another, as the end of a sentence.
+pub fn how_to_remove(file: &RobotsFile, line: &Line) -> &'static str {
+    let Some(group) = group_at(file, line) else { return "remove the line" };
+    let agents = file.agents_of(group);
+    let is_last_group = group.agents.end as usize == file.agent_lines().len();
+    let keeps_groups_apart = match line.record.map(|record| record.key) {
+        Some(Key::UserAgent) if agents.len() == 1 => {
+            return "remove the whole group, with its rules";
+        }
+        Some(Key::UserAgent) => false,
+        Some(key) if key.is_rule() => {
+            !is_last_group && group.rules.clone().all(|id| file.rules()[id].line == line.number)
+        }
+        // Its author took it to end a group, and some parsers do.
+        _ => agents[agents.len() - 1].line > line.number,
+    };
+    if keeps_groups_apart { "put an empty 'Disallow:' in its place" } else { "remove the line" }
+}
+
+/// Whether the line's group has a `Disallow` for every URL.
+pub fn group_blocks_all(file: &RobotsFile, line: &Line) -> bool {
+    let rules = file.rules();
+    let blocks_all = |id| !rules[id].allow && !has_literal_text(rules.pattern(id));
+    group_at(file, line).is_some_and(|group| group.rules.clone().any(blocks_all))
+}
+
+/// The command that takes crawlers' names out of a file, with the rules that were theirs alone.
+pub fn unblock_command(names: &[&str]) -> String {
+    format!("'robotsfile unblock FILE -a {}'", names.join(","))
+}
