@@ -15,7 +15,7 @@ def on_corpus(sites: list[Site], seed: int) -> Iterator[str]:
     """A Markdown table. A site's own file says which of its URLs are junk. Rules are learnt from
     half of them into an empty file, and judged on the other half."""
     yield from ("## Rules learnt from URLs", "")
-    yield "| Learnt on half of a site's URLs | Unseen junk that is blocked | Unseen pages that stay open | Right in all | Rules a site |"
+    yield "| Learnt from | Unseen junk blocked | Unseen pages open | Right in all | Rules a site |"
     yield "|---|---|---|---|---|"
     halves = list(_split(sites, random.Random(seed)))
     for has_keep in (True, False):
@@ -29,8 +29,9 @@ def on_corpus(sites: list[Site], seed: int) -> Iterator[str]:
             blocked += (not learnt.can_fetch(url, "*") for url in junk[1::2])
             spared += (learnt.can_fetch(url, "*") for url in pages[1::2])
             rules += len(learnt.rules())
+        source = f"{len(halves)} sites, {'with' if has_keep else 'without'} `keep`"
         yield (
-            f"| {len(halves)} sites, {'with' if has_keep else 'without'} `keep` | {_share(blocked)} "
+            f"| {source} | {_share(blocked)} "
             f"| {_share(spared)} | {_share(blocked + spared)} | {rules / len(halves):.1f} |"
         )
     junk, pages = _large_lists(sites, random.Random(seed))

@@ -80,6 +80,11 @@ def test_new_names_of_a_set_join_the_group_of_the_old_ones():
     assert len(earlier.block("ai-training").groups) == 2
 
 
+def test_a_block_for_the_global_group_says_whom_it_misses(cli, tmp_path):
+    (tmp_path / "r.txt").write_text(f"{SHOP}\nUser-agent: Googlebot\nDisallow: /tmp/\n")
+    assert "do not apply to Googlebot," in cli("block", "r.txt", "-a", "*", "--path", "/x").out
+
+
 def test_a_block_by_cloudflare_alone_is_told(cli, tmp_path):
     (tmp_path / "r.txt").write_text(CLOUDFLARE + SHOP)
     said = " ".join(cli("block", "r.txt", "-a", "GPTBot,CCBot").out.split())

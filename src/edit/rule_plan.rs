@@ -1,8 +1,10 @@
 //! Which rules to add to others, so that every URL of a pattern gets one verdict.
 
+use foldhash::HashSet;
+
 use super::proof::Pattern;
 use super::reading::Reading;
-use crate::analysis::{Search, counterexample, is_within};
+use crate::analysis::{Search, counterexample_among, is_within};
 use crate::matcher::pattern::head;
 use crate::target::Dialect;
 
@@ -39,7 +41,23 @@ impl Goal<'_> {
 
     /// The rules to add to the kept ones to reach the goal. None goes beyond the patterns.
     pub fn additions(&self, kept: &[&[u8]]) -> Vec<Vec<u8>> {
-        self.plans().flat_map(|plan| plan.additions(kept)).collect()
+        self.additions_for(&self.plans().collect::<Vec<_>>(), kept)
+    }
+
+    /// The plain rules usually do, and then one look at all of them saves a look at each.
+    fn additions_for(&self, plans: &[Plan], kept: &[&[u8]]) -> Vec<Vec<u8>> {
+        if plans.len() <= 1 {
+            return plans.iter().flat_map(|plan| plan.additions(kept)).collect();
+        }
+        let present: HashSet<_> = kept.iter().copied().collect();
+        let mut plain: Vec<_> = plans.iter().map(Plan::plain_line).collect();
+        plain.retain(|line| !present.contains(&line[..]));
+        let patterns: Vec<_> = plans.iter().map(|plan| plan.pattern).collect();
+        if obstacle(&patterns, self.allow, kept, &plain, &self.search).is_none() {
+            return plain;
+        }
+        let (first, second) = plans.split_at(plans.len() / 2);
+        [self.additions_for(first, kept), self.additions_for(second, kept)].concat()
     }
 }
 
@@ -123,19 +141,29 @@ impl Plan<'_> {
         vec![self.line(&value)]
     }
 
-    /// The pattern of a rule by which some URL still gets the wrong verdict, or `None` if the goal
-    /// is reached. It is empty if the URL is allowed because no rule matches it.
     fn obstacle(&self, kept: &[&[u8]], added: &[Vec<u8>]) -> Option<Vec<u8>> {
-        let mut lines: Vec<&[u8]> = vec![b"User-agent: *"];
-        lines.extend(kept);
-        lines.extend(added.iter().map(Vec::as_slice));
-        let content = lines.join(&b'\n');
-        Reading::all_for(&content).iter().find_map(|reading| {
-            let file = reading.parse(&content);
-            let set = file.rule_sets().next()?;
-            let pattern = self.pattern.compared(file.dialect());
-            let path = counterexample(&set, pattern, self.allow, self.search)?;
-            Some(set.decide(&path).rule.map_or(Vec::new(), |id| file.rules().pattern(id).to_vec()))
-        })
+        obstacle(&[self.pattern], self.allow, kept, added, self.search)
     }
+}
+
+/// The pattern of a rule by which some URL still gets the wrong verdict, or `None` if none does. It
+/// is empty if the URL is allowed because no rule matches it.
+fn obstacle(
+    patterns: &[&Pattern],
+    allow: bool,
+    kept: &[&[u8]],
+    added: &[Vec<u8>],
+    search: &Search,
+) -> Option<Vec<u8>> {
+    let mut lines: Vec<&[u8]> = vec![b"User-agent: *"];
+    lines.extend(kept);
+    lines.extend(added.iter().map(Vec::as_slice));
+    let content = lines.join(&b'\n');
+    Reading::all_for(&content).iter().find_map(|reading| {
+        let file = reading.parse(&content);
+        let set = file.rule_sets().next()?;
+        let patterns = patterns.iter().map(|pattern| pattern.compared(file.dialect()));
+        let path = counterexample_among(&set, patterns, allow, search)?;
+        Some(set.decide(&path).rule.map_or(Vec::new(), |id| file.rules().pattern(id).to_vec()))
+    })
 }

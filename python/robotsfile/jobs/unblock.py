@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from .. import _core
-from ..model.catalogue import crawler_list
 from ..model.changes import Section
 from ..model.diff import diff
-from ..model.editing.whom import MOST_NAMED, Whom, followers_notices, naming
+from ..model.editing.whom import Whom, best_known_first, followers_notices, naming
 from ..model.file import RobotsFile
 from ..render.blocks import Blocks, Notice
 from ..render.words import listed
@@ -26,10 +25,11 @@ class Unblocking:
         if removed:
             yield naming(f"The file {'no longer names' if is_done else 'is not to name'}", removed)
             yield from followers_notices(self._done.followers)
+            yield from _what_they_follow(new, removed)
             yield from self._changes(new)
         elif unnamed:
             yield naming("The file does not name", unnamed)
-        yield from _what_they_follow(new, removed or unnamed)
+            yield from _what_they_follow(new, unnamed)
 
     def _changes(self, new: RobotsFile) -> Blocks:
         # As headers, names that only the old file vouches for are taken as they are.
@@ -46,7 +46,7 @@ class Unblocking:
 
 
 def _section_notices(section: Section) -> Blocks:
-    whom = crawler_list(section.crawlers, 3)
+    whom = best_known_first(section.crawlers, 3)
     before, after = section.access or (None, None)
     opened = [change.url for change in section.examples if change.after.allowed]
     closed = [change.url for change in section.examples if not change.after.allowed]
@@ -68,7 +68,7 @@ def _what_they_follow(new: RobotsFile, names: list[str]) -> Blocks:
     for name in names:
         by_group.setdefault(new.check("/", name).group, []).append(name)
     for group, members in by_group.items():
-        whom = crawler_list(members, MOST_NAMED if len(by_group) > 1 else 3)
+        whom = best_known_first(members, 3)
         if group is None:
             yield Notice(f"No group applies to {whom}.", "plain")
         elif new.access(members[0]) == "none":

@@ -7,8 +7,7 @@ from ...render.blocks import Blocks, Cell, Column, Notice, Rows, more
 from ...render.words import counted, listed, safe
 from ...tables.frames import readable
 from ...tables.table import Table
-from ..catalogue import crawler_list
-from .whom import MOST_NAMED, Whom, followers_notices, limits_of_block
+from .whom import Whom, best_known_first, followers_notices, limits_of_block
 
 _MOST_RULES_SHOWN = 40
 _MOST_URLS_NAMED = 20
@@ -33,8 +32,8 @@ class Learning:
         sentences = []
         if learnt.inseparable:
             sentences.append(
-                f"{counted(len(learnt.inseparable), 'URL')} cannot be told from the kept ones, "
-                f"and stay open: {_some(learnt.inseparable)}."
+                f"The edit leaves open {counted(len(learnt.inseparable), 'URL')} that cannot be "
+                f"told from the kept ones: {_some(learnt.inseparable)}."
             )
         if learnt.left_out:
             sentences.append(
@@ -62,7 +61,7 @@ class Learning:
 
     def _outcome(self, is_done: bool) -> Notice:
         learnt = self._learnt
-        whom = crawler_list(self._whom.names, MOST_NAMED) or "every crawler"
+        whom = best_known_first(self._whom.names, 3) or "every crawler"
         if not learnt.rules:
             already = f"{learnt.blocked_already:,} of {counted(learnt.junk, 'URL')}"
             return Notice(f"The file already blocks {already} for {whom}.", "plain")
@@ -90,8 +89,8 @@ class Learning:
                 "Check that no rule covers real pages, or list those pages with --keep.",
             )
         if exact and len(exact) < len(learnt.rules):
-            text = f"For {counted(len(exact), 'URL')}, no general rule was safe."
-            yield Notice(f"{text} Each has a rule of its own, which ends in $.", "plain")
+            text = f"No general rule was safe for {counted(len(exact), 'URL')}."
+            yield Notice(f"{text} A rule that is for one URL alone ends in $.", "plain")
         if learnt.kept_but_blocked:
             count = counted(len(learnt.kept_but_blocked), "URL")
             text = f"Older rules block {count} to keep: {_some(learnt.kept_but_blocked)}."

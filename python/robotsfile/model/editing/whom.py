@@ -6,7 +6,14 @@ from typing import NamedTuple
 from ... import _core
 from ...render.blocks import Notice
 from ...render.words import counted
-from ..catalogue import crawler_list, crawler_names, crawlers, has_set, means_everyone
+from ..catalogue import (
+    SEARCH_CRAWLERS,
+    crawler_list,
+    crawler_names,
+    crawlers,
+    has_set,
+    means_everyone,
+)
 
 PROVEN = "It is proven that nothing else changes for any crawler."
 MOST_NAMED = 10
@@ -34,7 +41,14 @@ class Whom(NamedTuple):
 
 
 def naming(text: str, names: list[str]) -> Notice:
-    return Notice(f"{text} {crawler_list(names, MOST_NAMED)}.", "plain")
+    return Notice(f"{text} {best_known_first(names)}.", "plain")
+
+
+def best_known_first(names: list[str], most: int = MOST_NAMED) -> str:
+    if len(names) > most:
+        common = set(crawler_names("common"))
+        names = sorted(names, key=lambda name: name not in common)
+    return crawler_list(names, most)
 
 
 def followers_notices(followers: list[str]) -> Iterator[Notice]:
@@ -44,6 +58,14 @@ def followers_notices(followers: list[str]) -> Iterator[Notice]:
 
 def limits_of_block(whom: Whom, done: _core.Edited) -> Iterator[Notice]:
     """What a block leaves out, depends on or contradicts."""
+    if "*" in whom.names:
+        new = _core.RobotsFile(done.content)
+        others = [name for name in SEARCH_CRAWLERS if name not in whom.names]
+        if apart := [
+            name for name in others if _core.Verdict(new, "/", name).via in ("own", "fallback")
+        ]:
+            text = f"The rules for * do not apply to {crawler_list(apart)}, which the file names."
+            yield Notice(text, "mixed", "To block search engines too, add the set 'search'.")
     if whom.asked_for_ai:
         named = set(whom.names)
         others = [name for name in _core.listed_but_not_ai() if name not in named]
@@ -57,7 +79,7 @@ def limits_of_block(whom: Whom, done: _core.Edited) -> Iterator[Notice]:
     if done.only_by_cloudflare:
         yield Notice(
             "Only the block that Cloudflare manages keeps out "
-            f"{crawler_list(done.only_by_cloudflare, MOST_NAMED)}.",
+            f"{best_known_first(done.only_by_cloudflare)}.",
             "mixed",
             "That ends if the setting is turned off. To be independent of it, run this on the "
             "file that your own server holds.",
