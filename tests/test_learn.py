@@ -35,6 +35,31 @@ def test_five_rules_hold_for_urls_that_were_not_seen(has_keep):
     assert new.block("*", urls=junk, keep=pages if has_keep else None) is new
 
 
+def test_an_allow_is_outranked_only_if_it_keeps_listed_junk_open():
+    robots = RobotsFile("User-agent: *\nDisallow: /shop/\nAllow: /shop/shoes/\n")
+    junk = ["/a?sort=1", "/b?sort=2"]
+    new = robots.block("*", urls=junk, keep=["/"])
+    assert new.content == robots.content + b"Disallow: /*?sort=\nDisallow: /*?*&sort=\n"
+    new = robots.block("*", urls=[*junk, "/shop/shoes/a?sort=1"], keep=["/"])
+    assert not new.can_fetch("/shop/shoes/a?sort=1", "Googlebot")
+    assert new.can_fetch("/shop/shoes/a", "Googlebot")
+
+
+def test_a_kept_page_counts_under_any_spelling_of_the_site():
+    robots = RobotsFile("", "https://www.a.example")
+    junk = [f"/offers/{number}" for number in range(12)]
+    new = robots.block("*", urls=junk, keep=["/", "http://a.example/offers/real"])
+    assert new.can_fetch("/offers/real", "Googlebot")
+
+
+def test_lint_starts_with_the_rule_that_costs_most(cli, tmp_path):
+    (tmp_path / "r.txt").write_text("User-agent: *\nDisallow: /a/\nDisallow: /b/\n")
+    (tmp_path / "pages.csv").write_text("URL,Clicks\n/a/x,30\n/b/x,70\n")
+    assert (
+        "Start with line 3" in cli("lint", "r.txt", "--urls", "pages.csv", "--weight", "Clicks").out
+    )
+
+
 def test_a_url_in_both_lists_stays_open_and_is_named():
     with pytest.warns(UserWarning, match="cannot be told from the kept ones: /b"):
         new = RobotsFile("").block("*", urls=["/a", "/b"], keep=["https://a.example/b#top"])

@@ -264,6 +264,7 @@ class Edited:
     changed: Final[list[str]]
     followers: Final[list[str]]
     only_by_cloudflare: Final[list[str]]
+    missed_search: Final[list[str]]
     invitation: Final[tuple[int, str] | None]
 
 @final
@@ -285,6 +286,7 @@ class Learnt:
     rules: Final[list[LearntRule]]
     junk: Final[int]
     kept: Final[int | None]
+    kept_elsewhere: Final[int]
     left_out: Final[list[str]]
     blocked_already: Final[int]
     inseparable: Final[list[str]]
@@ -304,6 +306,7 @@ def block_urls(
 ) -> Learnt: ...
 def narrower_rules(file: RobotsFile, urls: _Urls) -> dict[int, str]: ...
 def tidy(file: RobotsFile) -> Tidied: ...
+def rule_changes(old: RobotsFile, new: bytes) -> tuple[list[tuple[int, str]], list[str]]: ...
 def changes_managed_block(old: bytes, new: bytes) -> bool: ...
 def first_alike(file: RobotsFile, crawlers: Sequence[Text]) -> list[int]: ...
 def counterexample(
@@ -316,7 +319,7 @@ def distinct_crawlers(file: RobotsFile) -> list[str]: ...
 @final
 class Finding:
     code: Final[str]
-    rank: Final[int]
+    rank: Final[float]
     blocks_search: Final[bool]
     severity: Final[Severity]
     line: Final[int | None]

@@ -21,6 +21,7 @@ pub struct Edited {
     changed: Vec<String>,
     followers: Vec<String>,
     only_by_cloudflare: Vec<String>,
+    missed_search: Vec<String>,
     invitation: Option<(u32, String)>,
 }
 
@@ -31,6 +32,7 @@ impl Edited {
             changed: names(&edited.changed),
             followers: names(&edited.followers),
             only_by_cloudflare: names(&edited.only_by_cloudflare),
+            missed_search: names(&edited.missed_search),
             invitation: edited.invitation,
         }
     }
@@ -104,6 +106,7 @@ pub struct Learnt {
     rules: Vec<LearntRule>,
     junk: usize,
     kept: Option<usize>,
+    kept_elsewhere: usize,
     left_out: Vec<String>,
     blocked_already: usize,
     inseparable: Vec<String>,
@@ -136,6 +139,7 @@ pub fn block_urls(
         rules: learnt.rules.into_iter().map(rule).collect(),
         junk: learnt.junk,
         kept: learnt.kept,
+        kept_elsewhere: learnt.kept_elsewhere,
         left_out: texts(learnt.left_out),
         blocked_already: learnt.blocked_already,
         inseparable: texts(learnt.inseparable),
@@ -170,6 +174,13 @@ pub fn tidy(py: Python<'_>, file: &File) -> PyResult<Tidied> {
         content: PyBytes::new(py, &tidied.content).unbind(),
         removals: tidied.removals.into_iter().map(|one| (one.line, one.text, one.reason)).collect(),
     })
+}
+
+/// The rules that an edit removed, each with its line, and those that it padded with stars.
+#[pyfunction]
+pub fn rule_changes(old: &File, new: &[u8]) -> (Vec<(u32, String)>, Vec<String>) {
+    let changes = edit::RuleChanges::between(&old.inner, &old.inner.edited(new));
+    (changes.removed, changes.padded)
 }
 
 #[pyfunction]

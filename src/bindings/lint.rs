@@ -33,7 +33,7 @@ impl Finding {
 
     /// The lowest is the one to mend first.
     #[getter]
-    fn rank(&self) -> u32 {
+    fn rank(&self) -> f64 {
         self.inner.rank()
     }
 

@@ -11,7 +11,7 @@ use super::reading::{Reading, without_managed_block};
 use super::rule_plan::Goal;
 use super::signals::first_invitation;
 use crate::analysis::{Search, counterexample_among, distinct_agents};
-use crate::crawlers::{Agent, Via, catalogue};
+use crate::crawlers::{Agent, SEARCH_CRAWLERS, Via, catalogue};
 use crate::harm::Audience;
 use crate::robots::RobotsFile;
 use crate::syntax::{AgentValue, excerpt};
@@ -39,6 +39,8 @@ pub struct Edited {
     pub followers: Vec<Agent>,
     /// The named crawlers that are blocked only for as long as Cloudflare's block is there.
     pub only_by_cloudflare: Vec<Agent>,
+    /// The search crawlers that a block for `*` misses.
+    pub missed_search: Vec<Agent>,
     /// The number and text of a line that invites training, if training crawlers were blocked.
     pub invitation: Option<(u32, String)>,
 }
@@ -55,6 +57,25 @@ pub fn set_verdict(
     patterns: &[Pattern],
     allow: bool,
 ) -> Result<Edited, EditError> {
+    edit(file, whom, patterns, allow, false)
+}
+
+/// Adds a plain `Disallow` for each pattern. An `Allow` that outranks one stays in force.
+pub(super) fn add_disallows(
+    file: &RobotsFile,
+    whom: &Whom,
+    patterns: &[Pattern],
+) -> Result<Edited, EditError> {
+    edit(file, whom, patterns, false, true)
+}
+
+fn edit(
+    file: &RobotsFile,
+    whom: &Whom,
+    patterns: &[Pattern],
+    allow: bool,
+    yields: bool,
+) -> Result<Edited, EditError> {
     ensure_editable(file)?;
     let readings = readings_of(file.content());
     let (_, old) = &readings[0];
@@ -65,7 +86,7 @@ pub fn set_verdict(
     let is_whole_site =
         patterns.iter().any(|pattern| matches!(&*pattern.written, b"/" | b"/*" | b"*"));
     let drops_invitation = blocks_training && is_whole_site;
-    let goal = Goal { patterns, allow, drops_invitation, search: Search::limited() };
+    let goal = Goal { patterns, allow, yields, drops_invitation, search: Search::limited() };
     let followers = followers(old, &named);
     let crawlers = [&named[..], &followers[..]].concat();
     let cohorts = cohorts(old, &falling_short(&readings, &named, &goal));
@@ -77,6 +98,7 @@ pub fn set_verdict(
     let promise = Promise {
         patterns,
         allow,
+        yields,
         drops_invitation,
         crawlers: &crawlers,
         is_truncated_name: &is_truncated_name,
@@ -97,19 +119,30 @@ pub fn set_verdict(
         attempt(Strategy::Add).or_else(|_| attempt(Strategy::Restate)).map_err(|_| error)
     })?;
 
-    let mut only_by_cloudflare = Vec::new();
-    if !allow && let Some(own) = without_managed_block(&content) {
-        only_by_cloudflare
-            .extend(falling_short(&readings_of(&own), &named, &goal).into_iter().cloned());
-    }
+    let cloned = |agents: Vec<&Agent>| agents.into_iter().cloned().collect();
+    let own = without_managed_block(&content).filter(|_| !allow && !yields);
+    let missed_search = if allow { Vec::new() } else { named_apart(old, &crawlers) };
     let invitation = first_invitation(&content).filter(|_| blocks_training);
     Ok(Edited {
         changed: cohorts.into_iter().flat_map(|cohort| cohort.agents).cloned().collect(),
-        followers: falling_short(&readings, &followers, &goal).into_iter().cloned().collect(),
-        only_by_cloudflare,
+        followers: cloned(falling_short(&readings, &followers, &goal)),
+        only_by_cloudflare: own
+            .map(|own| cloned(falling_short(&readings_of(&own), &named, &goal)))
+            .unwrap_or_default(),
+        missed_search: cloned(falling_short(&readings, &missed_search, &goal)),
         invitation: invitation.map(|line| (line.number, excerpt(line.text.of(&content)))),
         content,
     })
+}
+
+/// The search crawlers that an edit for `*` does not reach, since the file names them.
+fn named_apart(file: &RobotsFile, crawlers: &[Agent]) -> Vec<Agent> {
+    let names: HashSet<_> = crawlers.iter().map(lower_name).collect();
+    let is_apart = |agent: &Agent| {
+        let has_group = file.select(agent).alias.is_some_and(|alias| alias.via != Via::Global);
+        names.contains(&b"*"[..]) && has_group && !names.contains(&lower_name(agent))
+    };
+    SEARCH_CRAWLERS.into_iter().map(Agent::named).filter(is_apart).collect()
 }
 
 /// Refuses a name that would end its `User-agent` line or start a comment.

@@ -5,6 +5,7 @@ mod draft;
 mod reading;
 mod signals;
 mod splice;
+mod summary;
 
 mod proof;
 
@@ -22,5 +23,6 @@ pub use learn::{Learnt, LearntRule, block_urls, narrower_rules, narrowing};
 pub use proof::{EditError, Pattern, pushes_record_past_limit, reads_the_same};
 pub use reading::changes_managed_block;
 pub use splice::{Edit, splice};
+pub use summary::RuleChanges;
 pub use tidy::{Removal, Tidied, tidy};
 pub use unblock::{Unblocked, unblock};

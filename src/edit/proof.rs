@@ -9,7 +9,7 @@ use crate::analysis::{
     matches_some_url, record_changes,
 };
 use crate::crawlers::{Agent, find};
-use crate::http::Availability;
+use crate::http::{Answer, Availability};
 use crate::matcher::pattern::matches;
 use crate::robots::{RobotsFile, RuleSet};
 use crate::syntax::{Defect, Key, Lines, counted_length, excerpt};
@@ -28,6 +28,11 @@ pub fn ensure_editable(file: &RobotsFile) -> Result<(), EditError> {
     }
     if let Some(defect) = Defect::find(file.content(), Dialect::Google.size_limit()) {
         return Err(EditError(defect.to_string()));
+    }
+    if file.answer().is_some_and(Answer::is_refusal) {
+        return Err(EditError(
+            "the server refuses robots.txt, so what it says is not known".into(),
+        ));
     }
     if file.is_foreign() {
         return Err(EditError("none of its lines is that of a robots.txt".into()));
@@ -120,6 +125,8 @@ impl Pattern {
 pub struct Promise<'a> {
     pub patterns: &'a [Pattern],
     pub allow: bool,
+    /// Whether URLs of the patterns may keep their old verdict, where an older rule outranks them.
+    pub yields: bool,
     /// Whether the crawlers may also lose a signal that invites training.
     pub drops_invitation: bool,
     pub crawlers: &'a [Agent],
@@ -180,12 +187,16 @@ impl Promise<'_> {
         search: &Search,
     ) -> Option<Vec<u8>> {
         let patterns = || self.patterns.iter().map(|one| one.compared(before.file.dialect()));
-        if is_meant && let Some(path) = counterexample_among(after, patterns(), self.allow, search)
+        if is_meant
+            && !self.yields
+            && let Some(path) = counterexample_among(after, patterns(), self.allow, search)
         {
             return Some(path);
         }
         let is_to_stay = |path: &[u8]| !(is_meant && patterns().any(|one| matches(one, path)));
-        flips_among(before, after, 1, &is_to_stay, search).pop()
+        let goes_wrong_way = |path: &[u8]| self.yields && after.decide(path).allowed != self.allow;
+        flips_among(before, after, 1, &|path| is_to_stay(path) || goes_wrong_way(path), search)
+            .pop()
     }
 }
 

@@ -15,6 +15,8 @@ const MAX_NARROWER_RULES: usize = 6;
 pub struct Goal<'a> {
     pub patterns: &'a [Pattern],
     pub allow: bool,
+    /// Whether the plain rules are only added, so that a longer `Allow` still wins.
+    pub yields: bool,
     /// Whether a new group is to go without any signal that invites training.
     pub drops_invitation: bool,
     pub search: Search,
@@ -36,7 +38,7 @@ impl Goal<'_> {
 
     /// Whether some pattern has every URL of a rule with this value.
     pub fn covers(&self, value: &[u8]) -> bool {
-        self.plans().any(|plan| plan.covers(value))
+        !self.yields && self.plans().any(|plan| plan.covers(value))
     }
 
     /// The rules to add to the kept ones to reach the goal. None goes beyond the patterns.
@@ -46,14 +48,14 @@ impl Goal<'_> {
 
     /// The plain rules usually do, and then one look at all of them saves a look at each.
     fn additions_for(&self, plans: &[Plan], kept: &[&[u8]]) -> Vec<Vec<u8>> {
-        if plans.len() <= 1 {
+        if plans.len() <= 1 && !self.yields {
             return plans.iter().flat_map(|plan| plan.additions(kept)).collect();
         }
         let present: HashSet<_> = kept.iter().copied().collect();
         let mut plain: Vec<_> = plans.iter().map(Plan::plain_line).collect();
         plain.retain(|line| !present.contains(&line[..]));
         let patterns: Vec<_> = plans.iter().map(|plan| plan.pattern).collect();
-        if obstacle(&patterns, self.allow, kept, &plain, &self.search).is_none() {
+        if self.yields || obstacle(&patterns, self.allow, kept, &plain, &self.search).is_none() {
             return plain;
         }
         let (first, second) = plans.split_at(plans.len() / 2);

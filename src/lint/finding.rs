@@ -51,10 +51,12 @@ pub struct Note {
     pub fix: Option<Fix>,
     /// What it costs, if it is known to block a crawler.
     pub harm: Option<Harm>,
+    /// The part, from 0 to 1, of the site's listed URLs or of their weight that it costs.
+    pub share: f64,
 }
 
 pub fn note(message: impl Into<String>, help: impl Into<String>) -> Note {
-    Note { message: message.into(), help: help.into(), fix: None, harm: None }
+    Note { message: message.into(), help: help.into(), fix: None, harm: None, share: 0.0 }
 }
 
 /// The empty span at an offset. A fix that replaces it inserts text there.
@@ -70,10 +72,12 @@ impl Finding {
     }
 
     /// The lowest is the one to mend first. A warning that costs as much as an error ranks as one.
-    pub fn rank(&self) -> u32 {
+    /// The share that a finding costs orders it only among those of its own rank.
+    pub fn rank(&self) -> f64 {
         let harm = self.note.harm;
         let by_harm = harm.map(Harm::severity).filter(|_| self.severity != Severity::Info);
-        rank(by_harm.map_or(self.severity, |severity| severity.min(self.severity)), harm)
+        let severity = by_harm.map_or(self.severity, |severity| severity.min(self.severity));
+        f64::from(rank(severity, harm)) - self.note.share.clamp(0.0, 1.0) / 2.0
     }
 
     /// Adds the lines that it stands for to its words.
@@ -98,6 +102,10 @@ impl Finding {
 impl Note {
     pub fn costing(self, audience: Audience, extent: Extent) -> Note {
         Note { harm: Some(Harm { audience, extent }), ..self }
+    }
+
+    pub fn with_share(self, share: f64) -> Note {
+        Note { share, ..self }
     }
 
     /// Adds an edit that does what the author evidently meant.

@@ -83,7 +83,10 @@ fn check_losses(
                     }
                     _ => NARROW_IT.to_owned(),
                 };
-                note(message, help).costing(Audience::WebSearch, Extent::ListedPages)
+                let share = if has_weights { cause.weight / pages.weight() } else { 0.0 };
+                note(message, help)
+                    .costing(Audience::WebSearch, Extent::ListedPages)
+                    .with_share(share)
             });
         }
     }
@@ -114,6 +117,7 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
             let message = format!("this rule keeps Googlebot from {}", describe_paths(&blocked));
             note(message, how_to_narrow(set, id, &by_rule[&id]))
                 .costing(Audience::WebSearch, Extent::ListedPages)
+                .with_share(blocked.len() as f64 / paths.len() as f64)
         });
     }
 }

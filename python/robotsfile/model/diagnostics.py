@@ -67,7 +67,7 @@ class Diagnostics(Result, list[Diagnostic]):
     notes: tuple[Note, ...] = ()
     robots: _core.RobotsFile | None = None
     # These two go by the code and line of a finding.
-    _ranks: Mapping[tuple[str, int | None], int] = {}
+    _ranks: Mapping[tuple[str, int | None], float] = {}
     _blocking_search: Collection[tuple[str, int | None]] = ()
 
     def __init__(self, findings: Iterable[Diagnostic] = ()) -> None:
@@ -112,7 +112,7 @@ class Diagnostics(Result, list[Diagnostic]):
         omitted = sum(count for (_, level), count in self.omitted.items() if level == severity)
         return omitted + sum(finding.severity == severity for finding in self)
 
-    def rank(self, finding: Diagnostic) -> int:
+    def rank(self, finding: Diagnostic) -> float:
         """Its place by harm. The lowest is the one to mend first."""
         rank = self._ranks.get((finding.code, finding.line))
         return _core.rank_of(finding.severity) if rank is None else rank
@@ -219,7 +219,7 @@ def where_to_start(findings: Diagnostics) -> str:
     worst = min(findings, key=findings.rank)
     if worst.line is None or findings.rank(worst) > _core.rank_of("error"):
         return ""
-    return f"Start with line {worst.line}, which costs the most."
+    return f"Start with line {worst.line}, which is the most serious."
 
 
 def notice_of(finding: Diagnostic) -> Notice:

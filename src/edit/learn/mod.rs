@@ -14,13 +14,14 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::intent::{Edited, Whom, set_verdict};
+use super::intent::{Edited, Whom, add_disallows, set_verdict};
 use super::proof::{EditError, Pattern, ensure_editable, readings_of};
 use super::reading::Reading;
 use crate::crawlers::Agent;
+use crate::matcher::pattern::matches;
 use crate::robots::{Refusal, RobotsFile, RuleSet};
 use crate::syntax::trim;
-use crate::target::{Dialect, Target, UrlError, redact};
+use crate::target::{Dialect, Origin, Target, UrlError, redact};
 use search::{Examples, find_rules};
 
 /// A file with more rules than this for single URLs cannot be kept up, and soon passes 500 KiB.
@@ -33,6 +34,8 @@ pub struct Learnt {
     pub junk: usize,
     /// How many of the URLs to keep are the site's.
     pub kept: Option<usize>,
+    /// How many of the URLs to keep are another site's.
+    pub kept_elsewhere: usize,
     /// The junk that is another site's, without passwords.
     pub left_out: Vec<Vec<u8>>,
     pub blocked_already: usize,
@@ -48,28 +51,41 @@ struct Listed<'a> {
     of_other_sites: Vec<&'a [u8]>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Block,
+    Keep,
+}
+
 impl<'a> Listed<'a> {
     /// A URL that cannot be read might be one that a rule would catch, so it stops the edit.
-    fn read(file: &RobotsFile, urls: &[&'a [u8]], role: &str) -> Result<Listed<'a>, EditError> {
+    fn read(file: &RobotsFile, urls: &[&'a [u8]], role: Role) -> Result<Listed<'a>, EditError> {
         let mut listed =
             Listed { paths: Vec::with_capacity(urls.len()), of_other_sites: Vec::new() };
+        let verb = if role == Role::Keep { "keep" } else { "block" };
+        // A page under `http` or without `www` is the same page to its owner.
+        let is_twin = |other: &Origin| {
+            role == Role::Keep && file.origin().is_some_and(|own| own.is_twin_of(other))
+        };
         // An empty cell is no way to name the home page.
         for &url in urls.iter().filter(|url| !trim(url).is_empty()) {
             let unreadable = |error: UrlError| {
-                EditError(format!("among the URLs to {role}, {}", error.describe(url)))
+                EditError(format!("among the URLs to {verb}, {}", error.describe(url)))
             };
             match file.path_of(url) {
                 Ok(path) if file.dialect() == Dialect::Google => listed.paths.push(path),
-                Ok(_) => {
+                Err(Refusal::OutOfScope(other)) if !is_twin(&other) => {
+                    listed.of_other_sites.push(url)
+                }
+                Err(Refusal::Invalid(error)) => return Err(unreadable(error)),
+                _ => {
                     listed.paths.push(Target::parse(url, Dialect::Google).map_err(unreadable)?.path)
                 }
-                Err(Refusal::OutOfScope(_)) => listed.of_other_sites.push(url),
-                Err(Refusal::Invalid(error)) => return Err(unreadable(error)),
             }
         }
         if listed.paths.is_empty() {
             let which = if listed.of_other_sites.is_empty() { "" } else { " of this site" };
-            return Err(EditError(format!("there are no URLs{which} to {role}")));
+            return Err(EditError(format!("there are no URLs{which} to {verb}")));
         }
         Ok(listed)
     }
@@ -88,8 +104,8 @@ pub fn block_urls(
     keep: Option<&[&[u8]]>,
 ) -> Result<Learnt, EditError> {
     ensure_editable(file)?;
-    let listed_junk = Listed::read(file, junk, "block")?;
-    let listed_keep = keep.map(|urls| Listed::read(file, urls, "keep")).transpose()?;
+    let listed_junk = Listed::read(file, junk, Role::Block)?;
+    let listed_keep = keep.map(|urls| Listed::read(file, urls, Role::Keep)).transpose()?;
     let junk = distinct(listed_junk.paths());
     let keep = listed_keep.as_ref().map(Listed::paths).unwrap_or_default();
 
@@ -112,13 +128,20 @@ pub fn block_urls(
     if found.rules.len() > MAX_RULES {
         return Err(EditError(format!(
             "these URLs have too little in common: they would take {} rules, and the limit is \
-             {MAX_RULES}. Block their folders by a pattern, or list the pages to keep",
+             {MAX_RULES}. Block their folders by a pattern, and leave those out of the list",
             found.rules.len()
         )));
     }
-    let patterns: Vec<_> =
-        found.rules.iter().map(|rule| Pattern::parse(&rule.pattern)).collect::<Result<_, _>>()?;
-    let edited = set_verdict(file, whom, &patterns, false)?;
+    let mut edited = add_disallows(file, whom, &patterns_of(found.rules.iter())?)?;
+    let is_to_block = |at: usize| !is_settled[at] && found.inseparable.binary_search(&at).is_err();
+    let to_block: Vec<_> =
+        (0..junk.len()).filter(|&at| is_to_block(at)).map(|at| junk[at]).collect();
+    let outranked = outranked_rules(&edited.content, &agents, &found.rules, &to_block);
+    if !outranked.is_empty() {
+        let patterns = patterns_of(outranked.into_iter())?;
+        edited.content =
+            set_verdict(&file.edited(&edited.content), whom, &patterns, false)?.content;
+    }
 
     let is_blocked = |path: &&[u8]| google_sets.iter().any(|set| blocks(set, path));
     let kept_but_blocked = distinct(keep.iter().copied().filter(is_blocked).collect());
@@ -128,11 +151,35 @@ pub fn block_urls(
         rules: found.rules,
         junk: junk.len(),
         kept: listed_keep.is_some().then_some(keep.len()),
+        kept_elsewhere: listed_keep.as_ref().map_or(0, |listed| listed.of_other_sites.len()),
         left_out: listed_junk.of_other_sites.iter().map(|url| redact(url).into_owned()).collect(),
         blocked_already: is_settled.iter().filter(|&&is_settled| is_settled).count(),
         inseparable: inseparable.map(|at| junk[at].to_vec()).collect(),
         kept_but_blocked: kept_but_blocked.into_iter().map(<[u8]>::to_vec).collect(),
     })
+}
+
+fn patterns_of<'a>(rules: impl Iterator<Item = &'a LearntRule>) -> Result<Vec<Pattern>, EditError> {
+    rules.map(|rule| Pattern::parse(&rule.pattern)).collect()
+}
+
+/// The rules that must be made to outrank an `Allow`, since it keeps some of their junk open.
+fn outranked_rules<'a>(
+    content: &[u8],
+    agents: &[Agent],
+    rules: &'a [LearntRule],
+    junk: &[&[u8]],
+) -> Vec<&'a LearntRule> {
+    let readings = readings_of(content);
+    let sets = distinct_sets(&readings, agents);
+    let mut open: Vec<_> =
+        junk.iter().filter(|path| !sets.iter().all(|set| blocks(set, path))).collect();
+    let is_needed = |rule: &&LearntRule| {
+        let count = open.len();
+        open.retain(|path| !matches(&rule.pattern, path));
+        open.len() < count
+    };
+    rules.iter().filter(is_needed).collect()
 }
 
 fn distinct(mut paths: Vec<&[u8]>) -> Vec<&[u8]> {
@@ -207,6 +254,9 @@ mod tests {
             ("/blog/a#/feed/ /blog/a#/print", "/blog/a#/", "/*/feed/ /*/print$"),
             ("/shop/a#?tab=#", "/shop/a# /blog/a?tab=#", "/shop/*?tab= /shop/*?*&tab="),
             ("/wiki/Special:A#", "/wiki/A#", "/wiki/Special:"),
+            ("/a#;jsessionid=X#", "/a#", "/*;jsessionid="),
+            ("/a#?nb=1&share=x", "/a#", "/*?share= /*?*&share="),
+            ("/docs/a#.pdf", "/docs/a#", "/docs/*.pdf$"),
             ("/search?q=#&x=1 /search?y=#", "/a#", "/search?"),
         ] {
             assert_eq!(learnt("", junk, Some(keep)), rules);
@@ -215,7 +265,9 @@ mod tests {
 
     #[test]
     fn no_guess_blocks_the_home_page_or_assets() {
-        for junk in ["/wp-content/a#", "/x/a#.js", "/a#?ver=1", "/a#.html", "/?a#=1", "/wp-a#"] {
+        for junk in
+            ["/wp-content/a#", "/x/a#.js", "/a#?ver=1", "/a#.html", "/?a#=1", "/wp-a#", "/a#.txt"]
+        {
             assert_eq!(learnt("", junk, Some("/about")), "", "{junk}");
         }
         assert_eq!(learnt("User-agent: *\nAllow: /old/style", "/old/a#", Some("/about")), "");

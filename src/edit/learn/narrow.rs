@@ -38,7 +38,10 @@ impl Narrowing {
                     lines("Disallow", patterns)
                 )
             }
-            Narrowing::Open(patterns) => format!("add {} above {rule}", lines("Allow", patterns)),
+            Narrowing::Open(patterns) => format!(
+                "add {} above {rule}, which also opens any URL that matches but is not listed",
+                lines("Allow", patterns)
+            ),
         }
     }
 }
@@ -86,7 +89,9 @@ pub fn narrowing(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> Option<Narro
     if routine.is_empty() && !found.iter().all(|rule| rule.is_general) {
         return None;
     }
-    let patterns: Vec<_> = found.into_iter().map(|rule| rule.pattern).collect();
+    // An `Allow` that no listed page needs could only let junk in.
+    let needed = found.into_iter().filter(|rule| rule.caught > 0);
+    let patterns: Vec<_> = needed.map(|rule| rule.pattern).collect();
     let outranks = |path: &&[u8]| {
         patterns.iter().any(|pattern| pattern.len() >= wide.len() && matches(pattern, path))
     };
@@ -137,7 +142,7 @@ mod tests {
     fn with_no_junk_in_sight_the_pages_are_opened() {
         assert_eq!(
             advice("/*?", &["/a?page=2", "/b?page=3"]).unwrap(),
-            "add 'Allow: /*?page=' and 'Allow: /*?*&page=' above it"
+            "add 'Allow: /*?page=' above it, which also opens any URL that matches but is not listed"
         );
         let posts: Vec<_> = (0..20).map(|number| format!("/blog/post{number}")).collect();
         assert_eq!(advice("/blog/", &posts.iter().map(String::as_str).collect::<Vec<_>>()), None);

@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::shape::{Shape, Url};
-use super::trust::{ALWAYS_KEPT, Trust, is_asset};
+use super::trust::{ALWAYS_KEPT, Trust, is_asset, preference};
 use crate::edit::proof::MAX_PATTERN;
 use crate::matcher::pattern::matches;
 use crate::robots::RobotsFile;
@@ -139,7 +139,7 @@ fn choose<'a>(
         // A count in the heap can only be too high, so one that is still right is the highest.
         let mut heap: BinaryHeap<_> = (candidates.iter())
             .filter(|(shape, _)| !banned.contains(shape))
-            .map(|(&shape, places)| (places.len(), preference(shape)))
+            .map(|(&shape, places)| (places.len(), (tie_break(shape, places), Reverse(shape))))
             .collect();
         while let Some((count, rank)) = heap.pop() {
             let (_, Reverse(shape)) = rank;
@@ -166,9 +166,10 @@ fn choose<'a>(
     without_needless(chosen, &was_done)
 }
 
-/// Of folders that catch as much, the deepest is the most careful.
-fn preference(shape: Shape<'_>) -> (usize, Reverse<Shape<'_>>) {
-    (if let Shape::Folder(folder) = shape { folder.len() } else { 0 }, Reverse(shape))
+/// Most shapes are those of one URL alone, and to weigh all their names would take long.
+fn tie_break(shape: Shape, places: &Places) -> usize {
+    let is_costly = matches!(shape, Shape::AnyQuery(_)) && places.len() == 1;
+    if is_costly { 0 } else { preference(shape) }
 }
 
 /// The shapes of the junk that still needs a rule, less those that a kept path has.

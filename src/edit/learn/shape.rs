@@ -21,6 +21,8 @@ pub enum Shape<'a> {
     Folder(&'a [u8]),
     /// A parameter with this whole name, in any position.
     Parameter(Scope<'a>, &'a [u8]),
+    /// A parameter in the path, such as `;jsessionid=`.
+    PathParameter(&'a [u8]),
     /// An ending such as `.pdf`, in a folder.
     Ending(&'a [u8], &'a [u8]),
     /// A folder of this name, anywhere below a folder.
@@ -57,6 +59,7 @@ impl Shape<'_> {
         match self {
             Shape::Folder(start) | Shape::Prefix(start) => vec![start.to_vec()],
             Shape::Parameter(scope, name) => first_or_later(scope, name, b"=").into(),
+            Shape::PathParameter(name) => vec![[b"/*;", name, b"="].concat()],
             Shape::Ending(folder, ending) => with_or_without_query([folder, b"*", ending].concat()),
             Shape::InnerFolder(folder, name) => vec![[folder, b"*/", name, b"/"].concat()],
             Shape::LastSegment(folder, name) => {
@@ -104,7 +107,7 @@ impl<'a> Url<'a> {
 
     fn parameters(self) -> impl Iterator<Item = &'a [u8]> {
         let pairs = self.query.unwrap_or_default().split(|&byte| byte == b'&');
-        pairs.filter_map(|pair| Some(&pair[..memchr(b'=', pair)?])).filter(|name| is_literal(name))
+        pairs.filter_map(name_of)
     }
 
     fn last_segment(self) -> &'a [u8] {
@@ -127,6 +130,10 @@ impl<'a> Url<'a> {
             .filter(|folder| is_literal(folder))
             .for_each(|one| visit(Shape::Folder(one)));
         self.parameters().for_each(|name| visit(Shape::Parameter(Scope::Site, name)));
+        let in_path = self.page.split(|&byte| byte == b';').skip(1).filter_map(name_of);
+        in_path
+            .filter(|name| !name.contains(&b'/'))
+            .for_each(|name| visit(Shape::PathParameter(name)));
         if self.query.is_some() && is_literal(self.page) {
             visit(Shape::AnyQuery(Scope::Page(self.page)));
         }
@@ -178,6 +185,10 @@ impl<'a> Url<'a> {
             visit(Shape::InnerFolder(folder, name));
         }
     }
+}
+
+fn name_of(pair: &[u8]) -> Option<&[u8]> {
+    Some(&pair[..memchr(b'=', pair)?]).filter(|name| is_literal(name))
 }
 
 /// Whether the text can stand in a rule, and mean only itself there.

@@ -26,7 +26,7 @@ const SECTIONS: &[&str] = &[
 #[rustfmt::skip]
 const FILE_FOLDERS: &[&str] = &[
     "scripts", "modules", "dist", "build", "lib", "vendor", "cdn", "fonts", "img", "image", "images",
-    "media", "uploads", "files", "public",
+    "media", "uploads", "files", "public", "skin",
 ];
 
 /// Assets have these parameters too, for their version or their size.
@@ -44,8 +44,11 @@ const PAGE_ENDINGS: &[&str] = &[".html", ".htm", ".php", ".asp", ".aspx", ".jsp"
 const OTHER_ASSET_ENDINGS: &[&str] = &[".gif", ".svg", ".ico", ".ttf", ".otf", ".json", ".xml"];
 
 /// No general rule may catch these, whether they are listed or not.
-pub const ALWAYS_KEPT: [&[u8]; 6] =
-    [b"/", b"/index.html", b"/index.php", b"/sitemap.xml", b"/wp-content/", b"/wp-includes/"];
+#[rustfmt::skip]
+pub const ALWAYS_KEPT: [&[u8]; 9] = [
+    b"/", b"/index.html", b"/index.php", b"/sitemap.xml", b"/robots.txt", b"/ads.txt", b"/llms.txt",
+    b"/wp-content/", b"/wp-includes/",
+];
 
 /// How many junk URLs it takes to believe a rule that has a name like any other.
 const SOME: usize = 3;
@@ -75,9 +78,13 @@ impl Trust {
         match shape {
             Shape::Folder(folder) => self.believes_folder(folder, new, total),
             Shape::Parameter(scope, name) => self.believes_parameter(scope, name, new),
+            Shape::PathParameter(name) => is_junk_parameter(name) || new.len() >= self.usual_need(),
             Shape::Setting(_, pair) => {
                 let name = pair.split(|&byte| byte == b'=').next().unwrap_or_default();
-                !is_among(name, ASSET_PARAMETERS) && new.len() >= self.usual_need()
+                let chooses_page =
+                    is_among(name, PAGING_PARAMETERS) || is_among(name, CONTENT_PARAMETERS);
+                let evidence = if chooses_page { count_alone(new) } else { new.len() };
+                !is_among(name, ASSET_PARAMETERS) && evidence >= self.usual_need()
             }
             Shape::Ending(folder, ending) if is_among(ending, PAGE_ENDINGS) => {
                 folder != b"/" && self.has_keep && new.len() >= MANY
@@ -86,11 +93,7 @@ impl Trust {
             Shape::InnerFolder(_, name) | Shape::LastSegment(_, name) => {
                 self.believes_segment(name, new)
             }
-            Shape::AnyQuery(Scope::Page(page))
-                if is_routine(page) || is_junk_name(last_name(page)) =>
-            {
-                true
-            }
+            Shape::AnyQuery(Scope::Page(page)) if is_junk_page(page) => true,
             Shape::AnyQuery(Scope::Page(b"/") | Scope::Site) => false,
             Shape::AnyQuery(Scope::Page(_)) => self.is_last_resort(new, total, SOME),
             Shape::AnyQuery(Scope::Folder(start)) | Shape::Prefix(start) => {
@@ -131,13 +134,15 @@ impl Trust {
         if is_junk_parameter(name) {
             return true;
         }
-        // Beside another parameter, this one may be harmless.
-        let alone = new.iter().filter(|url| url.settings().count() == 1).count();
+        let alone = count_alone(new);
         if is_among(name, PAGING_PARAMETERS) {
             return !self.is_first_round && alone >= if self.has_keep { 1 } else { SOME };
         }
         if is_among(name, CONTENT_PARAMETERS) {
-            return self.has_keep && !self.is_first_round && new.len() >= MANY;
+            let is_contained = self.has_keep || matches!(scope, Scope::Page(_));
+            return is_contained
+                && !self.is_first_round
+                && new.len() >= MANY.max(self.usual_need());
         }
         let need = if self.has_keep { 2 } else { SOME };
         alone >= need || new.len() >= self.usual_need() && (self.has_keep || !self.is_first_round)
@@ -157,26 +162,48 @@ impl Trust {
         new.iter().any(|url| places.insert(before_name(url)) && places.len() >= need)
     }
 
-    /// A parameter that was seen on one page alone is blocked only there, unless it is junk by its
-    /// name. With nothing to keep, even that stays within the page or folder where it was seen.
+    /// An ending stays within the one folder where it was seen. A parameter stays on the one page,
+    /// unless it is junk by its name. With nothing to keep, it also stays within the one folder.
     pub fn narrowed<'a>(self, shape: Shape<'a>, caught: &[Url<'a>]) -> Shape<'a> {
-        let (Shape::Parameter(Scope::Site, name), [first, ..]) = (shape, caught) else {
-            return shape;
+        let Some(first) = caught.first() else { return shape };
+        let holds_all = |start: &&[u8]| {
+            !start.contains(&b'*') && caught.iter().all(|url| url.page.starts_with(start))
         };
-        if self.has_keep && is_junk_parameter(name) {
-            return shape;
-        }
-        let is_plain = |text: &[u8]| !text.contains(&b'*');
-        if is_plain(first.page) && caught.iter().all(|url| url.page == first.page) {
-            return Shape::Parameter(Scope::Page(first.page), name);
-        }
-        match first.top_folder().filter(|folder| !self.has_keep && is_plain(folder)) {
-            Some(folder) if caught.iter().all(|url| url.page.starts_with(folder)) => {
-                Shape::Parameter(Scope::Folder(folder), name)
+        let folder = first.top_folder().filter(holds_all);
+        match shape {
+            Shape::Ending(b"/", ending) => Shape::Ending(folder.unwrap_or(b"/"), ending),
+            Shape::Parameter(Scope::Site, name) if !(self.has_keep && is_junk_parameter(name)) => {
+                if holds_all(&first.page) && caught.iter().all(|url| url.page == first.page) {
+                    return Shape::Parameter(Scope::Page(first.page), name);
+                }
+                Shape::Parameter(
+                    folder.filter(|_| !self.has_keep).map_or(Scope::Site, Scope::Folder),
+                    name,
+                )
             }
             _ => shape,
         }
     }
+}
+
+/// Of shapes that catch as much, the one with the highest preference is taken: the deepest folder,
+/// then the page of a search, then a parameter that is junk by its name.
+pub fn preference(shape: Shape) -> usize {
+    match shape {
+        Shape::Folder(folder) => 2 + folder.len(),
+        Shape::AnyQuery(Scope::Page(page)) if is_junk_page(page) => 2,
+        Shape::Parameter(_, name) if is_junk_parameter(name) => 1,
+        _ => 0,
+    }
+}
+
+/// Beside another parameter, one may be harmless, so these are the URLs that have only one.
+fn count_alone(urls: &[Url]) -> usize {
+    urls.iter().filter(|url| url.settings().count() == 1).count()
+}
+
+fn is_junk_page(page: &[u8]) -> bool {
+    is_routine(page) || is_junk_name(last_name(page))
 }
 
 fn is_among(name: &[u8], names: &[&str]) -> bool {

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::reason::Reason;
 use crate::edit::comments::above;
 use crate::edit::draft::Draft;
-use crate::syntax::Key;
+use crate::syntax::{AgentValue, Key};
 
 /// What a line means, whatever its spelling.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,10 +29,12 @@ fn meaning<'a>(draft: &Draft<'a>, at: usize) -> Meaning<'a> {
 struct Signature<'a> {
     rules: Vec<Meaning<'a>>,
     records: Vec<Meaning<'a>>,
+    /// A named crawler stays apart from `*`, or a later edit of `*` would change it too.
+    is_global: bool,
 }
 
 impl<'a> Signature<'a> {
-    fn new(draft: &Draft<'a>, body: &[usize]) -> Self {
+    fn new(draft: &Draft<'a>, agents: &[usize], body: &[usize]) -> Self {
         let mut rules = Vec::new();
         let mut records = Vec::new();
         for &at in body {
@@ -44,7 +46,8 @@ impl<'a> Signature<'a> {
         }
         rules.sort_unstable();
         rules.dedup();
-        Signature { rules, records }
+        let is_global = agents.iter().any(|&at| AgentValue(draft.value(at)).is_global());
+        Signature { rules, records, is_global }
     }
 }
 
@@ -67,7 +70,7 @@ fn merge(draft: &mut Draft, with_records: bool) -> Vec<(usize, Reason)> {
             continue;
         }
         let body = draft.body(&draft.groups[group]);
-        let signature = Signature::new(draft, &body);
+        let signature = Signature::new(draft, &agents, &body);
         if !with_records && !signature.records.is_empty() {
             continue;
         }

@@ -70,7 +70,7 @@ def _without(tasks: list[Task], severity: Severity, topic: str) -> list[Task]:
 def for_file(findings: Diagnostics, sitemaps: Table | None) -> Iterator[Task]:
     """A blocked sitemap is left to `for_sitemap`, if that has found it too."""
     told = ["sitemap-blocked"] if sitemaps and "sitemap" in blocked_rows(sitemaps)["kind"] else []
-    alike: dict[tuple[str, Severity, int], list[Diagnostic]] = {}
+    alike: dict[tuple[str, Severity, float], list[Diagnostic]] = {}
     for one in findings.worst_first():
         if one.severity != "info" and one.code not in told:
             alike.setdefault((one.code, one.severity, findings.rank(one)), []).append(one)

@@ -7,10 +7,11 @@ from ...render.blocks import Blocks, Cell, Column, Notice, Rows, more
 from ...render.words import counted, listed, safe
 from ...tables.frames import readable
 from ...tables.table import Table
-from .whom import Whom, best_known_first, followers_notices, limits_of_block
+from .whom import Whom, best_known_first, followers_notices, limits_of_block, rule_notices
 
 _MOST_RULES_SHOWN = 40
 _MOST_URLS_NAMED = 20
+_FEW_KEPT = 50
 
 
 class Learning:
@@ -21,6 +22,7 @@ class Learning:
         urls: Iterable[object],
         keep: Iterable[object] | None,
     ) -> None:
+        self._old = robots
         self._whom = Whom.of(crawlers, robots)
         kept = None if keep is None else _whole(keep, "keep")
         self._learnt = _core.block_urls(robots, self._whom.headers, _whole(urls, "block"), kept)
@@ -54,6 +56,7 @@ class Learning:
             ]
             yield Rows(columns, list(map(_cells, rules[:_MOST_RULES_SHOWN])))
             yield from more(_MOST_RULES_SHOWN, len(rules), "rule", "--diff shows them all.")
+        yield from rule_notices(self._old, self.content)
         yield from followers_notices(learnt.edited.followers)
         yield from self._cautions()
         yield from (Notice(text, "bad") for text in self.shortfalls())
@@ -72,7 +75,7 @@ class Learning:
         if learnt.blocked_already:
             text += f" It blocked {learnt.blocked_already:,} more already."
         if learnt.kept:
-            text += f" The new rules catch none of the {counted(learnt.kept, 'URL')} to keep."
+            text += f" The new rules catch no URL of the {learnt.kept:,} to keep."
         return Notice(text, "plain")
 
     def _cautions(self) -> Blocks:
@@ -88,6 +91,12 @@ class Learning:
                 "mixed",
                 "Check that no rule covers real pages, or list those pages with --keep.",
             )
+        elif learnt.kept and learnt.kept < _FEW_KEPT and len(exact) < len(learnt.rules):
+            text = "So few pages to keep cannot show whether a rule is too wide."
+            yield Notice(text, "mixed", "Check that no rule covers real pages, or list more.")
+        if learnt.kept_elsewhere:
+            count = counted(learnt.kept_elsewhere, "URL")
+            yield Notice(f"Of those to keep, {count} of another site played no part.", "mixed")
         if exact and len(exact) < len(learnt.rules):
             text = f"No general rule was safe for {counted(len(exact), 'URL')}."
             yield Notice(f"{text} A rule that is for one URL alone ends in $.", "plain")
@@ -109,12 +118,16 @@ def _whole(urls: Iterable[object], role: str) -> Iterable[object] | _core.Column
                 f"among the URLs to {role}, it is not clear where {safe(url, 100)!r} ends: "
                 "add a heading row"
             )
-    return readable(urls)
+    return readable(urls, "keep" if role == "keep" else "urls")
 
 
 def _cells(rule: _core.LearntRule) -> list[Cell]:
     example = rule.example or "(for the parameter's other places)"
-    return [Cell(f"Disallow: {rule.pattern}"), Cell(f"{rule.caught:,}"), Cell(example)]
+    return [
+        Cell(f"Disallow: {safe(rule.pattern, 80)}"),
+        Cell(f"{rule.caught:,}"),
+        Cell(safe(example, 80)),
+    ]
 
 
 def _some(urls: list[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ... import _core
 from ..._types import Text
 from ...render.blocks import Notice
-from .whom import Whom, followers_notices, limits_of_block, naming
+from .whom import Whom, followers_notices, limits_of_block, naming, rule_notices
 
 
 class VerdictEdit:
@@ -31,6 +31,7 @@ class VerdictEdit:
         yield from followers_notices(self._done.followers)
         if unchanged:
             yield naming(f"{'It' if changed else what} was already {word} for", unchanged)
+        yield from rule_notices(self._old, self.content)
         if not self._allow:
             yield from limits_of_block(self._whom, self._done)
         elif path := self._closed_to_others():

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from ... import _core
 from ...render.blocks import Notice
-from ...render.words import counted
+from ...render.words import counted, listed
 from ..catalogue import (
-    SEARCH_CRAWLERS,
     crawler_list,
     crawler_names,
     crawlers,
@@ -53,19 +52,34 @@ def best_known_first(names: list[str], most: int = MOST_NAMED) -> str:
 
 def followers_notices(followers: list[str]) -> Iterator[Notice]:
     if followers:
-        yield naming("These follow one of them, and go with it:", followers)
+        yield naming("These follow a named crawler, and go with it:", followers)
+
+
+def rule_notices(old: _core.RobotsFile, new: bytes) -> Iterator[Notice]:
+    """What an edit had to do to get past the rules that were in its way."""
+    removed, padded = _core.rule_changes(old, new)
+    if removed:
+        rules = listed([f"'{text}' (line {line})" for line, text in removed], MOST_NAMED, 120)
+        yield Notice(f"That takes out {rules}, which said the opposite.", "mixed")
+    if padded:
+        rules = listed([f"'{text}'" for text in padded], MOST_NAMED, 120)
+        text = f"To outrank an older rule, the file has {rules}."
+        yield Notice(text, "mixed", "The longer rule wins, and more stars match nothing more.")
 
 
 def limits_of_block(whom: Whom, done: _core.Edited) -> Iterator[Notice]:
     """What a block leaves out, depends on or contradicts."""
-    if "*" in whom.names:
-        new = _core.RobotsFile(done.content)
-        others = [name for name in SEARCH_CRAWLERS if name not in whom.names]
-        if apart := [
-            name for name in others if _core.Verdict(new, "/", name).via in ("own", "fallback")
-        ]:
-            text = f"The rules for * do not apply to {crawler_list(apart)}, which the file names."
-            yield Notice(text, "mixed", "To block search engines too, add the set 'search'.")
+    if done.missed_search:
+        missed = crawler_list(done.missed_search)
+        text = f"The rules for * do not apply to {missed}, which the file names."
+        yield Notice(text, "mixed", "To block search engines too, add the set 'search'.")
+    if whom.headers is None and done.changed:
+        yield Notice(
+            "That includes the crawlers that check ads, so ads that lead to these URLs may be "
+            "refused.",
+            "mixed",
+            "They ignore the rules for *, so a block for * would leave them alone.",
+        )
     if whom.asked_for_ai:
         named = set(whom.names)
         others = [name for name in _core.listed_but_not_ai() if name not in named]
