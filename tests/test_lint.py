@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 from robotsfile import RobotsFile, _core
+from robotsfile.model.diagnostics import diagnose
+from robotsfile.model.page_list import page_list
 
 PAGE = Path(__file__).parent.parent / "docs/diagnostics.md"
 SNAPSHOT = Path(__file__).with_name("snapshots") / "findings.txt"
@@ -36,9 +38,11 @@ def as_described(text):
 
 
 def diagnose_example(text):
-    return _core.diagnose(
-        as_described(text), re.findall(r"given the URL (.*)\)", text) or None, []
-    ).listed
+    robots, lists = as_described(text), None
+    if urls := re.findall(r"given the URL (.*)\)", text):
+        whole = page_list(urls, None)
+        lists = whole, whole.sifted_by(robots)
+    return diagnose(robots, [], lists).listed
 
 
 def examples():

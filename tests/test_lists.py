@@ -4,8 +4,6 @@ import csv
 import gzip
 import io
 import json
-import subprocess
-import sys
 import zipfile
 
 import openpyxl
@@ -15,23 +13,22 @@ import robotsfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from loopback import RULES
-from robotsfile.inputs import csv_parser
 from robotsfile.inputs.expectations import read_expectations
-from robotsfile.inputs.layout import SITES, URLS
-from robotsfile.inputs.sheet import Reading, open_sheet, read_whole
+from robotsfile.inputs.sheet import Reading, open_sheet
+from robotsfile.inputs.whole_list import read_whole
 
 VALUES = ["https://a.example/x,y;z", "https://a.example/é"]
 ONE, TWO = VALUES
 EXPORT = f'Status,Address,Canonical\n200,"{ONE}",https://a.example/\n404,{TWO},https://a.example/\n'
 
 
-def read(content, kind=URLS, **reading):
+def read(content, **reading):
     content = content if isinstance(content, bytes) else content.encode()
-    return read_whole(open_sheet(io.BytesIO(content), "list", kind, Reading(**reading)))
+    return read_whole(open_sheet(io.BytesIO(content), "list", Reading(**reading)))
 
 
-def values(content, kind=URLS, **reading):
-    return read(content, kind, **reading).urls
+def values(content, **reading):
+    return read(content, **reading).urls
 
 
 def zipped(files):
@@ -102,7 +99,7 @@ def test_every_way_to_save_a_list_gives_the_same_urls(content):
     ],
 )
 def test_site_lists(content):
-    assert values(content, SITES) == ["a.example", "b.example"]
+    assert values(content, of_sites=True) == ["a.example", "b.example"]
 
 
 @pytest.mark.parametrize(
@@ -212,7 +209,7 @@ def test_a_plain_list_whose_urls_all_hold_separators(urls, top):
             "Page path and screen class,Content type,Views\n"
             "/search,page,100\n(not set),page,7\n/shoes,page,3",
             1,
-            ["rule", "invalid-url", "no-matching-rule"],
+            ["rule", "not-a-page", "no-matching-rule"],
         ),
         ('=HYPERLINK("https://a.example/search", "a")\n/shoes', 1, ["rule", "no-matching-rule"]),
         ("see https://a.example/search\n/shoes", 2, ["several-urls", "no-matching-rule"]),
@@ -241,15 +238,8 @@ def test_nothing_passes_without_being_checked(check, content, code, reasons):
     )
 
 
-def test_broken_quotes_make_no_line_be_read_again_and_again(monkeypatch):
-    lines, reader = [], csv_parser.reader
-
-    def counting(source, **options):
-        return reader((lines.append(1) or line for line in source), **options)
-
-    monkeypatch.setattr(csv_parser, "reader", counting)
+def test_many_broken_quotes_cost_no_row():
     assert len(values("URL,Title\n/a,b\n" + 'url","t\n' * 20_000)) == 20_001
-    assert len(lines) < 3 * 20_000
 
 
 @pytest.fixture
@@ -266,30 +256,6 @@ def test_long_cells_are_read_whatever_limit_the_user_has_set(users_cell_limit, t
     rows = read_expectations(io.BytesIO(b"GPTBot,/rather/a/long/path,allowed"), None, None)
     assert rows == [(1, ["GPTBot", "/rather/a/long/path", "allowed"])]
     assert csv.field_size_limit() == users_cell_limit
-
-
-def test_the_users_cell_limit_holds_while_a_list_is_being_read(users_cell_limit):
-    limits = set()
-
-    class Watched(io.BytesIO):
-        def readinto(self, buffer):
-            limits.add(csv.field_size_limit())
-            return super().readinto(buffer)
-
-    file = Watched(b"URL,Title\n" + b"/a,rather a long title\n" * 10_000)
-    for _ in open_sheet(file, "list", URLS, Reading()).batches():
-        with pytest.raises(csv.Error, match="field limit"):
-            next(csv.reader(["rather a long title"]))
-    assert limits == {users_cell_limit}
-
-
-def test_the_first_list_of_a_process_leaves_the_cell_limit_alone(tmp_path):
-    (tmp_path / "pages.csv").write_text("URL,Title\n/a,b\n")
-    script = (
-        "import csv, robotsfile; csv.field_size_limit(10); robotsfile.read_urls('pages.csv'); "
-        "assert csv.field_size_limit() == 10"
-    )
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
 WORDS = st.sampled_from(["page", "URL", "7", "a b", "(not set)", "", "#", "x, y", 'say "a"', "1;2"])
@@ -321,10 +287,10 @@ def test_every_url_put_into_a_list_comes_out_once_or_the_reading_fails(data):
     except ValueError:
         return
     judged = robotsfile.RobotsFile("").check_many(whole.table, "a")
-    readings = [
-        {url, *(other for one, other in whole.table.other_readings if one == url)}
-        for url in whole.urls
-    ]
+    readings = [{url} for url in whole.urls]
+    if doubts := robotsfile._core.doubts(whole.table.storage):
+        for place, other in zip(doubts.rows, doubts.otherwise.values("url"), strict=True):
+            readings[place].add(other)
     assert not judged.complete or all(sum(url in found for found in readings) == 1 for url in urls)
 
 
@@ -463,16 +429,6 @@ def test_one_line_with_a_comma_is_not_cut_there(tmp_path):
     assert robotsfile.read_urls(tmp_path / "list.txt")["url"] == ["/wiki/Paris, Texas.pdf"]
 
 
-def test_python_refuses_a_list_that_passes_only_as_it_was_read(tmp_path):
-    (tmp_path / "list").write_text("/a.pdf,Manual\n/b,Shoes")
-    urls, robots = robotsfile.read_urls(tmp_path / "list"), robotsfile.RobotsFile(RULES)
-    assert robots.can_fetch_many(urls, "a") == [True, True]
-    strict = robotsfile.RobotsFile(f"{RULES}Disallow: /*.pdf$")
-    for judge in (strict.can_fetch_many, strict.check_many, strict.compare_many):
-        with pytest.raises(ValueError, match="where the URL ends"):
-            judge(urls, "a")
-
-
 def test_a_second_list_or_an_unread_one_is_no_pass(check, cli):
     assert "only once" in check("/a", "--urls", "other.csv").err
     assert cli("lint", "robots.txt", "--diff", "--urls", "-", stdin="URL\n#N/A\n/a").returncode == 2
@@ -480,7 +436,10 @@ def test_a_second_list_or_an_unread_one_is_no_pass(check, cli):
 
 
 def test_two_sites_on_a_line_are_no_title(cli):
-    assert values("a.example b.example\nc.example", SITES) == ["a.example b.example", "c.example"]
+    assert values("a.example b.example\nc.example", of_sites=True) == [
+        "a.example b.example",
+        "c.example",
+    ]
     assert cli("audit", "--sites", "-", stdin="127.0.0.1 127.0.0.2").returncode == 2
 
 

@@ -1,36 +1,64 @@
-"""A list's unclear lines stay with it through copies, slices and joins."""
+"""The problems of a list's rows stay with them through copies, slices and joins."""
 
 import copy
+import io
 import pickle
 
 import pytest
+import robotsfile
 from robotsfile import RobotsFile, Table, read_urls
 
 ROBOTS = RobotsFile("User-agent: *\nDisallow: /*.pdf$")
 
 
 @pytest.fixture
-def urls(tmp_path):
-    (tmp_path / "urls.txt").write_text("/a.pdf,Manual\n/b.pdf,Other\n/c,Page\n")
-    return read_urls(tmp_path / "urls.txt")
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "urls.txt").write_text(text)
+        return read_urls(tmp_path / "urls.txt")
+
+    return read
+
+
+@pytest.fixture(params=["/a.pdf,Manual", "/a.pdf The manual"])
+def urls(request, read):
+    return read(f"{request.param}\n/b\n/c /d\n")
+
+
+def saved_and_read(table, read):
+    table.write(text := io.StringIO(), "csv")
+    return read(text.getvalue())
 
 
 @pytest.mark.parametrize(
     "remake",
     [
-        copy.copy,
-        lambda table: pickle.loads(pickle.dumps(table)),
-        lambda table: table[:1],
-        lambda table: table[::-1],
-        lambda table: Table.concat([table[2:], table[:2]]),
+        lambda table, _: copy.copy(table),
+        lambda table, _: pickle.loads(pickle.dumps(table)),
+        lambda table, _: table[::-1][::-1],
+        lambda table, _: Table.concat([table[:1], table[1:]]),
+        lambda table, read: Table.concat([table, read("/e")])[:3],
+        saved_and_read,
     ],
 )
-def test_unclear_lines_are_still_refused(urls, remake):
-    with pytest.raises(ValueError, match="where the URL ends"):
-        ROBOTS.check_many(remake(urls), "a")
-    with pytest.raises(ValueError, match="where the URL ends"):
-        ROBOTS.coverage(remake(urls), "a")
+def test_a_row_keeps_its_reason(urls, read, remake):
+    table = remake(urls, read)
+    verdicts = ROBOTS.check_many(table, "a")
+    assert verdicts["reason"] == ["ambiguous-url", "no-matching-rule", "several-urls"]
+    assert not verdicts.complete
+    assert ROBOTS.can_fetch_many(table, "a") == [None, True, None]
+    assert ROBOTS.can_fetch_many(table, ["a", "b", "c"]) == [None, True, None]
+    assert ROBOTS.compare_many(table, "a,b")["b"] == [None, True, None]
+    assert robotsfile.diff("", ROBOTS, urls=table).unjudged == 2
 
 
-def test_a_slice_is_not_refused_for_lines_that_it_lacks(urls):
-    assert ROBOTS.check_many(urls[2:], "a")["allowed"] == [True]
+def test_no_result_passes_an_ambiguous_row(urls):
+    for result in (ROBOTS.coverage(urls[:1], "a"), ROBOTS.diagnostics(urls[:1])):
+        assert not result.complete
+        assert "ambiguous-url" in [note.code for note in result.notes]
+
+
+def test_a_doubt_that_changes_no_verdict_is_no_problem(read):
+    urls = read("/a,b.html\n/c")
+    assert ROBOTS.check_many(urls, "a").complete
+    assert robotsfile.diff(ROBOTS, ROBOTS.block("*", "/x"), urls=read("/a.pdf,Manual")).complete

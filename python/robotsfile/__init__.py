@@ -103,7 +103,7 @@ _LAZY = {
     "Failure": ".model.verification",
     "Outcome": ".model.verification",
     "Verification": ".model.verification",
-    "read_urls": ".inputs.sheet",
+    "read_urls": ".inputs.whole_list",
     "Client": ".client.client",
     "History": ".client.history",
     "audit": ".jobs.audit.auditor",
@@ -128,7 +128,7 @@ _LAZY = {
 if TYPE_CHECKING:
     from .client.client import Client
     from .client.history import History
-    from .inputs.sheet import read_urls
+    from .inputs.whole_list import read_urls
     from .jobs.audit.auditor import audit
     from .jobs.audit.result import Audit
     from .jobs.logs.check import check_logs

@@ -33,11 +33,16 @@ class _Response(Protocol):
 
 VERSION: str
 SETS: list[str]
+PROBLEM_COLUMN: Final[str]
+SAMPLE_LINES: Final[int]
+URL_HEADINGS: Final[list[str]]
+VERDICT_HEADINGS: Final[list[str]]
 MAX_REDIRECTS: int
 SITEMAP_BYTES: int
 
 class OutOfScopeError(ValueError): ...
 class EditError(ValueError): ...
+class LayoutError(ValueError): ...
 class Extensible: ...
 
 # src/bindings/file.rs
@@ -345,11 +350,7 @@ class Findings:
     complete: Final[bool]
 
 def diagnose(
-    file: RobotsFile,
-    urls: _Urls | None,
-    ignored: Sequence[str],
-    targets: Sequence[str | None] = ...,
-    weights: Sequence[float] = ...,
+    file: RobotsFile, list: tuple[Pages, Pages] | None, ignored: Sequence[str]
 ) -> Findings: ...
 
 @final
@@ -393,6 +394,10 @@ class Columns:
     def take(self, rows: Sequence[int]) -> Columns: ...
     def filter(self, name: str, value: bool | None) -> Columns: ...
     def count(self, name: str, value: bool | None) -> int: ...
+    def rows_where(self, name: str, value: bool | None, most: int = ...) -> list[int]: ...
+    def filled_rows(self, name: str) -> list[int]: ...
+    def blanked(self, column: str, rows: set[int]) -> Columns: ...
+    def without_rows(self, rows: set[int]) -> Columns: ...
     def compacted(self) -> Columns: ...
     def select(self, names: dict[str, str]) -> Columns: ...
     def labelled(self, name: str, label: Text) -> Columns: ...
@@ -434,7 +439,7 @@ class Coverage:
     skipped: Final[int]
 
 def coverage(
-    file: RobotsFile, urls: _Urls, user_agent: Text, weights: Sequence[float] | None
+    file: RobotsFile, urls: _Urls, user_agent: Text, weights: Columns | None
 ) -> Coverage: ...
 
 # src/bindings/comparison.rs
@@ -581,14 +586,90 @@ def read_page(
     html: Text, url: str, headers: dict[str, list[str]], user_agent: Text, now: int
 ) -> PageTags: ...
 
-@final
-class OddCell:
-    row: Final[int]
-    url: Final[str | None]
-    other_readings: Final[list[str]]
-    fault: Final[str | None]
+# src/bindings/list_batch.rs
 
-def odd_cells(cells: Sequence[Text], is_line: bool, possible_separators: str) -> list[OddCell]: ...
+@final
+class SeenRows:
+    def __new__(cls) -> Self: ...
+
+@final
+class ListBatch:
+    urls: Final[Columns]
+    shown_urls: Final[Columns]
+    cells: Final[Columns]
+    weights: Final[Columns]
+    faults: Final[dict[str, list[int]]]
+    def __len__(self) -> int: ...
+    def weights_once(self, seen: SeenRows) -> Columns: ...
+    def row(self, row: int) -> list[str]: ...
+    def csv(self, added: Columns, is_terminal: bool) -> list[bytes]: ...
+    def json(self, added: Columns) -> list[bytes]: ...
+
+# src/bindings/list_reader.rs
+
+@final
+class ListReader:
+    heading: Final[list[str]]
+    names: Final[list[str]]
+    url_column: Final[int]
+    weight_column: Final[int | None]
+    read_columns: Final[list[int]]
+    @staticmethod
+    def of_text(start: bytes, reading: object, is_only_sheet: bool) -> ListReader: ...
+    @staticmethod
+    def of_rows(
+        start: Sequence[Sequence[Text]], reading: object, is_only_sheet: bool, has_schema: bool
+    ) -> ListReader: ...
+    def read_text(self, text: bytes, is_last: bool) -> ListBatch: ...
+    def read_rows(self, rows: Sequence[Sequence[Text]]) -> ListBatch: ...
+    def read_table(self, columns: Sequence[_Urls | None], count: int) -> ListBatch: ...
+
+def numbers(cells: _Urls, name: str) -> Columns: ...
+def read_url_cell(cell: Text, is_line: bool) -> tuple[list[str], str | None]: ...
+def split_expectations(text: bytes) -> tuple[list[list[str]], bool]: ...
+
+# src/bindings/losses.rs
+
+@final
+class Losses:
+    judged_weight: Final[float]
+    blocked_weight: Final[float]
+    def __new__(cls, crawlers: Sequence[str]) -> Self: ...
+    def add(self, urls: _Urls, weights: Columns, verdicts: Sequence[Columns]) -> None: ...
+    def add_redirect(
+        self, url: str, weight: float, crawler: int, line: int | None, rule: str | None
+    ) -> None: ...
+    def totals(self) -> Columns: ...
+    def heaviest(self) -> Columns: ...
+
+# src/bindings/page_list.rs
+
+@final
+class Pages:
+    def __new__(
+        cls, list: Columns, weight: str | None, redirect: str | None, open: tuple[int, int, float]
+    ) -> Self: ...
+    def sifted(
+        self, old: RobotsFile, new: RobotsFile
+    ) -> tuple[Columns, tuple[int, int, float]]: ...
+
+# src/bindings/problems.rs
+
+@final
+class Doubts:
+    rows: Final[list[int]]
+    as_read: Final[Columns]
+    otherwise: Final[Columns]
+
+def doubts(list: Columns) -> Doubts | None: ...
+def with_problems(verdicts: Columns, list: Columns) -> Columns: ...
+def overridden(verdicts: Columns, rows: Sequence[int], is_refused: bool) -> Columns: ...
+
+# src/bindings/row_writer.rs
+
+def csv_rows(table: Columns) -> list[bytes]: ...
+def json_rows(table: Columns) -> list[bytes]: ...
+def csv_cell(cell: Text, is_users: bool) -> str: ...
 
 # src/bindings/logs.rs
 
@@ -681,12 +762,7 @@ class Judgement:
     complete: Final[bool]
 
 def judge_harm(
-    old: RobotsFile | None,
-    new: RobotsFile,
-    crawlers: Sequence[Text] | None,
-    urls: _Urls,
-    targets: _Urls,
-    weights: Sequence[float],
+    old: RobotsFile | None, new: RobotsFile, crawlers: Sequence[Text] | None, pages: Pages
 ) -> Judgement: ...
 def search_block(file: RobotsFile) -> Effect | None: ...
 def who(crawlers: Sequence[str]) -> str: ...

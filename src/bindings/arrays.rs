@@ -7,7 +7,7 @@ use arrow_array::builder::BinaryViewBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int32Type, Int64Type, TimestampMicrosecondType};
 use arrow_array::{
-    ArrayRef, BooleanArray, DictionaryArray, Float64Array, Int32Array, Int64Array,
+    Array, ArrayRef, BooleanArray, DictionaryArray, Float64Array, Int32Array, Int64Array,
     LargeStringArray, TimestampMicrosecondArray, UInt32Array,
 };
 use arrow_schema::DataType;
@@ -54,10 +54,48 @@ pub fn categories<T: Hash + Eq + Copy>(
             *labels.entry(label(value)).or_insert(next)
         })
     };
+    // Most rows have the value of the row before, which saves hashing it.
+    let mut last = None;
+    let mut key = |value: T| match last {
+        Some((same, key)) if same == value => key,
+        _ => last.insert((value, key(value))).1,
+    };
     let keys: Int32Array = values.map(|value| value.map(&mut key)).collect();
     let mut labels: Vec<_> = labels.into_iter().collect();
     labels.sort_unstable_by_key(|&(_, key)| key);
     Arc::new(DictionaryArray::new(keys, texts(labels.into_iter().map(|(label, _)| Some(label)))))
+}
+
+/// Categories for the few rows that have one.
+pub fn sparse_categories(
+    count: usize,
+    rows: impl Iterator<Item = (usize, &'static str)>,
+) -> ArrayRef {
+    let mut rows = rows.peekable();
+    if rows.peek().is_none() {
+        return Arc::new(DictionaryArray::new(
+            Int32Array::new_null(count),
+            texts(std::iter::empty::<Option<&str>>()),
+        ));
+    }
+    categories((0..count).map(|row| Some(rows.next_if(|&(at, _)| at == row)?.1)), str::to_owned)
+}
+
+/// The values of a column of text or of categories. Any other has none.
+pub fn labels(array: &ArrayRef) -> Vec<Option<&str>> {
+    if let Some(dictionary) = array.as_dictionary_opt::<Int32Type>() {
+        let names = dictionary.values().as_string::<i64>();
+        return dictionary.keys().iter().map(|key| Some(names.value(key? as usize))).collect();
+    }
+    array
+        .as_string_opt::<i64>()
+        .map_or_else(|| vec![None; array.len()], |names| names.iter().collect())
+}
+
+/// One value of a column of categories.
+pub fn label_at(array: &ArrayRef, row: usize) -> Option<&str> {
+    let dictionary = array.as_dictionary::<Int32Type>();
+    Some(dictionary.values().as_string::<i64>().value(dictionary.key(row)?))
 }
 
 /// Categories whose values are text from a file.

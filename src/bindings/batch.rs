@@ -141,10 +141,11 @@ pub fn coverage(
     file: &File,
     urls: Urls<'_>,
     user_agent: &Bound<'_, PyAny>,
-    weights: Option<Vec<f64>>,
+    weights: Option<&Columns>,
 ) -> PyResult<Coverage> {
     let agent = agent_of(user_agent)?;
     let set = file.inner.select(&agent).set;
+    let weights = weights.map(|column| column.floats("weight")).transpose()?;
     let decided = urls.map(|url| DecidedBy::of(&set, url))?;
     let counted = analysis::Coverage::count(&set, &decided, weights.as_deref().unwrap_or_default());
 

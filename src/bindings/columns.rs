@@ -1,21 +1,27 @@
 //! The storage behind `Table`: Arrow record batches, sliced and joined without a copy.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::types::Float64Type;
-use arrow_array::{Array, ArrayRef, BooleanArray, RecordBatch, RecordBatchIterator, UInt64Array};
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, RecordBatch, RecordBatchIterator, UInt64Array, new_empty_array,
+};
 use arrow_schema::{ArrowError, Schema, SchemaRef};
 use arrow_select::concat::concat_batches;
 use arrow_select::filter::filter_record_batch;
+use arrow_select::interleave::interleave;
+use arrow_select::nullif::nullif;
 use arrow_select::take::take_record_batch;
 use pyo3::exceptions::{PyIndexError, PyKeyError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyCapsule, PyDict, PyList};
 
 use super::arguments::{argument, text};
-use super::arrays::{array_of, categories, kind_of, push_values};
+use super::arrays::{array_of, categories, kind_of, label_at, labels, push_values};
+use crate::lists::parallel;
 
 #[pyclass(frozen, module = "robotsfile._core")]
 #[derive(Clone)]
@@ -24,7 +30,7 @@ pub struct Columns {
     batches: Vec<RecordBatch>,
 }
 
-fn value_error(error: ArrowError) -> PyErr {
+pub fn value_error(error: ArrowError) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
@@ -39,7 +45,86 @@ impl Columns {
     pub fn of_chunks(name: &str, arrays: impl Iterator<Item = ArrayRef>) -> PyResult<Columns> {
         let parts =
             arrays.map(|array| Columns::of([(name, array)])).collect::<PyResult<Vec<_>>>()?;
-        parts[0].with_batches(parts.iter().map(|part| Ok(part.batches[0].clone())))
+        Columns::stacked(&parts)
+    }
+
+    /// There must be at least one part, and all must have the same columns.
+    pub fn stacked(parts: &[Columns]) -> PyResult<Columns> {
+        parts[0].with_batches(parts.iter().flat_map(|part| &part.batches).cloned().map(Ok))
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.schema.fields().iter().map(|field| field.name().as_str()).collect()
+    }
+
+    pub fn batches(&self) -> &[RecordBatch] {
+        &self.batches
+    }
+
+    pub fn count_rows(&self) -> usize {
+        self.batches.iter().map(RecordBatch::num_rows).sum()
+    }
+
+    /// Each array goes through `change`, with its column's name and the number of its first row.
+    pub fn map_arrays(
+        &self,
+        change: impl Fn(&str, usize, &ArrayRef) -> PyResult<ArrayRef>,
+    ) -> PyResult<Columns> {
+        let names = self.names();
+        self.with_batches(self.numbered().map(|(first, batch)| {
+            let arrays =
+                names.iter().zip(batch.columns()).map(|(name, array)| change(name, first, array));
+            RecordBatch::try_new(self.schema.clone(), arrays.collect::<PyResult<_>>()?)
+                .map_err(value_error)
+        }))
+    }
+
+    /// One array for each column, with these rows.
+    pub fn arrays_of_rows(&self, start: usize, count: usize) -> PyResult<Vec<ArrayRef>> {
+        let part = self.slice(start, start + count)?;
+        match &part.batches[..] {
+            [only] => Ok(only.columns().to_vec()),
+            batches => {
+                Ok(concat_batches(&self.schema, batches).map_err(value_error)?.columns().to_vec())
+            }
+        }
+    }
+
+    pub fn whole_array(&self, name: &str) -> PyResult<ArrayRef> {
+        let arrays: Vec<_> = self.arrays(name)?.map(AsRef::as_ref).collect();
+        match arrays[..] {
+            [] => Ok(new_empty_array(self.schema.field(self.position(name)?).data_type())),
+            _ => arrow_select::concat::concat(&arrays).map_err(value_error),
+        }
+    }
+
+    /// The rows with these numbers, in this order and in one batch, which suits rows in no order.
+    pub fn gathered(&self, rows: &[usize]) -> PyResult<Columns> {
+        let firsts: Vec<_> = self.numbered().map(|(first, _)| first).collect();
+        let place = |&row: &usize| {
+            let batch = firsts.partition_point(|&first| first <= row) - 1;
+            (batch, row - firsts[batch])
+        };
+        let places: Vec<_> = rows.iter().map(place).collect();
+        let gather = |name: &str| {
+            let arrays: Vec<_> = self.arrays(name)?.collect();
+            if arrays[0].as_any_dictionary_opt().is_none() {
+                let arrays: Vec<_> = arrays.into_iter().map(AsRef::as_ref).collect();
+                return interleave(&arrays, &places).map_err(value_error);
+            }
+            // Interleaving would repeat the categories of each batch.
+            Ok(categories(
+                places.iter().map(|&(batch, row)| label_at(arrays[batch], row)),
+                str::to_owned,
+            ))
+        };
+        if rows.is_empty() {
+            return self.slice(0, 0);
+        }
+        let arrays = parallel::map(self.names(), gather).into_iter().collect::<PyResult<_>>()?;
+        self.with_batches(
+            [RecordBatch::try_new(self.schema.clone(), arrays).map_err(value_error)].into_iter(),
+        )
     }
 
     fn with_batches(&self, batches: impl Iterator<Item = PyResult<RecordBatch>>) -> PyResult<Self> {
@@ -49,7 +134,7 @@ impl Columns {
     }
 
     /// Each batch with the number of its first row.
-    fn numbered(&self) -> impl Iterator<Item = (usize, &RecordBatch)> {
+    pub fn numbered(&self) -> impl Iterator<Item = (usize, &RecordBatch)> {
         let mut next_row = 0;
         self.batches.iter().map(move |batch| {
             let first_row = next_row;
@@ -96,7 +181,7 @@ impl Columns {
     }
 
     fn __len__(&self) -> usize {
-        self.batches.iter().map(RecordBatch::num_rows).sum()
+        self.count_rows()
     }
 
     #[getter]
@@ -156,6 +241,43 @@ impl Columns {
         self.with_batches(self.batches.iter().zip(self.flags(name)?).map(|(batch, flags)| {
             let kept: BooleanArray = flags.iter().map(|flag| Some(flag == value)).collect();
             filter_record_batch(batch, &kept).map_err(value_error)
+        }))
+    }
+
+    /// The numbers of the first rows in which a flag has this value.
+    #[pyo3(signature = (name, value, most=usize::MAX))]
+    fn rows_where(&self, name: &str, value: Option<bool>, most: usize) -> PyResult<Vec<usize>> {
+        let flags = self.flags(name)?.into_iter().flatten().enumerate();
+        Ok(flags.filter(|&(_, flag)| flag == value).map(|(row, _)| row).take(most).collect())
+    }
+
+    /// The numbers of the rows in which a column of text has more than white space.
+    fn filled_rows(&self, name: &str) -> PyResult<Vec<usize>> {
+        let cells = self.arrays(name)?.flat_map(labels).enumerate();
+        Ok(cells
+            .filter(|(_, cell)| cell.is_some_and(|cell| !cell.trim().is_empty()))
+            .map(|(row, _)| row)
+            .collect())
+    }
+
+    /// The table with nothing in these rows of one column.
+    fn blanked(&self, column: &str, rows: HashSet<usize>) -> PyResult<Columns> {
+        self.map_arrays(|name, first, array| {
+            if name != column {
+                return Ok(array.clone());
+            }
+            let is_chosen: Vec<_> =
+                (first..first + array.len()).map(|row| rows.contains(&row)).collect();
+            nullif(array, &BooleanArray::from(is_chosen)).map_err(value_error)
+        })
+    }
+
+    /// The table without these rows. The batches that have none of them are shared.
+    fn without_rows(&self, rows: HashSet<usize>) -> PyResult<Columns> {
+        self.with_batches(self.numbered().map(|(first, batch)| {
+            let kept: Vec<_> =
+                (first..first + batch.num_rows()).map(|row| !rows.contains(&row)).collect();
+            filter_record_batch(batch, &BooleanArray::from(kept)).map_err(value_error)
         }))
     }
 
@@ -243,7 +365,7 @@ impl Columns {
     }
 
     /// A column of flags, batch by batch.
-    fn flags(&self, name: &str) -> PyResult<Vec<&BooleanArray>> {
+    pub fn flags(&self, name: &str) -> PyResult<Vec<&BooleanArray>> {
         let flags = self.arrays(name)?.map(AsArray::as_boolean_opt);
         flags
             .collect::<Option<_>>()

@@ -1,4 +1,4 @@
-//! Sitemaps, pages and the cells of lists.
+//! Sitemaps and pages.
 
 use std::collections::HashMap;
 
@@ -8,8 +8,6 @@ use super::arguments::{agent_of, argument, text};
 use super::arrays::{categories, texts};
 use super::columns::Columns;
 use crate::documents::{page, sitemap};
-use crate::lists::url_cell::{self, UrlCell};
-use crate::sites::{CellContent, NoVerdict};
 
 /// `pages` and `links` have the columns url, kind and lastmod. `problem` says why they may be
 /// incomplete, and `flaws` are faults that were read past.
@@ -83,44 +81,4 @@ pub fn read_page(
         html.py().detach(|| page::Page::read(&text(&bytes), url, &headers, agent, now));
     let resources = resources.into_iter().map(Resource::of).collect();
     Ok(PageTags { noindex_sources, unread_dates, resources, has_more_resources, is_challenge })
-}
-
-/// A cell that is not simply one URL. `url` is None if `fault` says why it has none.
-#[pyclass(frozen, get_all, module = "robotsfile._core")]
-pub struct OddCell {
-    row: usize,
-    url: Option<String>,
-    other_readings: Vec<String>,
-    fault: Option<&'static str>,
-}
-
-impl OddCell {
-    fn with_url(row: usize, cell: UrlCell) -> OddCell {
-        let other_readings = cell.other_readings.into_iter().map(String::from).collect();
-        OddCell { row, url: Some(cell.url.into()), other_readings, fault: None }
-    }
-
-    fn with_fault(row: usize, fault: &'static str) -> OddCell {
-        OddCell { row, url: None, other_readings: Vec::new(), fault: Some(fault) }
-    }
-}
-
-#[pyfunction]
-pub fn odd_cells(
-    cells: Vec<Bound<'_, PyAny>>,
-    is_line: bool,
-    possible_separators: &str,
-) -> PyResult<Vec<OddCell>> {
-    let context = url_cell::Context { is_line, possible_separators };
-    let mut odd = Vec::new();
-    for (row, cell) in cells.iter().enumerate() {
-        let cell = argument("a cell", cell)?;
-        match CellContent::of(&cell, context) {
-            CellContent::PlainUrl => {}
-            CellContent::OddUrl(read) => odd.push(OddCell::with_url(row, read)),
-            CellContent::Blank => odd.push(OddCell::with_fault(row, NoVerdict::Missing.name())),
-            CellContent::Faulty(fault) => odd.push(OddCell::with_fault(row, fault)),
-        }
-    }
-    Ok(odd)
 }

@@ -5,9 +5,10 @@ use pyo3::prelude::*;
 
 use super::arguments::owned_agents;
 use super::file::File;
+use super::page_list::Pages;
 use super::urls::Urls;
 use crate::crawlers::Agent;
-use crate::harm::{self, Audience, ListedPages, Severity};
+use crate::harm::{self, Audience, Severity};
 use crate::lists::redirects::Redirects;
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
@@ -105,29 +106,23 @@ impl Judgement {
     }
 }
 
-/// What the edit from `old` costs or, with no `old`, the file as it stands. `targets` and `weights`
-/// are empty, or have a redirect and a weight for each URL.
+/// What the edit from `old` costs or, with no `old`, the file as it stands.
 #[pyfunction]
 pub fn judge_harm(
     old: Option<&File>,
     new: &Bound<'_, File>,
     crawlers: Option<Vec<Bound<'_, PyAny>>>,
-    urls: Urls<'_>,
-    targets: Urls<'_>,
-    weights: Vec<f64>,
+    pages: &Pages,
 ) -> PyResult<Judgement> {
     let (py, new) = (new.py(), &new.get().inner);
     let asked = crawlers.as_deref().map(owned_agents).transpose()?;
-    let (urls, targets) = (urls.frozen()?, targets.frozen()?);
-    let urls: Vec<_> = urls.arrow_values().collect();
-    let targets: Vec<_> = targets.arrow_values().collect();
-    Ok(py.detach(|| {
-        let pages = ListedPages::new(&urls, &targets, &weights);
-        Judgement::of(match old {
+    py.detach(|| {
+        let pages = pages.listed()?;
+        Ok(Judgement::of(match old {
             Some(old) => harm::of_edit(&old.inner, new, asked, &pages),
             None => harm::of_file(new, asked, &pages),
-        })
-    }))
+        }))
+    })
 }
 
 /// The worst of what the file does to Google and Bing, if it blocks nearly all of the site.

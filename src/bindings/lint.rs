@@ -4,9 +4,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use super::file::File;
-use super::urls::Urls;
-use crate::harm::ListedPages;
-use crate::lint::{self, Options};
+use super::page_list::Pages;
+use crate::lint::{self, Options, UrlList};
 
 #[pyclass(frozen, module = "robotsfile._core")]
 pub struct Finding {
@@ -101,34 +100,24 @@ pub struct Findings {
     complete: bool,
 }
 
-/// Missing URLs are left out.
-fn copied_urls(urls: &Urls<'_>) -> PyResult<Vec<Vec<u8>>> {
-    let copies = urls.map(|url| url.map(<[u8]>::to_vec))?;
-    Ok(copies.into_iter().flatten().collect())
+fn url_list<'a>(all: &'a Pages, sifted: &'a Pages) -> PyResult<UrlList<'a>> {
+    Ok(UrlList {
+        all: all.urls()?.into_iter().flatten().collect(),
+        at_risk: sifted.urls()?.into_iter().flatten().collect(),
+        open_pages: sifted.open.pages,
+        pages: sifted.has_more_than_urls().then(|| sifted.listed()).transpose()?,
+    })
 }
 
+/// `list` has all the site's URLs, and the same once they are sifted by this file.
 #[pyfunction]
-#[pyo3(signature = (file, urls, ignored, targets=Vec::new(), weights=Vec::new()))]
 pub fn diagnose(
     file: Bound<'_, File>,
-    urls: Option<Urls<'_>>,
+    list: Option<(Bound<'_, Pages>, Bound<'_, Pages>)>,
     ignored: Vec<String>,
-    targets: Vec<Option<String>>,
-    weights: Vec<f64>,
 ) -> PyResult<Findings> {
-    let urls = urls.map(Urls::frozen).transpose()?;
-    let says_more = !weights.is_empty() || !targets.is_empty();
-    let pages = urls.as_ref().filter(|_| says_more).map(|urls| {
-        let targets: Vec<_> = targets.iter().map(|url| Some(url.as_ref()?.as_bytes())).collect();
-        ListedPages::new(&urls.arrow_values().collect::<Vec<_>>(), &targets, &weights)
-    });
-    let copies = urls.as_ref().map(copied_urls).transpose()?;
-    let options = Options {
-        urls: copies.as_deref(),
-        pages: pages.as_ref(),
-        ignored: &ignored,
-        for_fixing: false,
-    };
+    let list = list.as_ref().map(|(all, sifted)| url_list(all.get(), sifted.get())).transpose()?;
+    let options = Options { list: list.as_ref(), ignored: &ignored, for_fixing: false };
     let py = file.py();
     let robots = &file.get().inner;
     let lint::Findings { shown, omitted, complete } = py.detach(|| lint::lint(robots, &options));

@@ -19,9 +19,15 @@ mod file;
 mod fresh_files;
 mod harm;
 mod lint;
+mod list_batch;
+mod list_reader;
 mod logs;
+mod losses;
 mod net;
+mod page_list;
 mod parallel;
+mod problems;
+mod row_writer;
 mod site_set;
 mod sources;
 mod url_columns;
@@ -44,11 +50,18 @@ pyo3::create_exception!(
     "The edit could not be proven, or the file cannot be edited."
 );
 
+pyo3::create_exception!(
+    robotsfile,
+    LayoutError,
+    pyo3::exceptions::PyValueError,
+    "A list cannot be read. The arguments are the problem, the advice, and whether it lacks a column."
+);
+
 #[pymodule]
 mod _core {
     #[pymodule_export]
     use super::{
-        EditError, OutOfScopeError,
+        EditError, LayoutError, OutOfScopeError,
         access::{Audited, CrawlerAccess, access_by_crawler, audit_columns},
         arguments::{escape_for_display, without_credentials},
         batch::{Coverage, Judged, allowed_column, allowed_list, check_columns, coverage},
@@ -63,7 +76,7 @@ mod _core {
             AccessChange, Changes, FlipCause, Flips, GroupChange, SettingChange, diff, flipped,
             uncovered_rows, unnamed_crawlers,
         },
-        documents::{OddCell, PageTags, Resource, Sitemap, odd_cells, read_page, read_sitemap},
+        documents::{PageTags, Resource, Sitemap, read_page, read_sitemap},
         edit::{
             Edited, Learnt, LearntRule, Tidied, Unblocked, block_urls, changes_managed_block,
             counterexample, distinct_crawlers, first_alike, narrower_rules, rule_changes,
@@ -81,12 +94,18 @@ mod _core {
             Check, Finding, Findings, Fixed, Omitted, Problem, checks, diagnose, file_problem, fix,
             is_foreign, unified_diff,
         },
+        list_batch::{ListBatch, SeenRows},
+        list_reader::{ListReader, numbers, read_url_cell, split_expectations},
         logs::{BrokenRule, LogFile, Logs, Visits, read_logs},
+        losses::Losses,
         net::{
             FailureFacts, Freshness, ReplyOutcome, Site, are_twins, failure_facts,
             handover_failure, hides_rules, is_unreachable, outcome, read_reply, redact, site,
             size_limit,
         },
+        page_list::Pages,
+        problems::{Doubts, doubts, overridden, with_problems},
+        row_writer::{csv_cell, csv_rows, json_rows},
         site_set::{SiteSet, StoredFile},
         sources::Fetched,
         url_columns::{host_counts, origins, sites, snapshot, url_columns},
@@ -97,6 +116,14 @@ mod _core {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const SETS: [&str; 7] = crate::crawlers::SETS;
+    #[pymodule_export]
+    const PROBLEM_COLUMN: &str = crate::lists::PROBLEM_COLUMN;
+    #[pymodule_export]
+    const SAMPLE_LINES: usize = crate::lists::SAMPLE_LINES;
+    #[pymodule_export]
+    const URL_HEADINGS: [&str; 15] = crate::lists::URL_HEADINGS;
+    #[pymodule_export]
+    const VERDICT_HEADINGS: [&str; 5] = crate::lists::VERDICT_HEADINGS;
     #[pymodule_export]
     const MAX_REDIRECTS: usize = crate::http::MAX_REDIRECTS;
     #[pymodule_export]

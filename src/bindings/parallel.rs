@@ -7,15 +7,13 @@ use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 
+pub use crate::lists::parallel::core_count;
+
 /// This many rows are judged between two looks at the clock or at signals.
 pub const STRIDE: usize = 1024;
 pub const ROWS_PER_THREAD: usize = 8192;
 /// Asking for signals takes the interpreter's lock, which other threads may be slow to give up.
 pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
-
-pub fn core_count() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
 
 /// URLs that can be read without the interpreter's lock.
 pub trait Rows: Sync {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arrow_array::builder::LargeStringBuilder;
-use arrow_array::{ArrayRef, LargeStringArray};
+use arrow_array::{Array, ArrayRef, LargeStringArray};
 use foldhash::HashSet;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -47,21 +47,17 @@ pub fn url_columns(urls: Urls<'_>) -> PyResult<Columns> {
     Columns::of([("url", Arc::new(column.finish()) as ArrayRef)])
 }
 
-/// Only the few rows with an `@` need a look.
+/// Only the few rows with an `@`, raw or escaped, need a look.
 fn has_no_password(urls: &LargeStringArray) -> bool {
     let offsets = urls.value_offsets();
-    let text = urls.value_data();
-    let mut at = offsets[0] as usize;
-    let end = offsets[offsets.len() - 1] as usize;
-    while let Some(found) = memchr::memchr(b'@', &text[at..end]) {
-        let next_row = offsets.partition_point(|&offset| offset as usize <= at + found);
-        let url = &text[offsets[next_row - 1] as usize..offsets[next_row] as usize];
-        if redact(url).len() != url.len() {
-            return false;
-        }
-        at = offsets[next_row] as usize;
-    }
-    true
+    let start = offsets[0] as usize;
+    let text = &urls.value_data()[start..offsets[urls.len()] as usize];
+    let mut looked_at = None;
+    memchr::memchr_iter(b'@', text).chain(memchr::memmem::find_iter(text, "%40")).all(|at| {
+        let row = offsets.partition_point(|&offset| offset as usize <= start + at) - 1;
+        let url = urls.value(row).as_bytes();
+        looked_at.replace(row) == Some(row) || redact(url).len() == url.len()
+    })
 }
 
 /// The origin of each URL or bare domain, or None.

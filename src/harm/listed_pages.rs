@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Severity;
+use super::{OpenRows, Severity};
 use crate::analysis::Flip;
 use crate::lists::redirects::{Hop, Redirects, UrlKey};
 use crate::matcher::RuleId;
@@ -15,6 +15,7 @@ pub struct ListedPages<'a> {
     pages: Vec<Page<'a>>,
     has_weights: bool,
     weight: f64,
+    open: OpenRows,
 }
 
 struct Page<'a> {
@@ -54,11 +55,26 @@ impl<'a> ListedPages<'a> {
             }
             pages[place].weight += weights.get(row).copied().unwrap_or_default();
         }
-        ListedPages { pages, has_weights: !weights.is_empty(), weight: weights.iter().sum() }
+        ListedPages {
+            pages,
+            has_weights: !weights.is_empty(),
+            weight: weights.iter().sum(),
+            open: OpenRows::default(),
+        }
     }
 
     pub fn none() -> ListedPages<'static> {
-        ListedPages { pages: Vec::new(), has_weights: false, weight: 0.0 }
+        ListedPages {
+            pages: Vec::new(),
+            has_weights: false,
+            weight: 0.0,
+            open: OpenRows::default(),
+        }
+    }
+
+    /// With the rows that were sifted out of the list, which count only in its totals.
+    pub fn beside(self, open: OpenRows) -> Self {
+        ListedPages { weight: self.weight + open.weight, open, ..self }
     }
 
     /// How grave it is that search loses pages of that weight.
@@ -78,7 +94,9 @@ impl<'a> ListedPages<'a> {
     /// The count and weight of the pages that either file covers, or that redirect to such a URL.
     pub(super) fn totals(&self, old: &RobotsFile, new: &RobotsFile) -> (usize, f64) {
         let covered = self.pages.iter().filter(|page| page.paths(old, new).next().is_some());
-        covered.fold((0, 0.0), |(count, weight), page| (count + 1, weight + page.weight))
+        covered.fold((self.open.pages, self.open.weight), |(count, weight), page| {
+            (count + 1, weight + page.weight)
+        })
     }
 
     /// The pages that `set` keeps a crawler from, and that `other` lets it reach.

@@ -16,6 +16,7 @@ mod url_kinds;
 
 mod effect;
 mod listed_pages;
+mod sift;
 
 mod words;
 
@@ -31,6 +32,7 @@ pub use page_files::{
 };
 pub use rank::{Extent, Harm, Severity, rank};
 pub use routine::{is_blocked_on_purpose, is_routine, is_sign_in};
+pub use sift::{OpenRows, sift};
 pub use site_block::{SiteBlock, shut_out, site_blocks};
 pub use url_kinds::{common_ending_rules, kind_of_url};
 pub use words::who;

@@ -1,12 +1,16 @@
 //! Rules that miss the same pages in the site's other languages.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 use super::cut_words::cut_in;
 use super::finding::note;
 use super::patterns::has_literal_text;
 use super::report::{Report, blocking_rule, describe_paths};
 use super::{Check, Severity};
+use crate::lists::parallel;
 use crate::matcher::{RuleId, pattern};
 use crate::robots::RuleSet;
 use crate::syntax::{excerpt, listed};
@@ -39,26 +43,34 @@ struct Missed<'a> {
     prefixes: BTreeSet<&'a [u8]>,
 }
 
-/// `set` is Googlebot's, and `paths` are the site's own.
-pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
+/// `set` is Googlebot's.
+pub fn check(report: &mut Report, set: &RuleSet) {
+    let Some(list) = report.options.list else { return };
     let rules = set.rules();
-    let mut by_rule = BTreeMap::<RuleId, Missed>::new();
-    let mut other_open_paths = Vec::new();
-    for path in paths {
+    // The rule that misses an open path, and the length of the prefix that it misses it by.
+    let miss = |path: &[u8]| {
+        let (id, prefix) = missing_rule(set, path)?;
         let decision = set.decide(path);
-        if !decision.allowed {
-            continue;
-        }
         let is_opened = decision.rule.is_some_and(|id| opens_on_purpose(rules.pattern(id)));
-        match missing_rule(set, path).filter(|_| !is_opened) {
-            Some((id, prefix)) => {
-                let missed = by_rule.entry(id).or_default();
-                missed.paths.push(path);
-                missed.prefixes.insert(prefix);
-            }
-            None => other_open_paths.push(&path[..]),
-        }
+        (decision.allowed && !is_opened).then_some((id, prefix.len()))
+    };
+    let found = parallel::filter_map(&list.all, |url| {
+        let path = set.file.path_of(url).ok()?;
+        Some((miss(&path)?, path))
+    });
+    let mut seen = HashSet::default();
+    let mut by_rule = BTreeMap::<RuleId, Missed>::new();
+    for ((id, prefix_length), path) in found.iter().filter(|(_, path)| seen.insert(path)) {
+        let missed = by_rule.entry(*id).or_default();
+        missed.paths.push(path);
+        missed.prefixes.insert(&path[..*prefix_length]);
     }
+    let catches_other_paths = |wide: &[u8]| {
+        let mut paths = list.all.iter().filter_map(|url| set.file.path_of(url).ok());
+        paths.any(|path| {
+            pattern::matches(wide, &path) && set.decide(&path).allowed && miss(&path).is_none()
+        })
+    };
     for (id, missed) in by_rule {
         let line = rules.line(id);
         report.add(&MISSES_LANGUAGES, &line, line.text, || {
@@ -66,7 +78,7 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
                 "this rule matches only at the start of a path, so it misses {}",
                 describe_paths(&missed.paths)
             );
-            note(message, advice(rules.pattern(id), &missed, &other_open_paths))
+            note(message, advice(rules.pattern(id), &missed, catches_other_paths))
         });
     }
 }
@@ -93,8 +105,10 @@ fn missing_rule<'a>(set: &RuleSet, path: &'a [u8]) -> Option<(RuleId, &'a [u8])>
 fn after_code(path: &[u8]) -> Option<&[u8]> {
     let folders = path.strip_prefix(b"/")?;
     let (folder, rest) = folders.split_at(memchr::memchr(b'/', folders)?);
+    static KNOWN: LazyLock<HashSet<&[u8]>> =
+        LazyLock::new(|| CODES.split(' ').map(str::as_bytes).collect());
     let is_known =
-        |code: &[u8]| CODES.split(' ').any(|known| code.eq_ignore_ascii_case(known.as_bytes()));
+        |code: &[u8]| KNOWN.contains(&[code[0], code[1]].map(|byte| byte.to_ascii_lowercase())[..]);
     let is_code = match folder {
         [_, _] => is_known(folder),
         [_, _, b'-' | b'_', region @ ..] => {
@@ -108,7 +122,7 @@ fn after_code(path: &[u8]) -> Option<&[u8]> {
 }
 
 /// One rule with a wildcard is offered only if it blocks none of the site's other URLs.
-fn advice(rule: &[u8], missed: &Missed, other_open_paths: &[&[u8]]) -> String {
+fn advice(rule: &[u8], missed: &Missed, catches_other_paths: impl Fn(&[u8]) -> bool) -> String {
     let under = |prefix: &[u8]| format!("'Disallow: {}'", excerpt(&[prefix, rule].concat()));
     let mut rules: Vec<_> =
         missed.prefixes.iter().take(MAX_RULES_NAMED).map(|prefix| under(prefix)).collect();
@@ -116,7 +130,7 @@ fn advice(rule: &[u8], missed: &Missed, other_open_paths: &[&[u8]]) -> String {
         rules.push(format!("the like for {} more", missed.prefixes.len() - rules.len()));
     }
     let wide = [b"/*", rule].concat();
-    if other_open_paths.iter().any(|path| pattern::matches(&wide, path)) {
+    if catches_other_paths(&wide) {
         format!("Add {}.", listed(&rules))
     } else {
         format!("Add {}, or {} for every folder.", listed(&rules), under(b"/*"))

@@ -6,11 +6,14 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::finding::note;
-use super::report::Report;
+use super::report::{Report, UrlList};
 use super::{Check, Severity};
+use crate::analysis::Disallows;
+use crate::lists::parallel;
 use crate::matcher::{RuleId, pattern};
 use crate::robots::{RobotsFile, RuleSet};
 use crate::syntax::excerpt;
+use crate::syntax::vector::{position, within};
 use crate::target::comparable_path;
 
 pub const CHECKS: &[&Check] = &[&CASE_MISMATCH];
@@ -44,8 +47,8 @@ const WELL_KNOWN: [&str; 14] = [
 ];
 
 pub fn check(report: &mut Report) {
-    match report.options.urls {
-        Some(urls) => check_against(report, urls),
+    match report.options.list {
+        Some(list) => check_against(report, list),
         None => check_well_known(report),
     }
 }
@@ -91,13 +94,23 @@ fn check_well_known(report: &mut Report) {
 
 /// Finds the allowed paths that would be blocked if case did not count. Returns the first such path
 /// for each rule, by the rule's line number.
-fn missed_by_case<'a>(report: &Report, paths: &'a [Cow<[u8]>]) -> BTreeMap<u32, &'a [u8]> {
+fn missed_by_case<'a>(report: &Report, urls: &[&'a [u8]]) -> BTreeMap<u32, Cow<'a, [u8]>> {
     let file = report.file;
     let lower_file = RobotsFile::parse(&report.content.to_ascii_lowercase(), file.dialect());
-    let lower_paths: Vec<_> = paths
-        .iter()
-        .map(|path| comparable_path(&path.to_ascii_lowercase(), file.dialect()))
-        .collect();
+    let lower_rules = Disallows::of(&lower_file);
+    let has_capitals =
+        |text: &[u8]| position([text], |[bytes]| within(bytes, b'A', b'Z')).is_some();
+    let rules_have_capitals =
+        (0..file.rules().count()).any(|id| has_capitals(file.rules().pattern(id)));
+    let paths = parallel::filter_map(urls, |&url| {
+        let path = file.path_of(url).ok()?;
+        if !has_capitals(&path) {
+            let may_be_missed = rules_have_capitals && lower_rules.may_block(&path);
+            return may_be_missed.then(|| (path.to_vec(), path));
+        }
+        let lower_path = comparable_path(&path.to_ascii_lowercase(), file.dialect());
+        lower_rules.may_block(&lower_path).then_some((lower_path, path))
+    });
     let mut seen = HashSet::default();
     let mut missed = BTreeMap::new();
     for agent in report.crawlers().iter() {
@@ -106,13 +119,13 @@ fn missed_by_case<'a>(report: &Report, paths: &'a [Cow<[u8]>]) -> BTreeMap<u32, 
             continue;
         }
         let lower_set = lower_file.select(agent).set;
-        for (path, lower_path) in paths.iter().zip(&lower_paths) {
+        for (lower_path, path) in &paths {
             let decision = lower_set.decide(lower_path);
             if let Some(id) = decision.rule
                 && !decision.allowed
                 && set.decide(path).allowed
             {
-                missed.entry(lower_file.rules()[id].line).or_insert(&path[..]);
+                missed.entry(lower_file.rules()[id].line).or_insert_with(|| path.clone());
             }
         }
     }
@@ -123,10 +136,10 @@ fn has_letters(set: &RuleSet) -> bool {
     set.members().any(|id| set.rules().pattern(id).iter().any(u8::is_ascii_alphabetic))
 }
 
-fn check_against(report: &mut Report, urls: &[Vec<u8>]) {
+fn check_against(report: &mut Report, list: &UrlList) {
     let file = report.file;
-    let paths: Vec<_> = urls.iter().filter_map(|url| file.path_of(url).ok()).collect();
-    let mut missed = missed_by_case(report, &paths);
+    let mut missed = missed_by_case(report, &list.all);
+    let paths: Vec<_> = list.at_risk.iter().filter_map(|url| file.path_of(url).ok()).collect();
     let rules = file.rules();
     for id in 0..rules.count() {
         let Some(path) = missed.remove(&rules[id].line) else { continue };
@@ -137,7 +150,7 @@ fn check_against(report: &mut Report, urls: &[Vec<u8>]) {
         report.add(&CASE_MISMATCH, &line, line.text, || {
             let message = format!(
                 "this rule blocks none of the URLs, and misses {} by letter case",
-                excerpt(path)
+                excerpt(&path)
             );
             note(message, HELP)
         });

@@ -50,7 +50,9 @@ fn check_losses(
     set: &RuleSet,
     by_rule: &BTreeMap<RuleId, Vec<&[u8]>>,
 ) -> Vec<u32> {
-    let Some(pages) = report.options.pages else { return Vec::new() };
+    let Some(pages) = report.options.list.and_then(|list| list.pages.as_ref()) else {
+        return Vec::new();
+    };
     let judgement = of_file(report.file, Some(vec![Agent::named("Googlebot")]), pages);
     let redirected = judgement.lost.iter().filter(|(page, _)| page.redirect.is_some());
     let redirect_lines: HashSet<u32> =
@@ -96,6 +98,7 @@ fn check_losses(
 /// `set` is Googlebot's. Assets, images and the home page have checks of their own.
 pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
     let rules = set.rules();
+    let page_count = paths.len() + report.options.list.map_or(0, |list| list.open_pages);
     let by_rule = by_blocking_rule(set, paths.iter());
     let told_lines = check_losses(report, set, &by_rule);
     check_bing(report, set, paths);
@@ -110,14 +113,14 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
         if blocked.is_empty() || told_lines.contains(&rules[id].line) {
             continue;
         }
-        let blocks_most = paths.len() >= 5 && blocked.len() > paths.len() / 2;
+        let blocks_most = page_count >= 5 && blocked.len() > page_count / 2;
         let severity = if blocks_most { Severity::Warning } else { Severity::Info };
         let line = rules.line(id);
         report.add_alone(&BLOCKS_URLS, severity, Some((&line, line.text)), || {
             let message = format!("this rule keeps Googlebot from {}", describe_paths(&blocked));
             note(message, how_to_narrow(set, id, &by_rule[&id]))
                 .costing(Audience::WebSearch, Extent::ListedPages)
-                .with_share(blocked.len() as f64 / paths.len() as f64)
+                .with_share(blocked.len() as f64 / page_count as f64)
         });
     }
 }

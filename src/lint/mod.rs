@@ -36,7 +36,7 @@ mod snippet;
 pub use finding::{Check, Finding, Fix};
 pub use fix::{Fixed, fix, fix_one};
 pub use preview::unified_diff;
-pub use report::{Findings, Options};
+pub use report::{Findings, Options, UrlList};
 pub use snippet::snippet;
 pub use whole_file::file_problem;
 

@@ -93,7 +93,7 @@ pub fn check(report: &mut Report) {
     if blocks.iter().any(|block| block.extent.shuts_out()) {
         return;
     }
-    let paths = distinct_paths(report.file, report.options.urls.unwrap_or_default());
+    let paths = distinct_paths(report.file, report.options.list.map_or(&[], |list| &list.at_risk));
     for block in &blocks {
         check_wide_block(report, &set, block);
     }
@@ -103,10 +103,10 @@ pub fn check(report: &mut Report) {
     images::check(report, &paths, &search);
     link_previews::check(report, &search);
     listed_urls::check(report, &set, &paths);
-    languages::check(report, &set, &paths);
+    languages::check(report, &set);
 }
 
-fn distinct_paths(file: &RobotsFile, urls: &[Vec<u8>]) -> Vec<Vec<u8>> {
+fn distinct_paths(file: &RobotsFile, urls: &[&[u8]]) -> Vec<Vec<u8>> {
     let mut seen = HashSet::default();
     let mut paths = Vec::new();
     for url in urls {

@@ -19,12 +19,20 @@ use crate::syntax::{Line, Lines, Span, excerpt, trim};
 
 const MAX_PER_CODE: usize = 100;
 
+/// Real URLs of the site.
+pub struct UrlList<'a> {
+    pub all: Vec<&'a [u8]>,
+    /// Those that some rule may block, the most valuable first.
+    pub at_risk: Vec<&'a [u8]>,
+    /// How many distinct URLs the others are.
+    pub open_pages: usize,
+    /// The list with its weights and redirects, if it has either.
+    pub pages: Option<ListedPages<'a>>,
+}
+
 #[derive(Clone, Default)]
 pub struct Options<'a> {
-    /// Real URLs of the site.
-    pub urls: Option<&'a [Vec<u8>]>,
-    /// The same URLs with their weights and redirects, if the list has either.
-    pub pages: Option<&'a ListedPages<'a>>,
+    pub list: Option<&'a UrlList<'a>>,
     /// Codes that are not to be reported or fixed.
     pub ignored: &'a [String],
     /// Reports every finding that has a fix, and no other.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use super::hash_of_row;
 use crate::syntax::starts_with_ignore_case;
 use crate::target::{Dialect, Origin, Target, join_bytes};
 
@@ -24,6 +25,12 @@ impl<'a> UrlKey<'a> {
     pub fn of(url: &'a [u8]) -> Option<UrlKey<'a>> {
         let Target { site, path } = Target::parse(url, Dialect::Google).ok()?;
         Some(UrlKey { site, path })
+    }
+
+    /// Text that is no URL is hashed as it is.
+    #[inline]
+    pub fn hash_of(url: &[u8]) -> u64 {
+        UrlKey::of(url).map_or_else(|| hash_of_row([url]), |key| hash_of_row([key.site, &key.path]))
     }
 }
 

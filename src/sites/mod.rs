@@ -28,6 +28,5 @@ pub use flags::{FlagColumns, Flags};
 pub use origin_map::{Host, OriginMap, Scheme};
 pub use set::{Mangled, SiteEntry, SiteSet, SiteSetBuilder, Skipped, Stored, answer_of_row};
 pub use url_lists::{
-    CellContent, HostCounter, origin_asked_about, site_without_credentials, with_origin,
-    written_site,
+    HostCounter, origin_asked_about, site_without_credentials, with_origin, written_site,
 };

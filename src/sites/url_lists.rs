@@ -1,4 +1,4 @@
-//! What can be said of listed URLs without any rules: their origins, hosts and odd cells.
+//! What can be said of listed URLs without any rules: their origins and hosts.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::{Host, Scheme};
-use crate::lists::url_cell::{self, UrlCell};
 use crate::robots::RobotsFile;
 use crate::target::{Dialect, Origin, Site, Target, as_text};
 
@@ -60,20 +59,32 @@ pub fn origin_asked_about(file: &RobotsFile, url: &[u8]) -> Option<Origin> {
 pub struct HostCounter {
     /// Finding the host is slow, so it is done once for each spelling of a site, at the end.
     by_site: HashMap<Vec<u8>, usize>,
+    /// The last URL's site with a `/` behind it, and how many in a row have had it.
+    run: (Vec<u8>, usize),
 }
 
 impl HostCounter {
     #[inline]
     pub fn add(&mut self, url: Option<&[u8]>) {
-        let Some(site) = url.and_then(written_site) else { return };
-        if let Some(count) = self.by_site.get_mut(site) {
+        let Some(url) = url else { return };
+        let (start, count) = &mut self.run;
+        if *count > 0 && url.starts_with(start) {
             *count += 1;
-        } else {
-            self.by_site.insert(site.to_vec(), 1);
+        } else if let Some(site) = written_site(url).filter(|site| !site.is_empty()) {
+            self.end_run();
+            self.run = ([site, b"/"].concat(), 1);
         }
     }
 
-    pub fn finish(self) -> BTreeMap<String, usize> {
+    fn end_run(&mut self) {
+        let (mut site, count) = std::mem::take(&mut self.run);
+        if site.pop().is_some() {
+            *self.by_site.entry(site).or_default() += count;
+        }
+    }
+
+    pub fn finish(mut self) -> BTreeMap<String, usize> {
+        self.end_run();
         let mut by_host = BTreeMap::new();
         for (site, count) in self.by_site {
             if let Some(origin) = Origin::parse(&site, "https") {
@@ -81,31 +92,6 @@ impl HostCounter {
             }
         }
         by_host
-    }
-}
-
-/// What one cell of a list holds.
-#[derive(Debug, PartialEq)]
-pub enum CellContent<'a> {
-    /// The whole cell is one URL.
-    PlainUrl,
-    /// The URL is only a part of the cell, or the cell can be read in other ways too.
-    OddUrl(UrlCell<'a>),
-    Blank,
-    /// It gets no verdict, for the reason that [`url_cell::read`] gives.
-    Faulty(&'static str),
-}
-
-impl<'a> CellContent<'a> {
-    pub fn of(cell: &'a [u8], context: url_cell::Context) -> Self {
-        match url_cell::read(cell, context) {
-            Ok(read) if read.url.is_empty() => CellContent::Blank,
-            Ok(read) if read.url.len() == cell.len() && read.other_readings.is_empty() => {
-                CellContent::PlainUrl
-            }
-            Ok(read) => CellContent::OddUrl(read),
-            Err(fault) => CellContent::Faulty(fault),
-        }
     }
 }
 
@@ -144,15 +130,5 @@ mod tests {
             counter.add(Some(url.as_bytes()));
         }
         assert_eq!(counter.finish(), BTreeMap::from([("a.example".to_owned(), 3)]));
-    }
-
-    #[test]
-    fn a_cell_is_plain_only_if_it_is_just_one_url() {
-        let content = |cell: &'static str| CellContent::of(cell.as_bytes(), Default::default());
-        assert_eq!(content("/a"), CellContent::PlainUrl);
-        let trimmed = UrlCell { url: "/a", other_readings: Vec::new() };
-        assert_eq!(content(" /a"), CellContent::OddUrl(trimmed));
-        assert_eq!(content(" "), CellContent::Blank);
-        assert_eq!(content("/a /b"), CellContent::Faulty("several-urls"));
     }
 }

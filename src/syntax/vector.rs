@@ -49,6 +49,15 @@ pub fn find(text: &[u8], byte: u8) -> Option<usize> {
     position([text], |[bytes]| is(bytes, byte))
 }
 
+/// A bit for each of the sixteen bytes from `start` that `test` marks. It must not mark a NUL, which
+/// stands for what lies past the end.
+#[inline(always)]
+pub fn marks_from(text: &[u8], start: usize, test: impl Fn(Bytes) -> Bytes) -> u32 {
+    let bytes =
+        if start + 16 <= text.len() { load(block(text, start)) } else { padded(&text[start..]) };
+    test(bytes).to_bitmask()
+}
+
 #[inline(always)]
 fn block<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     bytes[at..at + N].try_into().expect("the range is N long")

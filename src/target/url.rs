@@ -6,7 +6,7 @@ use memchr::{memchr, memchr3, memrchr};
 
 use super::{Dialect, Origin};
 use crate::syntax::vector::{Bytes, is, position, within};
-use crate::syntax::{credentials_length, excerpt, trim};
+use crate::syntax::{credentials_length, excerpt, trim, without_credentials};
 
 pub const URL_LIMIT: usize = 32_768;
 
@@ -192,8 +192,16 @@ pub fn as_text(url: &[u8]) -> Cow<'_, str> {
     Cow::Owned(text)
 }
 
-/// The URL without its user name and password.
+/// The URL without its user name and password, or those of a URL in its query.
 pub fn redact(url: &[u8]) -> Cow<'_, [u8]> {
+    let own = without_own_credentials(url);
+    match without_credentials(&own) {
+        Cow::Owned(clean) if clean.len() < own.len() => Cow::Owned(clean),
+        _ => own,
+    }
+}
+
+fn without_own_credentials(url: &[u8]) -> Cow<'_, [u8]> {
     if memchr(b'@', url).is_none() {
         return Cow::Borrowed(url);
     }

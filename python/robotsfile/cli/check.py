@@ -74,14 +74,17 @@ def check(
         raise click.UsageError("Give either URLs or --urls FILE.")
     expect_allowed = expect == "allowed"
     with destination(output, form, "csv" if listing.name else "text", ["parquet"]) as chosen:
-        if listing.name or chosen == "parquet":
-            from .check_list import check_list, check_parquet
+        if listing.name:
+            from ..jobs.lists.judge import Judge
+            from .check_list import check_list
 
             files = stored if stored is not None else (robots or sources.client)
-            if chosen == "parquet":
-                result = check_parquet(listing, files, crawlers, use, expect_allowed)
-            else:
-                result = check_list(listing, files, crawlers, use, expect_allowed, chosen)
+            is_live = stored is None and robots is None
+            result = check_list(
+                listing, Judge(files, crawlers, use, expect_allowed), chosen, is_live
+            )
+        elif chosen == "parquet":
+            raise click.UsageError("Parquet is written for a list: give --urls FILE.")
         else:
             judge = robots or sources.client
             verdicts = [judge.check(url, crawler) for url in urls for crawler in crawlers]

@@ -1,7 +1,7 @@
 """The list that `--urls` or `--sites` names, and the site that a file is to be taken for."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +10,8 @@ from ..model.file import RobotsFile, placed_at
 from .sources import Sources, label
 
 if TYPE_CHECKING:
-    from ..inputs.sheet import Batch, Sheet, WholeList
+    from ..inputs.sheet import Batch, Sheet
+    from ..inputs.whole_list import WholeList
     from ..model.diff import Diff
     from ..tables.table import Table
 
@@ -35,40 +36,38 @@ class Listing(NamedTuple):
 
     @contextmanager
     def open(self, of_sites: bool = False) -> Iterator["Sheet"]:
-        from ..inputs.layout import SITES, URLS
         from ..inputs.sheet import Reading, open_sheet
 
         name = self.name or "-"
-        kind = SITES if of_sites else URLS
         with self.sources.open(name) as file:
-            yield open_sheet(file, label(name), kind, Reading(**self.reading))
+            yield open_sheet(file, label(name), Reading(**self.reading, of_sites=of_sites))
 
     def read(self, files: Sequence[RobotsFile], of_sites: bool = False) -> "WholeList | None":
         """Reads the whole list, if there is one. `files` are those that will judge it."""
         if self.name is None:
             return None
-        from ..inputs.sheet import read_whole
+        from ..inputs.whole_list import read_whole
 
         with self.open(of_sites) as sheet:
             whole = read_whole(sheet)
         if self._needs_one_host(files):
-            _refuse_several(Counter(_core.host_counts(whole.urls)), sheet.name)
+            _refuse_several(Counter(_core.host_counts(whole.full_urls)), sheet.name)
         return whole
 
     def read_beside(self, other: str | None, robots: RobotsFile) -> tuple["Table", "Table | None"]:
         """Reads this list, and another of the same site that is laid out in its own way."""
-        from ..inputs.sheet import read_whole
+        from ..inputs.whole_list import read_whole
 
         with self.open() as sheet:
             own = read_whole(sheet)
-        hosts = Counter(_core.host_counts(own.urls))
+        hosts = Counter(_core.host_counts(own.full_urls))
         names = sheet.name
         beside = None
         if other is not None:
             reading = {"encoding": self.reading["encoding"]}
             with self._replace(name=other, reading=reading).open() as sheet:
                 beside = read_whole(sheet)
-            hosts.update(_core.host_counts(beside.urls))
+            hosts.update(_core.host_counts(beside.full_urls))
             names += f" with {sheet.name}"
         if self._needs_one_host([robots]):
             _refuse_several(hosts, names)
@@ -87,15 +86,17 @@ class Listing(NamedTuple):
             return diff(old, new, crawlers)
         return diff(old, new, crawlers, whole.table, whole.weight)
 
-    def batches(self, sheet: "Sheet", files: Sequence[RobotsFile]) -> Iterator["Batch"]:
+    def of_one_host(
+        self, batches: Iterable["Batch"], name: str, files: Sequence[RobotsFile]
+    ) -> Iterator["Batch"]:
         """No batch is given once a second host is seen, but the rest are counted for the error."""
         hosts: Counter[str] = Counter()
-        for batch in sheet.batches():
+        for batch in batches:
             if self._needs_one_host(files):
-                hosts.update(_core.host_counts(batch.urls))
+                hosts.update(_core.host_counts(batch.rows.urls))
             if len(hosts) < 2:
                 yield batch
-        _refuse_several(hosts, sheet.name)
+        _refuse_several(hosts, name)
 
     def _needs_one_host(self, files: Sequence[RobotsFile]) -> bool:
         return bool(files) and self.site is None and not any(file.url for file in files)

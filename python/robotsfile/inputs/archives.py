@@ -42,10 +42,12 @@ def read_archives(names: Sequence[str], dialect: Dialect) -> RobotsSet:
 
 def _stored_files(name: str) -> Any:
     """Each file is checked by itself, as merging would fill a missing column with nulls."""
-    pyarrow = require("pyarrow", "parquet")
+    from .parquet import pyarrow, read_whole_table
+
     hint = ""
     try:
-        table = require("pyarrow.parquet", "parquet").ParquetFile(name).read()
+        with Path(name).open("rb") as file:
+            table = read_whole_table(file)
         if not {"site", "body"}.issubset(table.column_names):
             hint = " If it is a list of URLs: --urls takes one file a run."
         # Making a set of no rows checks the columns, and costs nothing.

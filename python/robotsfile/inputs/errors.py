@@ -1,5 +1,10 @@
 """Why a list cannot be read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .._core import LayoutError
+
 
 class ListError(ValueError):
     """The `advice` may name options of the command line, so it is kept apart from the `problem`
@@ -13,6 +18,9 @@ class ListError(ValueError):
     @staticmethod
     def within(name: str, error: Exception) -> "ListError":
         """The error, led by the name of the file or sheet that it arose in."""
+        if isinstance(error, LayoutError):
+            problem, advice, _ = error.args
+            return ListError(f"{name}: {problem}", advice)
         if isinstance(error, ListError):
             return ListError(f"{name}: {error.problem}", error.advice)
         return ListError(f"{name}: {error}")
@@ -24,5 +32,16 @@ class ListError(ValueError):
         return ListError(f"{self.problem}; {remark}")
 
 
-class NoColumnError(ListError):
-    """The rows are not the kind of list that was asked for, though another sheet may be."""
+@contextmanager
+def reporting_damage() -> Iterator[None]:
+    """Each library has errors of its own for a file that is cut short or damaged."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise ValueError(
+            f"it is not text in that encoding, so pass another --encoding: {error}"
+        ) from None
+    except (ValueError, ImportError, MemoryError):
+        raise
+    except Exception as error:
+        raise ValueError(f"it is damaged or cut short: {error}") from None

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from .._core import SETS, identify
+from .. import _core
 from ..model.verification import EXPECTED
 from ..render.words import listed
-from . import csv_parser
 from .containers import Part, Row, parts_of
-from .layout import URLS
+from .errors import ListError
 
 _CRAWLER_HEADINGS = (
     "crawler",
@@ -20,17 +19,11 @@ _CRAWLER_HEADINGS = (
     "user_agent",
     "bot",
 )
-_URL_HEADINGS = (*URLS.headings, "pattern")
-_EXPECT_HEADINGS = ("expect", "expected", "expectation", "verdict", "result")
-_SAMPLE_LINES = 200
+_URL_HEADINGS = (*_core.URL_HEADINGS, "pattern")
 
-_WORDS = "|".join([*EXPECTED, *_EXPECT_HEADINGS])
-# A mark is taken for a separator only beside a verdict or its heading, since a URL may hold one.
-_separators = re.compile(
-    rf'([\t;,|])[ "]{{0,9}}(?:{_WORDS})\b|\b(?:{_WORDS})[ "]*([\t;,|])', re.I
-).findall
 _has_url_or_verdict = re.compile(rf"[/*]|\b({'|'.join(EXPECTED)})$", re.I).search
 _TRAILING_COMMENT = re.compile(r"(?<=[^\s#])\s+#.*", re.S)
+_COMMENT_IN_LINE = re.compile(_TRAILING_COMMENT.pattern.encode())
 
 
 class _Columns(NamedTuple):
@@ -50,45 +43,29 @@ def read_expectations(
         raise ValueError(f"there is no sheet {sheet!r}")
     found = {}
     for part in parts:
-        if rows := list(_expectations(_rows(part))):
+        if rows := list(_expectations(*_rows(part))):
             found[part.name] = rows
     if len(found) > 1:
         raise ValueError(f"{listed(list(map(repr, found)))} each have rows: pick one with --sheet")
     return next(iter(found.values()), [])
 
 
-def _rows(part: Part) -> Iterator[Row]:
-    if part.lines:
-        yield from _split(part.lines())
-    if part.heading:
-        yield part.heading
-    if part.rows:
-        yield from part.rows()
+def _rows(part: Part) -> tuple[Iterable[Row], bool]:
+    """The rows, and whether their cells are set apart by more than spaces."""
+    if part.table:
+        return part.table.all_rows(), True
+    if not part.text:
+        return part.rows() if part.rows else (), True
+    lines = b"".join(part.text()).splitlines()
+    lines = [line if b'"' in line else _COMMENT_IN_LINE.sub(b"", line) for line in lines]
+    try:
+        return _core.split_expectations(b"\n".join(lines))
+    except _core.LayoutError as error:
+        problem, advice, _ = error.args
+        raise ListError(problem, advice) from None
 
 
-def _split(text: Iterable[str]) -> Iterator[Row]:
-    """Gives one row for each line, so that a row's number is that of its line."""
-    lines = [line if '"' in line else _TRAILING_COMMENT.sub("", line) for line in text]
-    separator = _commonest_separator(lines[:_SAMPLE_LINES])
-    for number, line in enumerate(lines, 1):
-        try:
-            if line.lower().startswith("sep="):
-                yield []
-            elif separator:
-                rows = csv_parser.reader([line], delimiter=separator, skipinitialspace=True)
-                yield next(rows, [])
-            else:
-                yield line.split()
-        except csv_parser.Error as error:
-            raise ValueError(f"row {number}: {error}") from None
-
-
-def _commonest_separator(lines: list[str]) -> str | None:
-    found = [before or after for line in lines for before, after in _separators(line)]
-    return max("\t;,|", key=found.count) if found else None
-
-
-def _expectations(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
+def _expectations(rows: Iterable[Row], has_separator: bool) -> Iterator[tuple[int, Row]]:
     columns: _Columns | None = None
     may_be_title = True
     for number, row in enumerate(rows, 1):
@@ -107,7 +84,9 @@ def _expectations(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:
         elif columns:
             yield number, [_cell_at(cells, index) for index in columns]
         # A row that might be an expectation is never passed over as a title.
-        elif not may_be_title or _may_be_expectation(cells) or _has_url_or_verdict(text):
+        elif (
+            not may_be_title or _may_be_expectation(row, has_separator) or _has_url_or_verdict(text)
+        ):
             may_be_title = False
             yield number, _without_blanks_and_comment(cells)
 
@@ -130,17 +109,21 @@ def _without_blanks_and_comment(cells: Row) -> Row:
     return [*others, _TRAILING_COMMENT.sub("", last)]
 
 
-def _may_be_expectation(cells: Row) -> bool:
-    """It may be one if it has three values, or two of which the first is a crawler."""
-    filled = [cell for cell in cells if cell]
-    is_crawler = _is_known_crawler(filled[0])
-    return len(filled) == 3 or (len(filled) == 2 and is_crawler)
+def _may_be_expectation(row: Row, has_separator: bool) -> bool:
+    """It may be one if it has three values, or two that do not read as a phrase."""
+    filled = [cell for cell in row if cell.strip()]
+    if len(filled) != 2:
+        return len(filled) == 3
+    first, second = filled
+    is_phrase = second.startswith(" ") or not has_separator
+    is_words = second.replace(" ", "").isalnum()
+    return not (is_phrase and is_words) or _is_known_crawler(first.strip())
 
 
 def _is_known_crawler(cell: str) -> bool:
-    if cell.lower() in SETS:
+    if cell.lower() in _core.SETS:
         return True
-    return "/" not in cell and ":" not in cell and bool(identify(cell).purpose)
+    return "/" not in cell and ":" not in cell and bool(_core.identify(cell).purpose)
 
 
 def _columns_of(cells: Row) -> _Columns | None:
@@ -148,7 +131,7 @@ def _columns_of(cells: Row) -> _Columns | None:
     names = [cell.casefold() for cell in cells]
     matches = [
         [index for index, name in enumerate(names) if name in headings]
-        for headings in (_CRAWLER_HEADINGS, _URL_HEADINGS, _EXPECT_HEADINGS)
+        for headings in (_CRAWLER_HEADINGS, _URL_HEADINGS, _core.VERDICT_HEADINGS)
     ]
     if not all(matches):
         return None

@@ -1,8 +1,8 @@
 """The validator's findings for several files, as the lint command reports them."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
 
 from .. import _core
 from .._types import Severity
@@ -10,7 +10,6 @@ from ..model.diagnostics import (
     SEVERITIES,
     Diagnostics,
     diagnose,
-    known_codes,
     omitted_blocks,
     quoted_notices,
     summary,
@@ -48,16 +47,16 @@ class LintReport(Result):
         unread: Sequence[Note] = (),
     ) -> None:
         self._files = files
-        self._pages = pages or NO_PAGES
         self._urls = None if pages is None else pages.table
+        self._sifted = [NO_PAGES if pages is None else pages.sifted_by(file) for file in files]
         self.unread = unread
         self._ignore = ignore
         self._failing = failing
         self.shown = shown
-        if pages is None:
-            self._found = [diagnose(file, None, ignore) for file in files]
-        else:
-            self._found = [_diagnose_with_list(file, pages, ignore) for file in files]
+        self._found = [
+            diagnose(file, ignore, None if pages is None else (pages, sifted))
+            for file, sifted in zip(files, self._sifted, strict=True)
+        ]
         self._lists = list(map(Diagnostics.from_core, files, self._found))
         self.by_file = list(zip(map(name_of, files), self._lists, strict=True))
 
@@ -74,16 +73,19 @@ class LintReport(Result):
     @property
     def notes(self) -> tuple[Note, ...]:
         own = (note for findings in self._lists for note in findings.notes)
-        return (*self.unread, *dict.fromkeys(own), *self._list_notes())
+        return (*self.unread, *dict.fromkeys(own), *self._list_notes)
 
+    @cached_property
     def _list_notes(self) -> list[Note]:
         if self._urls is None:
             return []
-        unjudged = max(
-            len(_core.uncovered_rows(file, file, self._urls.storage)) for file in self._files
-        )
-        unread = unreadable_redirect_notes(self._urls.storage, redirect_targets(self._urls))
-        return [*self._urls.notes, *unjudged_notes(unjudged, len(self._urls)), *unread]
+        notes: list[Note] = []
+        unjudged = 0
+        for file, (table, *_) in zip(self._files, self._sifted, strict=True):
+            unjudged = max(unjudged, len(_core.uncovered_rows(file, file, table.storage)))
+            notes += table.notes
+            notes += unreadable_redirect_notes(table.storage, redirect_targets(table))
+        return [*dict.fromkeys(notes), *unjudged_notes(unjudged, len(self._urls))]
 
     @property
     def has_findings(self) -> bool:
@@ -102,20 +104,20 @@ class LintReport(Result):
 
     def json_fields(self) -> Mapping[str, object]:
         files = [
-            {"source": name, "summary": self._headline(file).text, **found.json_fields()}
-            for file, (name, found) in zip(self._files, self.by_file, strict=True)
+            {"source": name, "summary": self._headline(index).text, **found.json_fields()}
+            for index, (name, found) in enumerate(self.by_file)
         ]
         return {"files": files}
 
-    def _headline(self, file: RobotsFile) -> Notice:
-        return file_headline(file, self._pages)
+    def _headline(self, index: int) -> Notice:
+        return file_headline(self._files[index], self._sifted[index])
 
     def blocks(self, limit: int) -> Blocks:
         is_alone = len(self._files) + len(self.unread) == 1
         worst_first = sorted(range(len(self._files)), key=self._rank_of_file)
         for index in worst_first:
             name, findings = self.by_file[index]
-            headline = self._headline(self._files[index])
+            headline = self._headline(index)
             if is_alone:
                 yield headline
             else:
@@ -124,7 +126,7 @@ class LintReport(Result):
             yield from self._finding_blocks(name, findings, self._found[index])
             yield from omitted_blocks(findings, self.shown)
             yield from note_blocks(unreported(findings), limit)
-        yield from note_blocks([*self.unread, *self._list_notes()], limit)
+        yield from note_blocks([*self.unread, *self._list_notes], limit)
         yield self.summary()
 
     def _rank_of_file(self, index: int) -> float:
@@ -180,12 +182,3 @@ class LintReport(Result):
             return 0
         fixed = RobotsFile(fixed_content, file.url, file.dialect)
         return len(Diff(file, fixed, urls=self._urls).lost)
-
-
-def _diagnose_with_list(
-    robots: _core.RobotsFile, pages: PageList, ignore: Iterable[str]
-) -> _core.Findings:
-    """A rule that blocks listed URLs is as grave as their weights make it."""
-    targets = redirect_targets(pages.table)
-    urls = pages.table.storage
-    return _core.diagnose(robots, urls, known_codes(ignore), targets, pages.weights)

@@ -16,7 +16,8 @@ from ..tables.frames import (
 from ..tables.result import Note
 from ..tables.table import Table
 from .catalogue import crawler_list, crawler_names, near_miss_notes, refuse_several
-from .verdict_table import VerdictTable, counted_notes, refuse_ambiguous
+from .doubts import ambiguous_rows
+from .verdict_table import VerdictTable, counted_notes
 
 if TYPE_CHECKING:
     import pandas
@@ -50,12 +51,14 @@ class Batches:
         """A name that one of these files has is not taken for a misspelling."""
         return [self] if isinstance(self, _core.RobotsFile) else []
 
-    def _agents_for(self, urls: object, user_agent: Any) -> Any:
-        agents = _readable_agents(user_agent)
-        refuse_several(agents)
-        if isinstance(agents, str | bytes):
-            refuse_ambiguous(urls, lambda some: self.can_fetch_many(some, agents).count(False))
-        return agents
+    def _ambiguous_rows(self, urls: object, agents: Any) -> list[int]:
+        def passes(some: _core.Columns, rows: list[int]) -> list[bool | None]:
+            is_one = isinstance(agents, str | bytes)
+            whom = agents if is_one else _core.snapshot(agents).take(rows)
+            batch = self._input_for(Table(some))
+            return _core.allowed_column(batch.files, batch.urls, whom).values("allowed")
+
+        return ambiguous_rows(urls, passes)
 
     @overload
     def can_fetch_many(
@@ -91,13 +94,16 @@ class Batches:
         if is_expression(urls):
             if is_expression(user_agent):
                 return map_expression(self.can_fetch_many, "allowed", urls, user_agent)
-            self._agents_for(None, user_agent)
+            _readable_agents(user_agent)
             return map_expression(
                 lambda part: self.can_fetch_many(part, user_agent), "allowed", urls
             )
-        agents = self._agents_for(urls, user_agent)
+        agents = _readable_agents(user_agent)
         batch = self._input_for(urls)
-        return as_column_of(urls, Table(_core.allowed_column(batch.files, batch.urls, agents)))
+        allowed = _core.allowed_column(batch.files, batch.urls, agents)
+        if ambiguous := self._ambiguous_rows(urls, agents):
+            allowed = _core.overridden(allowed, ambiguous, False)
+        return as_column_of(urls, Table(allowed))
 
     def check_many(
         self,
@@ -111,7 +117,7 @@ class Batches:
         `user_agent` may be a column as long as `urls`. `weights`, a number for each URL, become a
         column, which the display totals by rule.
         """
-        agents = self._agents_for(urls, user_agent)
+        agents = _readable_agents(user_agent)
         if isinstance(agents, str | bytes):
             whom = _core.identify(agents).name
         else:
@@ -122,7 +128,7 @@ class Batches:
         if isinstance(agents, str) and not isinstance(batch.files, _core.Fetched):
             notes += near_miss_notes(agents, self._known_files())
         table = VerdictTable(judged.columns, f"Verdicts for {whom}", notes, batch.subject)
-        table = table.for_list(urls, weights)
+        table = table.for_list(urls, weights, self._ambiguous_rows(urls, agents))
         if isinstance(urls, Table) and isinstance(agents, str | bytes):
             judge = partial(self.check_many, user_agent=agents)
             table.notes += _redirect_notes(table, urls, judge, knows_sites(self))
@@ -158,8 +164,8 @@ class Batches:
         flags = compare([]).columns
         if is_expression(urls):
             return map_expression(lambda part: compare(part).to_polars().to_struct(), flags, urls)
-        refuse_ambiguous(urls, lambda some: compare(some)["allowed"].count(False))
-        return compare(urls, with_urls=True).for_list(urls, None)
+        ambiguous = ambiguous_rows(urls, lambda some, _: compare(Table(some))["allowed"])
+        return compare(urls, with_urls=True).for_list(urls, None, ambiguous)
 
 
 def _redirect_notes(
@@ -202,6 +208,7 @@ def _readable_agents(user_agent: Any) -> Any:
         return readable(user_agent, "user_agent")
     # This raises for a value that is no user agent.
     _core.identify(user_agent)
+    refuse_several(user_agent)
     return user_agent if isinstance(user_agent, str) else bytes(user_agent)
 
 

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     import pandas
     import polars
 
+if TYPE_CHECKING:
+    from .page_list import PageList
+
 SEVERITIES = tuple(TONES)
 _KINDS = {
     "code": "category",
@@ -96,7 +99,7 @@ class Diagnostics(Result, list[Diagnostic]):
         vars(self).update(state)
         # Before format 3, a pickle did not say what each finding costs.
         if self.robots and "_ranks" not in state:
-            self._note_harm(diagnose(self.robots, None, []).listed)
+            self._note_harm(diagnose(self.robots, []).listed)
 
     @property
     def subject(self) -> Mapping[str, str]:
@@ -191,9 +194,13 @@ def known_codes(codes: Iterable[str]) -> list[str]:
 
 
 def diagnose(
-    robots: _core.RobotsFile, urls: _core.Columns | None, ignore: Iterable[str]
+    robots: _core.RobotsFile,
+    ignore: Iterable[str],
+    lists: "tuple[PageList, PageList] | None" = None,
 ) -> _core.Findings:
-    return _core.diagnose(robots, urls, known_codes(ignore))
+    """`lists` are the site's URLs, and the same once they are sifted by this file."""
+    pages = None if lists is None else (lists[0].for_core, lists[1].for_core)
+    return _core.diagnose(robots, pages, known_codes(ignore))
 
 
 def summary(lists: Sequence[Diagnostics]) -> Notice:

@@ -1,8 +1,7 @@
 """What an edit changes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain
 from typing import Any, NamedTuple
 
 from .. import _core
@@ -10,7 +9,7 @@ from .._types import Access, Dialect, Text
 from ..render.blocks import Blocks, Notice, more
 from ..render.words import counted
 from ..tables.result import Note, Result, gap, note_blocks
-from ..tables.table import Table, dict_rows
+from ..tables.table import Table, json_rows_of
 from ..tables.weights import WeightsArgument
 from . import diff_display
 from .catalogue import crawler_list, crawler_names
@@ -22,7 +21,7 @@ from .page_list import NO_PAGES, PageList, page_list
 from .provenance import describe, file_notes, source_fields, unseen_rules_notes
 from .redirects import redirect_column
 from .verdict import Verdict
-from .verdict_table import refuse_ambiguous, unjudged_notes
+from .verdict_table import unjudged_notes
 
 _WORK_LIMIT = gap(
     "Warning: the work limit was reached, so there may be more changes than these.", "work-limit"
@@ -54,8 +53,8 @@ class Diff(Result):
     title = "What the edit to robots.txt changes"
     unjudged = 0
     _urls = NO_PAGES.table
-    _uncovered: Sequence[int] = ()
     _weight = ""
+    _open = NO_PAGES.open
     _headers: Mapping[str, str] = {}
     _asked = "those that were named"
 
@@ -81,12 +80,21 @@ class Diff(Result):
         ]
         self._groups = [_Group.of(one) for one in found.groups]
         if urls is not None:
-            refuse_ambiguous(urls, lambda some: len(Diff(old, new, crawlers, some)))
-            self._urls, self._weight = page_list(urls, weights)
-            self._uncovered = _core.uncovered_rows(old, new, self._urls.storage)
-            self.unjudged = len(self._uncovered)
+            self._urls, self._weight, self._open = page_list(urls, weights).sifted(
+                old, new, self._stay
+            )
+            self.unjudged = len(_core.uncovered_rows(old, new, self._urls.storage))
         elif weights is not None:
             raise ValueError("weights are those of URLs, so they need urls")
+
+    def _stay(self, urls: _core.Columns, _rows: list[int]) -> list[bool]:
+        """For each URL, whether no crawler's verdict on it flips."""
+        flipped = {row for group in self._groups for row in self._flips(group, urls).rows}
+        return [row not in flipped for row in range(len(urls))]
+
+    @property
+    def _pages(self) -> PageList:
+        return PageList(self._urls, self._weight, self._open)
 
     def __getstate__(self) -> dict[str, Any]:
         derived = ("_harm", "_unasked_loss")
@@ -170,7 +178,7 @@ class Diff(Result):
             # A pickle of format 1 has no headers, but it has the names of those that change.
             changed = [name for group in self._groups for name in group.crawlers]
             crawlers = list(self._headers.values()) or changed
-        return Harm(self.old, self.new, crawlers, PageList(self._urls, self._weight))
+        return Harm(self.old, self.new, crawlers, self._pages)
 
     @property
     def effects(self) -> list[Effect]:
@@ -213,7 +221,7 @@ class Diff(Result):
     def _list_notes(self) -> tuple[Note, ...]:
         if not self.has_urls:
             return ()
-        unjudged = unjudged_notes(self.unjudged, len(self._urls))
+        unjudged = unjudged_notes(self.unjudged, self._pages.row_count)
         has_redirects = redirect_column(self._urls.columns) is not None
         return (*self._urls.notes, *unjudged, *(self._harm.notes if has_redirects else ()))
 
@@ -246,7 +254,6 @@ class Diff(Result):
         return _core.unnamed_crawlers(self.old, self.new) if changes else []
 
     def json_fields(self) -> Mapping[str, object]:
-        rows = chain.from_iterable(map(dict_rows, self._tables()))
         return {
             "changed": bool(self),
             "summary": self._headline().text,
@@ -258,7 +265,7 @@ class Diff(Result):
             "unnamed_crawlers": self.unnamed_crawlers,
             "records": self.records,
             "unjudged_urls": self.unjudged,
-            "flipped_urls": rows if self.has_urls else None,
+            "flipped_urls": json_rows_of(self._tables()) if self.has_urls else None,
         }
 
     def blocks(self, limit: int) -> Blocks:
@@ -287,7 +294,7 @@ class Diff(Result):
         """Someone who asks about other crawlers must still hear of a graver loss in search."""
         if not self.has_crawlers:
             return None
-        harm = Harm(self.old, self.new, None, PageList(self._urls, self._weight))
+        harm = Harm(self.old, self.new, None, self._pages)
         worst_asked = self.effects[0].rank if self.effects else _core.rank_of("info")
         for effect in harm.effects:
             is_loss = effect.is_for_search and effect.blocks and effect.severity != "info"
@@ -329,9 +336,9 @@ class Diff(Result):
         """What the list shows, if that is nothing. It starts with a space."""
         if not self.has_urls or any(effect.urls for effect in self.effects):
             return ""
-        judged = len(self._urls) - self.unjudged
+        judged = self._pages.row_count - self.unjudged
         if self.unjudged or not judged:
-            given = counted(len(self._urls), "URL")
+            given = counted(self._pages.row_count, "URL")
             return f" Only {judged:,} of the {given} given could be judged."
         if any(section.causes for section in self.sections):
             return ""

@@ -24,6 +24,7 @@ from .diagnostics import (
     summary,
     where_to_start,
 )
+from .doubts import without_ambiguous
 from .extend import extends_core_class
 from .provenance import (
     describe,
@@ -35,7 +36,7 @@ from .provenance import (
 )
 from .records import Group, Rule
 from .verdict import Verdict, caveat_of
-from .verdict_table import Coverage, VerdictTable, refuse_ambiguous, unjudged_notes
+from .verdict_table import Coverage, VerdictTable, unjudged_notes
 
 if TYPE_CHECKING:
     from .times import RequestRate, VisitTime
@@ -148,15 +149,21 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         """
         from ..tables.weights import weights_of
 
-        refuse_ambiguous(urls, lambda some: self.can_fetch_many(some, user_agent).count(False))
+        list_notes: tuple[Note, ...] = ()
+        if isinstance(urls, Table):
+            urls = without_ambiguous(
+                urls, lambda some, _: _core.allowed_list(self, some, user_agent)
+            )
+            list_notes = urls.notes
         column: Iterable[object] | _core.Columns = readable(urls)
         values = None
         if weights is not None:
             column = _core.snapshot(column)
-            values = weights_of(urls, weights, len(column)).values
+            values = weights_of(urls, weights, len(column)).column
         found = _core.coverage(self, column, user_agent, values)
         notes = [
             *file_notes(self),
+            *list_notes,
             Note(f"URLs that no rule decides: {found.undecided:,}", "undecided"),
         ]
         if found.skipped:
@@ -204,10 +211,15 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
 
         With the site's real `urls`, it also finds blocked assets and rules that miss or overreach.
         """
-        column = None if urls is None else _core.snapshot(readable(urls))
-        findings = Diagnostics.from_core(self, diagnose(self, column, ignore))
-        if column is not None:
-            findings.notes += tuple(unjudged_notes(len(_core.uncovered_rows(self, self, column))))
+        if urls is None:
+            return Diagnostics.from_core(self, diagnose(self, ignore))
+        from .page_list import page_list
+
+        whole = page_list(urls, None)
+        pages = whole.sifted_by(self)
+        findings = Diagnostics.from_core(self, diagnose(self, ignore, (whole, pages)))
+        unjudged = len(_core.uncovered_rows(self, self, pages.table.storage))
+        findings.notes += (*pages.table.notes, *unjudged_notes(unjudged))
         return findings
 
     def fix(self, unsafe: bool = False, *, ignore: Iterable[str] = ()) -> "RobotsFile":

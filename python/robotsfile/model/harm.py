@@ -23,7 +23,8 @@ _MOST_CRAWLERS_NAMED = 3
 class Harm:
     """The effects of the edit from `old` to `new` or, with no `old`, of the file as it stands.
 
-    The weights of the `pages` count for Googlebot, unless `crawlers` says whose they are.
+    The weights of the `pages` count for Googlebot, unless `crawlers` says whose they are. The
+    list must have been sifted by these files.
     """
 
     def __init__(
@@ -36,9 +37,7 @@ class Harm:
         self._pages = pages
         self.weight_name = pages.weight
         self._targets = redirect_targets(pages.table)
-        self._found = _core.judge_harm(
-            old, new, crawlers, pages.table.storage, self._targets, pages.weights
-        )
+        self._found = _core.judge_harm(old, new, crawlers, pages.for_core)
         self._covers_all_crawlers = crawlers is None
         self.effects = [effect_from(one, pages) for one in self._found.effects]
 

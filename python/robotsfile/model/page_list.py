@@ -7,21 +7,44 @@ from .. import _core
 from ..tables.frames import readable
 from ..tables.table import Table
 from ..tables.weights import WeightsArgument, weights_of
+from .doubts import Passes, without_ambiguous
+from .redirects import redirect_column
 
 # Results add columns whose names start so, and a list's own must not hide them.
 _RESERVED = ("user_agent", "allowed_", "line_", "rule_", "blocked_url")
 
 
 class PageList(NamedTuple):
-    """`table` has `url` and the list's own columns, the most valuable URL first. `weight` names the
-    column of weights, and is empty if there is none."""
+    """`table` has `url` and the list's own columns. `weight` names the column of weights, and is
+    empty if there is none. `open` counts the rows that were sifted out, their pages and weight."""
 
     table: Table
     weight: str = ""
+    open: tuple[int, int, float] = (0, 0, 0.0)
 
     @property
-    def weights(self) -> list[float]:
-        return self.table[self.weight] if self.weight else []
+    def row_count(self) -> int:
+        rows, _, _ = self.open
+        return len(self.table) + rows
+
+    @property
+    def for_core(self) -> _core.Pages:
+        names = self.table.columns
+        redirect = redirect_column(names)
+        target = None if redirect is None else names[redirect]
+        return _core.Pages(self.table.storage, self.weight or None, target, self.open)
+
+    def sifted(self, old: _core.RobotsFile, new: _core.RobotsFile, passes: Passes) -> "PageList":
+        """Only the rows that either file could cost, or that cannot be judged, the heaviest first.
+        Most of a list is neither, and is only counted."""
+        table = without_ambiguous(self.table, passes)
+        columns, counts = self._replace(table=table).for_core.sifted(old, new)
+        return PageList(Table(columns, "", table.notes, table.subject), self.weight, counts)
+
+    def sifted_by(self, robots: _core.RobotsFile) -> "PageList":
+        return self.sifted(
+            robots, robots, lambda urls, _: _core.allowed_list(robots, urls, "Googlebot")
+        )
 
 
 NO_PAGES = PageList(Table(_core.url_columns([])))
@@ -38,21 +61,8 @@ def page_list(urls: Iterable[object], weights: WeightsArgument) -> PageList:
     if found is None:
         return PageList(Table(columns, "", source.notes, source.subject))
     name = _unreserved(found.name)
-    columns = columns.insert(1, _core.Columns({name: "float"}, [found.values]))
-    heaviest_first = sorted(range(len(columns)), key=found.values.__getitem__, reverse=True)
-    columns = _without_repeats(columns.compacted().take(heaviest_first))
+    columns = columns.insert(1, found.column.select({"weight": name}))
     return PageList(Table(columns, "", source.notes, source.subject), name)
-
-
-def _without_repeats(columns: _core.Columns) -> _core.Columns:
-    """A row that repeats another in every cell would count its weight twice."""
-    table = Table(columns)
-    if len(set(table["url"])) == len(table):
-        return columns
-    first_rows: dict[object, int] = {}
-    for index, row in enumerate(table):
-        first_rows.setdefault(row, index)
-    return columns.take(list(first_rows.values()))
 
 
 def _unreserved(name: str) -> str:

@@ -14,7 +14,7 @@ from ..render.words import counted, listed
 from ..tables.cells import in_words
 from ..tables.frames import readable
 from ..tables.result import Note, Result, gap, note_blocks
-from ..tables.table import Table, dict_rows, row_blocks
+from ..tables.table import Table, row_blocks
 from .batches import Batches, BatchInput
 from .file import RobotsFile, as_file
 
@@ -140,7 +140,7 @@ class RobotsSet(Batches, Result):
         yield from note_blocks(self.notes, limit)
 
     def json_fields(self) -> Mapping[str, object]:
-        return {"rows": dict_rows(self.to_table())}
+        return self.to_table().json_fields()
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = {"notes": self.notes, "name": self.name}

@@ -1,6 +1,6 @@
 """Tables whose rows are verdicts, or count them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from .. import _core
@@ -9,6 +9,7 @@ from ..render.words import counted, listed
 from ..tables.frames import index_of
 from ..tables.result import Note, gap, note_blocks, result_tone
 from ..tables.table import Table, row_blocks
+from .doubts import ambiguity_notes, with_row_problems
 
 GRAVEST_FIRST = (False, None, True)
 _MOST_FLAG_COLUMNS = 6
@@ -99,20 +100,6 @@ def renaming_notes(name: str, usual: str) -> list[Note]:
     return [Note(text, "renamed-columns", "warning")]
 
 
-def refuse_ambiguous(urls: object, count_findings: Callable[[list[str]], int]) -> None:
-    """Raises if a list would have more findings with its unclear lines read the other way."""
-    if not isinstance(urls, Table) or not urls.other_readings:
-        return
-    as_read = [url for url, _ in urls.other_readings]
-    otherwise = [other for _, other in urls.other_readings]
-    if count_findings(as_read) < count_findings(otherwise):
-        raise ValueError(
-            f"{urls.subject['List']}: it matters where the URL ends in lines such as "
-            f"{_core.redact(as_read[0])[:100]!r}: add a heading row, "
-            "or put only URLs in the list"
-        )
-
-
 def verdict_rows(table: Table, limit: int, hidden: Sequence[str] = ()) -> Blocks:
     """The first rows of a table of verdicts, which may have a flag for each of several crawlers."""
     kinds = table.storage.kinds
@@ -178,10 +165,12 @@ class VerdictTable(Table):
         notes = [note for note in self.notes if note.code != "unknown-site"]
         return type(self)(columns, self.title, notes, self.subject)
 
-    def for_list(self, urls: object, weights: str | Iterable[Any] | None) -> "VerdictTable":
+    def for_list(
+        self, urls: object, weights: str | Iterable[Any] | None, ambiguous: list[int]
+    ) -> "VerdictTable":
         """With what is known of the list that was judged, and a column of its weights."""
-        columns = self.storage
-        notes = list(self.notes)
+        columns = with_row_problems(self.storage, urls, ambiguous)
+        notes = [*self.notes, *ambiguity_notes(urls, ambiguous)]
         subject = dict(self.subject)
         if isinstance(urls, Table):
             notes += urls.notes
@@ -189,10 +178,8 @@ class VerdictTable(Table):
         if weights is not None:
             from ..tables.weights import weights_of
 
-            name, values = weights_of(urls, weights, len(self))
-            columns = columns.insert(
-                len(self.columns), _core.Columns({"weight": "float"}, [values])
-            )
+            name, column = weights_of(urls, weights, len(self))
+            columns = columns.insert(len(self.columns), column)
             subject["Weight"] = name
         table = VerdictTable(columns, self.title, notes, subject)
         table.pandas_index = index_of(urls)
@@ -210,10 +197,10 @@ class VerdictTable(Table):
         """The parts to draw, less some columns."""
         heading = tally(self.title, verdict_counts(self), self.notes)
         if "weight" in self.columns:
-            from .losses import Losses, row_verdicts
+            from .losses import Losses
 
-            losses = Losses(self.subject.get("Weight", "weight"))
-            losses.add(self["url"], self["weight"], [None], [row_verdicts(self)])
+            losses = Losses(self.subject.get("Weight", "weight"), [""])
+            losses.tally.add(self.storage, self.storage, [self.storage])
             yield heading._replace(detail=f"{heading.detail}; {losses.share()} blocked")
             yield from losses.blocks(limit)
             heading = Heading("Every URL")

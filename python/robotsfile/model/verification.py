@@ -197,9 +197,9 @@ def _read_row(robots: _core.RobotsFile, number: int, row: Sequence[Any]) -> _Exp
     if allow is None or not isinstance(url, str) or not url.strip():
         raise ValueError(f"it must have a URL, and then 'allowed' or 'blocked', unlike {expect!r}")
     url = url.strip()
-    for odd in _core.odd_cells([url], False, ""):
-        if odd.fault:
-            raise ValueError(f"it must have one URL ({in_words(odd.fault)})")
+    _, fault = _core.read_url_cell(url, False)
+    if fault:
+        raise ValueError(f"it must have one URL ({in_words(fault)})")
     names = (whom,) if isinstance(whom, str) else tuple(whom)
     return _Expectation(number, names, url, _pattern(robots, url), allow)
 

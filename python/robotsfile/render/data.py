@@ -1,16 +1,23 @@
 """JSON and CSV, written as they are produced."""
 
-import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from io import TextIOWrapper
 from itertools import chain
-from typing import Literal, TextIO
+from typing import TextIO
 
-from .._core import escape_for_display, without_credentials
+from .. import _core
 
 FORMAT_VERSION = 1
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+
+
+class JsonRows:
+    """A list of objects as the core spells them, each with a comma before it."""
+
+    def __init__(self, parts: Iterator[bytes]) -> None:
+        self.parts = parts
 
 
 def write_json(fields: Iterable[tuple[str, object]], stream: TextIO) -> None:
@@ -19,7 +26,10 @@ def write_json(fields: Iterable[tuple[str, object]], stream: TextIO) -> None:
     encode = json.JSONEncoder(default=_as_text).encode
     for name, value in fields:
         stream.write(f',\n  "{name}": ')
-        if isinstance(value, Iterator):
+        if isinstance(value, JsonRows):
+            first = next(value.parts, b"").removeprefix(b",")
+            write_parts(chain([b"[", first], value.parts, [b"\n  ]"]), stream)
+        elif isinstance(value, Iterator):
             stream.write("[")
             comma = ""
             for item in value:
@@ -37,7 +47,7 @@ def _without_passwords(document: str) -> str:
     if "@" not in document and "%40" not in document:
         return document
     return _STRING.sub(
-        lambda found: json.dumps(without_credentials(json.loads(found[0]))), document
+        lambda found: json.dumps(_core.without_credentials(json.loads(found[0]))), document
     )
 
 
@@ -47,6 +57,8 @@ def _as_text(value: object) -> str:
 
 def _as_plain_data(value: object) -> object:
     """Turns each named tuple into a dict, since JSON would make a list of it."""
+    if isinstance(value, JsonRows):
+        return json.loads(b"[%b]" % b"".join(value.parts).removeprefix(b","))
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, Mapping):
@@ -56,26 +68,20 @@ def _as_plain_data(value: object) -> object:
     return value
 
 
-def csv_cell(value: object) -> str:
-    """A cell that a spreadsheet does not run, and that cannot drive a terminal."""
-    if isinstance(value, str | bytes):
-        return no_formula(escape_for_display(value))
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return str(value)
+def csv_line(cells: Iterable[object], is_users: bool = False) -> str:
+    """One row, in which no spreadsheet runs a cell and no terminal acts on one."""
+    texts = (
+        cell if isinstance(cell, str | bytes) else "" if cell is None else str(cell)
+        for cell in cells
+    )
+    return ",".join(_core.csv_cell(text, is_users) for text in texts) + "\n"
 
 
-def no_formula(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def write_csv(batches: Iterable[Sequence[Sequence[str]]], stream: TextIO) -> None:
-    for rows in batches:
-        if stream.isatty():
-            rows = [list(map(escape_for_display, row)) for row in rows]
-        # The csv module quotes a carriage return only if its line ends have one.
-        has_return = "\r" in "".join(chain.from_iterable(rows))
-        quoting: Literal[0, 1] = csv.QUOTE_ALL if has_return else csv.QUOTE_MINIMAL
-        csv.writer(stream, lineterminator="\n", quoting=quoting).writerows(rows)
+def write_parts(parts: Iterable[bytes], stream: TextIO) -> None:
+    """The parts are UTF-8, so a file in that encoding takes them as they are."""
+    is_utf8_file = type(stream) is TextIOWrapper and stream.encoding.lower() in ("utf-8", "utf8")
+    if is_utf8_file and not stream.isatty():
+        stream.flush()
+        stream.buffer.writelines(parts)
+    else:
+        stream.writelines(part.decode(errors="surrogateescape") for part in parts)

@@ -1,6 +1,5 @@
 """Records each blocked URL."""
 
-import csv
 import json
 import logging
 from collections import Counter
@@ -13,7 +12,7 @@ from scrapy.exceptions import IgnoreRequest
 
 from .._core import escape_for_display, redact
 from ..model.verdict import Verdict
-from ..render.data import csv_cell
+from ..render.data import csv_line
 from ..render.words import counted, listed
 
 logger = logging.getLogger(__package__)
@@ -53,7 +52,7 @@ class Report:
             # Like a feed, it is added to, so that a resumed or repeated crawl loses nothing.
             self._file = path.open("a", encoding="utf-8", newline="", buffering=1)
             if self._is_csv and not self._file.tell():
-                csv.writer(self._file).writerow(_FIELDS)
+                self._file.write(csv_line(_FIELDS))
             crawler.signals.connect(self._close, signals.engine_stopped)
 
     def add(self, request: Request, verdict: Verdict) -> Forbidden:
@@ -81,7 +80,7 @@ class Report:
                 referrer,
             )
             if self._is_csv:
-                csv.writer(self._file).writerow(map(csv_cell, row))
+                self._file.write(csv_line(row))
             else:
                 self._file.write(json.dumps(dict(zip(_FIELDS, row, strict=True))) + "\n")
         self._signals.send_catch_log(

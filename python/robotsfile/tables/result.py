@@ -1,6 +1,6 @@
 """What every result has: notes, completeness, and a way into each format."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, Self, TextIO
 
 from .._pickling import pickled_by_public_name
@@ -129,10 +129,10 @@ class Result:
         """Its rows, as a `Table`."""
         raise NotImplementedError
 
-    def csv_batches(self) -> Iterator[Sequence[Sequence[str]]]:
-        """The rows of its CSV, some at a time."""
+    def csv_parts(self, is_terminal: bool) -> Iterator[bytes]:
+        """Its CSV, some rows at a time."""
         table: Result = self.to_table()
-        return table.csv_batches()
+        return table.csv_parts(is_terminal)
 
     def write(self, stream: TextIO, format: Format = "text") -> None:
         """Writes what the command line would, as "text", "html", "json" or "csv"."""
@@ -149,7 +149,7 @@ class Result:
         elif format == "json":
             data.write_json(self._all_json_fields(), stream)
         elif format == "csv":
-            data.write_csv(self.csv_batches(), stream)
+            data.write_parts(self.csv_parts(stream.isatty()), stream)
         else:
             raise ValueError(f"format must be 'text', 'html', 'json' or 'csv', not {format!r}")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, overload
 
-from .._core import Columns
+from .._core import PROBLEM_COLUMN, Columns, csv_rows, json_rows
 from .._extras import require
 from ..render.blocks import Blocks, Heading, Notice, Rows, more
 from ..render.words import listed
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars
 
 _ROWS_AT_A_TIME = 4096
+_ROWS_WRITTEN_AT_A_TIME = 32_768
 _PANDAS_DTYPES = {
     "flag": "boolean",
     "integer": "Int64",
@@ -63,8 +64,6 @@ class Table(Result):
     subject: Mapping[str, str] = {}
     notes: tuple[Note, ...] = ()
     pandas_index: Any = None
-    other_readings: Sequence[tuple[str, str]] = ()
-    """From `read_urls`: each URL that may end earlier than it was read to, and that reading."""
 
     def __init__(
         self,
@@ -86,13 +85,20 @@ class Table(Result):
         tables = [result.to_table() for result in tables]
         if not tables:
             raise ValueError("there must be at least one table, to give the columns")
-        columns = Columns.concat([table.storage for table in tables])
+        parts = [table.storage for table in tables]
+        if any(PROBLEM_COLUMN in part.kinds for part in parts):
+            parts = list(map(_with_problem_column, parts))
         title = _joined(table.title for table in tables)
         classes = {type(table) for table in tables}
         table_class: type[Table] = classes.pop() if len(classes) == 1 else Table
-        whole = table_class(columns, title, _merged_notes(tables), _merged_subject(tables))
-        whole.other_readings = [pair for table in tables for pair in table.other_readings]
+        whole = table_class(
+            Columns.concat(parts), title, _merged_notes(tables), _merged_subject(tables)
+        )
+        whole._take_details_of(tables)  # noqa: SLF001 (it is a table too)
         return whole
+
+    def _take_details_of(self, parts: Sequence[Any]) -> None:
+        """A kind of table that has more than its rows joins that here."""
 
     @property
     def columns(self) -> list[str]:
@@ -133,9 +139,6 @@ class Table(Result):
         else:
             part = self._with(self.storage.take(rows))
         part.pandas_index = None if self.pandas_index is None else self.pandas_index[key]
-        if self.other_readings:
-            urls = set(part["url"])
-            part.other_readings = [pair for pair in self.other_readings if pair[0] in urls]
         return part
 
     def _with(self, columns: Columns) -> Self:
@@ -185,22 +188,20 @@ class Table(Result):
         yield from note_blocks(self.notes, limit)
 
     def json_fields(self) -> Mapping[str, object]:
-        return {"rows": dict_rows(self)}
+        return {"rows": json_rows_of([self])}
 
-    def csv_batches(self) -> Iterator[Sequence[Sequence[str]]]:
-        from ..render.data import csv_cell
+    def csv_parts(self, is_terminal: bool) -> Iterator[bytes]:
+        from ..render.data import csv_line
 
-        yield [list(map(csv_cell, self.columns))]
-        for columns in _column_batches(self):
-            yield list(zip(*map(_csv_cells, columns), strict=True))
+        yield csv_line(self.columns).encode()
+        for part in _slices(self, _ROWS_WRITTEN_AT_A_TIME):
+            yield from csv_rows(part)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.storage.__arrow_c_stream__(requested_schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = {} if self.pandas_index is None else {"pandas_index": self.pandas_index}
-        if self.other_readings:
-            state["other_readings"] = self.other_readings
         return type(self), (self._as_values(), self.title, self.notes, self.subject), state
 
 
@@ -224,18 +225,29 @@ def _merged_subject(tables: Sequence[Table]) -> dict[str, str]:
     return {label: _joined(facts) for label, facts in facts_by_label.items()}
 
 
-def _csv_cells(values: list[Any]) -> Iterator[str]:
-    from ..render.data import csv_cell
+def _with_problem_column(columns: Columns) -> Columns:
+    """A list has this column only if one of its rows has a problem."""
+    if PROBLEM_COLUMN in columns.kinds:
+        return columns
+    blank = Columns({PROBLEM_COLUMN: "category"}, [[None] * len(columns)])
+    return columns.insert(len(columns.kinds), blank)
 
-    # Most columns have few distinct values, and each is spelled once.
-    spellings = {value: csv_cell(value) for value in set(values)}
-    return map(spellings.__getitem__, values)
+
+def _slices(table: Table, rows: int) -> Iterator[Columns]:
+    return (table.storage.slice(start, start + rows) for start in range(0, len(table), rows))
 
 
 def _column_batches(table: Table) -> Iterator[list[list[Any]]]:
-    for start in range(0, len(table), _ROWS_AT_A_TIME):
-        part = Table(table.storage.slice(start, start + _ROWS_AT_A_TIME))
+    for part in map(Table, _slices(table, _ROWS_AT_A_TIME)):
         yield [part[name] for name in table.columns]
+
+
+def json_rows_of(tables: Iterable[Table]) -> object:
+    """The rows of the tables in turn, as the value of a field of JSON."""
+    from ..render.data import JsonRows
+
+    parts = (part for table in tables for part in _slices(table, _ROWS_WRITTEN_AT_A_TIME))
+    return JsonRows(text for part in parts for text in json_rows(part))
 
 
 def dict_rows(table: Table) -> Iterator[dict[str, Any]]:

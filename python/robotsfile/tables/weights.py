@@ -4,16 +4,18 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
+from .. import _core
 from .frames import index_of
-from .numbers import NumberReader
 from .table import Table
 
 WeightsArgument: TypeAlias = str | Iterable[Any] | None
 
 
 class Weights(NamedTuple):
+    """`column` has one column of floats, called `weight`."""
+
     name: str
-    values: list[float]
+    column: _core.Columns
 
 
 def weights_of(urls: object, weights: str | Iterable[Any], rows: int) -> Weights:
@@ -22,6 +24,8 @@ def weights_of(urls: object, weights: str | Iterable[Any], rows: int) -> Weights
         if not isinstance(urls, Table):
             raise TypeError("weights must hold a number for each URL, as in frame['Clicks']")
         name = _column_called(weights, urls)
+        if urls.storage.kinds[name] == "float" and not urls.storage.count(name, None):
+            return Weights(name, urls.storage.select({name: "weight"}))
         cells = urls[name]
     else:
         _refuse_different_indexes(index_of(urls), index_of(weights))
@@ -30,8 +34,8 @@ def weights_of(urls: object, weights: str | Iterable[Any], rows: int) -> Weights
     if len(cells) != rows:
         raise ValueError(f"there are {rows:,} URLs but {len(cells):,} weights")
     if any(isinstance(cell, str) for cell in cells):
-        return Weights(name, NumberReader(name).read([str(cell or "") for cell in cells]))
-    return Weights(name, list(map(_number, cells)))
+        return Weights(name, _core.numbers([str(cell or "") for cell in cells], name))
+    return Weights(name, _core.Columns({"weight": "float"}, [list(map(_number, cells))]))
 
 
 def _column_called(name: str, table: Table) -> str:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from .. import _core
 from ..inputs.errors import ListError
-from ..inputs.layout import URLS
-from ..inputs.sheet import Reading, open_sheet, read_whole
+from ..inputs.sheet import Reading, open_sheet
+from ..inputs.whole_list import read_whole
 from ..model.catalogue import crawler_list, crawler_names
 from ..model.diagnostics import (
     Diagnostic,
@@ -74,18 +74,17 @@ def review(robots: RobotsFile, start: RobotsFile, urls: str, crawlers: str) -> d
 
 def _may_be_row(robots: RobotsFile, line: str, crawlers: list[str]) -> bool:
     """Whether the line has several URLs, or cells behind one that would change its verdict."""
-    odd_cells = _core.odd_cells([line], True, ",;")
-    if not odd_cells:
+    readings, fault = _core.read_url_cell(line, True)
+    if readings == [line]:
         return False
-    (cell,) = odd_cells
-    readings = [line, cell.url, *cell.other_readings]
+    readings = [line, "(no URL)"] if fault else [line, *readings]
     return any(len(set(robots.can_fetch_many(readings, name))) > 1 for name in crawlers)
 
 
 def _read_list(urls: str) -> Table:
     text = BytesIO(urls.encode(errors="surrogateescape"))
     try:
-        return read_whole(open_sheet(text, "the list", URLS, Reading())).table
+        return read_whole(open_sheet(text, "the list", Reading())).table
     except ListError as error:
         # The reader's own advice names options of the command line.
         advice = "Put one URL on a line, or a heading above columns"

@@ -1,40 +1,61 @@
 """Gives the verdicts on one batch of a list's URLs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ... import _core
 from ...model.batches import Batches, Use
-from ...model.verdict_table import VerdictTable
-from ...tables.table import Table, columns_from_rows
+from ...model.doubts import ambiguous_rows, with_row_problems
+from ...tables.table import Table
 
 
-def judge_for_crawler(
-    files: Batches, use: Use | None, urls: Iterable[object], crawler: str
-) -> Table:
-    """Judges as `check_many` does, but blocks with the reason "use-refused" a URL that may be
-    fetched and not put to the `use`."""
-    table = files.check_many(urls, crawler)
-    if use is None:
-        return table
-    usable = files.compare_many(urls, _as_header(crawler), use)["allowed"]
-    rows = (
-        (row.url, False, None, None, "use-refused") if row.allowed and not is_usable else row
-        for row, is_usable in zip(table, usable, strict=True)
-    )
-    columns = columns_from_rows(table.storage.kinds, rows)
-    return VerdictTable(columns, "", table.notes, table.subject)
+class Judge(NamedTuple):
+    """`expect_allowed` says which verdict the URLs should have. The other one is a finding.
 
+    With `is_combined`, there is one table of verdicts, as `compare_many` gives it. Otherwise there
+    is one for each crawler, as `check_many` gives it.
+    """
 
-def judge_for_all(
-    files: Batches, use: Use | None, crawlers: list[str], urls: Iterable[object]
-) -> Table:
-    """Gives one table for all the crawlers. It has the deciding rule only if there is one crawler
-    and no `use`."""
-    if len(crawlers) > 1 or use:
-        return files.compare_many(urls, list(map(_as_header, crawlers)), use)
-    return files.check_many(urls, crawlers[0])
+    files: Batches
+    crawlers: list[str]
+    use: Use | None
+    expect_allowed: bool
+    is_combined: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return [_core.identify(crawler).name for crawler in self.crawlers]
+
+    def tables(self, urls: _core.Columns) -> Iterator[tuple[Table, list[int]]]:
+        """Each table comes with the rows that lost their verdict for being ambiguous."""
+        for crawler in [None] if self.is_combined else self.crawlers:
+            yield self._with_problems(urls, crawler)
+
+    def _with_problems(self, urls: _core.Columns, crawler: str | None) -> tuple[Table, list[int]]:
+        def passes(some: _core.Columns, _rows: list[int]) -> list[bool | None]:
+            verdicts = self.bare(Table(some), crawler)["allowed"]
+            return [None if one is None else one == self.expect_allowed for one in verdicts]
+
+        table = self.bare(Table(urls.select({"url": "url"})), crawler)
+        ambiguous = ambiguous_rows(Table(urls), passes)
+        columns = with_row_problems(table.storage, Table(urls), ambiguous)
+        return Table(columns, "", table.notes, table.subject), ambiguous
+
+    def bare(self, urls: Table | list[str], crawler: str | None) -> Table:
+        """The verdicts on the URLs as they stand, for one crawler or else for all together. A URL
+        that may be fetched, but not put to the `use`, is blocked."""
+        if crawler is None:
+            return self.files.compare_many(urls, list(map(_as_header, self.crawlers)), self.use)
+        table = self.files.check_many(urls, crawler)
+        if self.use is None:
+            return table
+        usable = self.files.compare_many(urls, _as_header(crawler), self.use).storage
+        refused = set(usable.rows_where("allowed", False))
+        refused -= set(table.storage.rows_where("allowed", False))
+        columns = _core.overridden(table.storage, list(refused), True)
+        return Table(columns, "", table.notes, table.subject)
 
 
 def _as_header(crawler: str) -> str:
     """The name has been checked already. As a header, it is not refused again for a misspelling."""
-    return f"{_core.identify(crawler).name}/1"
+    return crawler if "(fallbacks:" in crawler else f"{_core.identify(crawler).name}/1"

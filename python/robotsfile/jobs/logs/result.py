@@ -1,7 +1,7 @@
 """The result of `check_logs`, and its display."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from ... import _core
@@ -43,6 +43,11 @@ _MOST_BARS = 60
 _MOST_CHARTED_CRAWLERS = 12
 
 
+def _stacked(tables: Iterable[Table]) -> Table:
+    """The slices of one result share its details, which must not be counted twice."""
+    return Table.concat({id(table): table for table in tables}.values())
+
+
 class CrawlerVisits(Table):
     """A row for each crawler. `broken_rules` and `by_hour` are tables with the details."""
 
@@ -54,6 +59,10 @@ class CrawlerVisits(Table):
         part.broken_rules = self.broken_rules
         part.by_hour = self.by_hour
         return part
+
+    def _take_details_of(self, parts: Sequence[Any]) -> None:
+        self.broken_rules = _stacked(part.broken_rules for part in parts)
+        self.by_hour = _stacked(part.by_hour for part in parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
         table_class, arguments, _ = super().__reduce__()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from ... import _core
 from ..._types import Severity
@@ -43,25 +44,27 @@ class Report(Result):
     pages: list[Page] = field(default_factory=list)
     traffic: Table | None = None
     coverage: Table | None = None
-    _listed: tuple[RobotsFile, Table, str] | None = None
-    """The file that judged the list, the list, and the name of its weights."""
+    _listed: tuple[RobotsFile, *tuple[Any, ...]] | None = None
+    """The file that judged the list, and the fields of its `PageList`."""
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_harm"}
 
     def judge_list(self, robots: RobotsFile, pages: PageList) -> None:
         """Keeps the site's URLs and the file that covers them, to say what that file costs."""
-        self._listed = robots, pages.table, pages.weight
+        self._listed = robots, *pages.sifted_by(robots)
 
     @cached_property
     def _harm(self) -> Harm:
         if self._listed:
-            robots, table, weight = self._listed
-            return Harm(None, robots, None, PageList(table, weight))
+            robots, *fields = self._listed
+            return Harm(None, robots, None, PageList(*fields))
         # A pickle of format 2 has the list only as `traffic`.
         if self.traffic:
             weights = "weight" if "weight" in self.traffic.columns else None
-            return Harm(None, self.robots, None, page_list(self.traffic, weights))
+            return Harm(
+                None, self.robots, None, page_list(self.traffic, weights).sifted_by(self.robots)
+            )
         return Harm(None, self.robots)
 
     @property

@@ -24,6 +24,7 @@ class Learning:
     ) -> None:
         self._old = robots
         self._whom = Whom.of(crawlers, robots)
+        self._doubts = _core.doubts(urls.storage) if isinstance(urls, Table) else None
         kept = None if keep is None else _whole(keep, "keep")
         self._learnt = _core.block_urls(robots, self._whom.headers, _whole(urls, "block"), kept)
         self.content = self._learnt.edited.content
@@ -94,6 +95,10 @@ class Learning:
         elif learnt.kept and learnt.kept < _FEW_KEPT and len(exact) < len(learnt.rules):
             text = "So few pages to keep cannot show whether a rule is too wide."
             yield Notice(text, "mixed", "Check that no rule covers real pages, or list more.")
+        if self._doubts and exact:
+            example = safe(self._doubts.as_read.values("url")[0], 100)
+            text = f"Each line was taken whole as a URL, even one such as '{example}'."
+            yield Notice(text, "mixed", "If the list has columns, give it a heading for each.")
         if learnt.kept_elsewhere:
             count = counted(learnt.kept_elsewhere, "URL")
             yield Notice(f"Of those to keep, {count} of another site played no part.", "mixed")
@@ -112,12 +117,9 @@ def _whole(urls: Iterable[object], role: str) -> Iterable[object] | _core.Column
         for note in urls.notes:
             if note.code == "unreadable-row":
                 raise _core.EditError(f"not all the URLs to {role} are known: {note.statement}")
-        if urls.other_readings:
-            url, _ = urls.other_readings[0]
-            raise _core.EditError(
-                f"among the URLs to {role}, it is not clear where {safe(url, 100)!r} ends: "
-                "add a heading row"
-            )
+        # A page is spared however its row is to be read.
+        if role == "keep" and (doubts := _core.doubts(urls.storage)):
+            return _core.Columns.concat([urls.storage.select({"url": "url"}), doubts.otherwise])
     return readable(urls, "keep" if role == "keep" else "urls")
 
 

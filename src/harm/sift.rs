@@ -1,0 +1,100 @@
+//! Parts a long list into the few rows that a file could cost, and the rest, which are only counted.
+
+use crate::analysis::{Disallows, Flip};
+use crate::lists::redirects::UrlKey;
+use crate::lists::{RowSet, parallel};
+use crate::robots::RobotsFile;
+
+/// The rows that are the site's, that do not redirect, and that no crawler is blocked from.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct OpenRows {
+    pub rows: usize,
+    /// How many distinct URLs they have.
+    pub pages: usize,
+    pub weight: f64,
+}
+
+pub struct Sifted {
+    /// The other rows, the heaviest first.
+    pub rows: Vec<usize>,
+    pub open: OpenRows,
+}
+
+/// `targets` and `weights` are empty, or have a value for each URL. With weights, a row that
+/// repeats another in every cell is left out. `hash_of_row` is asked only about a repeated URL.
+pub fn sift(
+    urls: &[Option<&[u8]>],
+    targets: &[Option<&[u8]>],
+    weights: &[f64],
+    [old, new]: [&RobotsFile; 2],
+    mut hash_of_row: impl FnMut(usize) -> u64,
+) -> Sifted {
+    let in_old = Disallows::of(old);
+    let in_new = (!std::ptr::eq(old, new)).then(|| Disallows::of(new));
+    let is_open = |path: &[u8]| {
+        !in_old.may_block(path) && !in_new.as_ref().is_some_and(|rules| rules.may_block(path))
+    };
+    let rows = parallel::filter_map(urls, |url| {
+        let url = url.unwrap_or(b"-");
+        Some((
+            UrlKey::hash_of(url),
+            Flip::path_of(url, old, new).is_some_and(|path| is_open(&path)),
+        ))
+    });
+
+    let mut redirecting = RowSet::default();
+    for (&(key, _), target) in rows.iter().zip(targets) {
+        if target.is_some_and(|target| !target.is_empty()) {
+            redirecting.insert(key);
+        }
+    }
+    let is_open = |&(key, is_open): &(u64, bool)| {
+        is_open && (redirecting.count() == 0 || !redirecting.has(key))
+    };
+
+    let mut sifted = Sifted { rows: Vec::new(), open: OpenRows::default() };
+    let mut seen = RowSet::with_capacity(rows.len());
+    let mut repeated = RowSet::default();
+    for row in &rows {
+        if seen.insert(row.0) {
+            sifted.open.pages += usize::from(is_open(row));
+        } else if !weights.is_empty() {
+            repeated.insert(row.0);
+        }
+    }
+    let mut whole_rows = RowSet::default();
+    for (at, row) in rows.iter().enumerate() {
+        if repeated.count() > 0 && repeated.has(row.0) && !whole_rows.insert(hash_of_row(at)) {
+            continue;
+        }
+        if is_open(row) {
+            sifted.open.rows += 1;
+            sifted.open.weight += weights.get(at).copied().unwrap_or_default();
+        } else {
+            sifted.rows.push(at);
+        }
+    }
+    if !weights.is_empty() {
+        sifted.rows.sort_by(|&one, &other| weights[other].total_cmp(&weights[one]));
+    }
+    sifted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::file;
+
+    #[test]
+    fn only_rows_that_could_be_lost_are_kept() {
+        let urls = ["/a", "/a#top", "/x1", "/x2", "/moved", "/moved", "page.html", "/a"];
+        let urls = urls.map(|url| Some(url.as_bytes()));
+        let mut targets = [None; 8];
+        targets[4] = Some(&b"/x1"[..]);
+        let file = file("User-agent: a\nDisallow: /x");
+        let weights = [1.0, 2.0, 3.0, 9.0, 1.0, 1.0, 1.0, 1.0];
+        let sifted = sift(&urls, &targets, &weights, [&file, &file], |row| row as u64 % 7);
+        assert_eq!(sifted.rows, [3, 2, 4, 5, 6]);
+        assert_eq!(sifted.open, OpenRows { rows: 2, pages: 1, weight: 3.0 });
+    }
+}

@@ -1,0 +1,159 @@
+"""What `check --urls` makes of a list's other cells, its totals, and Parquet."""
+
+import csv
+import io
+import json
+import random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import robotsfile
+from robotsfile import RobotsFile, Table
+
+RULES = "User-agent: *\nDisallow: /private\nDisallow: /*.pdf$\n"
+
+
+@pytest.fixture
+def run(cli, tmp_path):
+    (tmp_path / "r.txt").write_text(RULES)
+
+    def run(content, *options, command=("check", "-r", "r.txt")):
+        if content is not None:
+            (tmp_path / "list").write_text(content)
+        return cli(*command, "--urls", "list", *options)
+
+    return run
+
+
+def test_one_unclear_line_among_plain_ones_is_no_pass(run):
+    result = run("/a.pdf,Manual\n/b\n/c\n")
+    assert (result.returncode, '"/a.pdf,Manual",,,,ambiguous-url' in result.out) == (2, True)
+    assert run(None, command=("lint", "r.txt")).returncode == 2
+
+
+def test_the_users_cells_stay_text_and_numbers_stay_numbers(run):
+    result = run("URL,=Title,Change\n/a,=1+1,-12.5\n/b,\x1b[2Jred,+3\n/c,@x,-1+1\n")
+    assert [row[1:3] for row in csv.reader(io.StringIO(result.out))] == [
+        ["'=Title", "Change"],
+        ["'=1+1", "-12.5"],
+        ["\\x1b[2Jred", "+3"],
+        ["'@x", "'-1+1"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "url", ["http:/me:hunter@a.example/", "/go?to=http%3A%2F%2Fme%3Ahunter%40b.example"]
+)
+def test_no_table_shows_a_password(run, tmp_path, url):
+    assert "hunter" not in run(f"URL,Link\n{url},{url}\n", "--column", "1").out
+    robots = RobotsFile(RULES)
+    for table in (
+        robotsfile.read_urls(tmp_path / "list", 1),
+        robots.check_many([url], "a"),
+        robots.check_many(pa.array([url]), "a"),
+    ):
+        assert "hunter" not in str(table.to_dicts())
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "# GA4\nLanding page,Sessions\n/a,5\n(not set),7\n/b,3\n",
+        "Page path,Views\n,8,Grand total\n/a,5\n/b,3\n",
+        "Page path,Users\n,6\n/a,5\n/b,3\n",
+        "Page,Views\n/a,5\n/b,3\n,8\n",
+        "Page,Views\n/a,5\n/b,3\nTotal,8\n",
+    ],
+)
+def test_totals_and_unknown_pages_are_counted_in_a_note(run, tmp_path, export):
+    result = run(export, "--weight", "2")
+    assert (result.returncode, "0 of 8 " in result.err) == (0, True)
+    assert "Passed over: 1 row" in result.err
+    assert run(None, command=("diff", "r.txt", "r.txt")).returncode == 0
+    table = robotsfile.read_urls(tmp_path / "list")
+    assert (table["url"], table.complete, table.notes[0].code) == (["/a", "/b"], True, "not-a-page")
+
+
+@pytest.mark.parametrize("export", ["Page,Views\n/a,5\n/b,3\n,9\n", "Id,URL\n1,/a\n2,/b\n3,\n"])
+def test_a_missing_url_is_no_total(run, export):
+    assert run(export).returncode == 2
+
+
+@pytest.mark.parametrize("first", ["mybot,private", "mybot page.html", "mybot\tprivate"])
+def test_an_expectation_with_no_verdict_is_no_title(cli, tmp_path, first):
+    mark = next(mark for mark in ",\t " if mark in first)
+    (tmp_path / "r.txt").write_text(RULES)
+    (tmp_path / "rows").write_text(f"{first}\n{mark.join(['GPTBot', '/a', 'allowed'])}\n")
+    result = cli("verify", "r.txt", "rows")
+    assert (result.returncode, "row 1" in result.err) == (2, True)
+
+
+def test_parquet_and_csv_output_agree(run, tmp_path):
+    columns = {"Hostname": ["a.example"] * 2, "Page path": ["/private", "/a /b"], "Views": [1, 2]}
+    pq.write_table(pa.table(columns), tmp_path / "list")
+    for name in ("o.csv", "o.parquet"):
+        assert run(None, "-o", name, "--site", "a.example").returncode == 1
+    as_csv = list(csv.DictReader(io.StringIO((tmp_path / "o.csv").read_text())))
+    as_parquet = pq.read_table(tmp_path / "o.parquet").to_pylist()
+    for rows in (as_csv, as_parquet):
+        assert [row["reason"] for row in rows] == ["rule", "several-urls"]
+    assert as_parquet[0]["Views"] == 1
+
+
+def test_any_list_can_be_written_as_parquet(run, tmp_path):
+    assert run("URL,Title\n/private,=1\n", "-o", "o.parquet").returncode == 1
+    (row,) = pq.read_table(tmp_path / "o.parquet").to_pylist()
+    assert (row["Title"], row["allowed"]) == ("=1", False)
+
+
+def test_a_flipped_bit_in_parquet_is_found_by_its_checksum(tmp_path):
+    path = tmp_path / "list"
+    pq.write_table(
+        pa.table({"url": ["/private"]}), path, compression=None, write_page_checksum=True
+    )
+    path.write_bytes(path.read_bytes().replace(b"/private", b"/qrivate", 1))
+    with pytest.raises(ValueError, match="damaged"):
+        robotsfile.read_urls(path)
+
+
+def shared_text(rows):
+    return pa.DictionaryArray.from_arrays(pa.array([0] * rows, pa.int32()), ["/" + "a" * (4 << 20)])
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda: shared_text(3000),
+        lambda: pa.ListArray.from_arrays([0, 3000], shared_text(3000)),
+        lambda: pa.ListArray.from_arrays([0, 30_000_000], pa.nulls(30_000_000, pa.int8())),
+    ],
+)
+def test_a_small_parquet_file_that_unpacks_to_gigabytes_is_refused(cli, run, tmp_path, column):
+    table = pa.table({"body": (body := column()), "site": ["a.example/"] * len(body)})
+    pq.write_table(table, tmp_path / "list", compression="zstd", store_schema=False)
+    for result in (run(None, "--column", "site"), cli("audit", "--archive", "list")):
+        assert (result.returncode, "unpacks to more than the limit" in result.err) == (2, True)
+
+
+def test_a_table_is_written_as_python_would_write_its_values():
+    rng = random.Random(0)
+    texts = ["".join(rng.choices('ab ,"\\\n\x00é😀', k=rng.randrange(20))) for _ in range(9000)]
+    numbers = [rng.choice([None, 0.0, -2.5, 1e20, 1 / 3, 7.0]) for _ in texts]
+    table = Table([("text", "text", texts), ("label", "category", texts), ("x", "float", numbers)])
+    table.write(written := io.StringIO(), "json")
+    assert json.loads(written.getvalue())["rows"] == table.to_dicts()
+    table.write(written := io.StringIO(), "csv")
+    rows = list(csv.reader(io.StringIO(written.getvalue())))[1:]
+    assert [row[0] for row in rows] == list(map(robotsfile._core.escape_for_display, texts))
+    assert [float(row[2]) if row[2] else None for row in rows] == numbers
+
+
+def test_stacked_logs_keep_their_broken_rules(tmp_path):
+    line = '1.2.3.4 - - [01/Jan/2026:00:00:00 +0000] "GET /private HTTP/1.1" 200 1 "-" "{}/1.0"\n'
+    parts = []
+    for name in ("GPTBot", "CCBot"):
+        (tmp_path / name).write_text(line.format(name))
+        parts.append(robotsfile.check_logs(tmp_path / name, RobotsFile(RULES)))
+    assert Table.concat(parts).broken_rules["crawler"] == ["GPTBot", "CCBot"]
+    assert len(Table.concat([parts[0][:1], parts[0][1:]]).broken_rules) == 1
