@@ -117,12 +117,12 @@ pub struct ListBatch {
 }
 
 impl ListBatch {
-    pub fn new(mut batches: Vec<Batch>, layout: &Layout) -> PyResult<ListBatch> {
+    pub fn new(mut batches: Vec<Batch>, layout: &Layout) -> ListBatch {
         if batches.is_empty() {
             batches.push(Batch::new(vec![Cells::with_capacity(0, 0); layout.width]));
         }
         let pieces = parallel::map(batches, |batch| Piece::new(batch, layout.url_column));
-        Ok(ListBatch { pieces, names: layout.names() })
+        ListBatch { pieces, names: layout.names() }
     }
 
     fn columns<'a>(

@@ -1,6 +1,7 @@
 //! Reads a user's list, from text or from the rows that another library gives.
 
 use std::borrow::Cow;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -35,9 +36,11 @@ fn cells_of<'a>(rows: &'a [Row<'_>]) -> PyResult<Vec<Vec<Cow<'a, [u8]>>>> {
     rows.iter().map(|row| row.iter().map(|cell| argument("a cell", cell)).collect()).collect()
 }
 
-#[pyclass(module = "robotsfile._core")]
+/// One thread may ask about the layout while another reads.
+#[pyclass(frozen, module = "robotsfile._core")]
 pub struct ListReader {
-    inner: Reader,
+    layout: Arc<Layout>,
+    inner: Mutex<Reader>,
 }
 
 impl ListReader {
@@ -62,13 +65,21 @@ impl ListReader {
             weight: reading.weight.as_deref().filter(|name| !name.is_empty()),
             is_only_sheet,
         };
-        Ok(ListReader {
-            inner: Reader::new(layout(choices)?, choices.weight.unwrap_or_default(), decimal),
-        })
+        let layout = Arc::new(layout(choices)?);
+        let inner =
+            Mutex::new(Reader::new(layout.clone(), choices.weight.unwrap_or_default(), decimal));
+        Ok(ListReader { layout, inner })
     }
 
-    fn batch(&self, batches: Vec<Batch>) -> PyResult<ListBatch> {
-        ListBatch::new(batches, &self.inner.layout)
+    fn read(
+        &self,
+        py: Python<'_>,
+        read: impl FnOnce(&mut Reader) -> Result<Vec<Batch>, ListError> + Send,
+    ) -> PyResult<ListBatch> {
+        py.detach(|| {
+            let batches = read(&mut self.inner.lock().unwrap_or_else(PoisonError::into_inner))?;
+            Ok(ListBatch::new(batches, &self.layout))
+        })
     }
 }
 
@@ -99,53 +110,51 @@ impl ListReader {
     /// A heading for each column, which is made up if the list has none.
     #[getter]
     fn heading<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        self.inner.layout.full_heading().iter().map(|name| exact_text(py, name)).collect()
+        self.layout.full_heading().iter().map(|name| exact_text(py, name)).collect()
     }
 
     /// A name for each column that is not blank, and that no other has.
     #[getter]
     fn names(&self) -> Vec<String> {
-        self.inner.layout.names()
+        self.layout.names()
     }
 
     #[getter]
     fn url_column(&self) -> usize {
-        self.inner.layout.url_column
+        self.layout.url_column
     }
 
     #[getter]
     fn weight_column(&self) -> Option<usize> {
-        self.inner.layout.weight_column
+        self.layout.weight_column
     }
 
     /// The columns that play a part in a row's URL, problem or weight.
     #[getter]
     fn read_columns(&self) -> Vec<usize> {
-        let layout = &self.inner.layout;
+        let layout = &self.layout;
         [Some(layout.url_column), layout.host_column, layout.weight_column, layout.problem_column]
             .into_iter()
             .flatten()
             .collect()
     }
 
-    fn read_text(&mut self, py: Python<'_>, text: &[u8], is_last: bool) -> PyResult<ListBatch> {
-        py.detach(|| {
-            let batches = self.inner.read_text(text, is_last)?;
-            self.batch(batches)
-        })
+    fn read_text(&self, py: Python<'_>, text: &[u8], is_last: bool) -> PyResult<ListBatch> {
+        self.read(py, |reader| reader.read_text(text, is_last))
     }
 
-    fn read_rows(&mut self, rows: Vec<Row<'_>>) -> PyResult<ListBatch> {
+    fn read_rows(&self, py: Python<'_>, rows: Vec<Row<'_>>) -> PyResult<ListBatch> {
         let rows = cells_of(&rows)?;
-        let batches = self.inner.read_rows(rows.len(), |row, cells| {
-            cells.extend(rows[row].iter().map(AsRef::as_ref))
-        })?;
-        self.batch(batches)
+        self.read(py, |reader| {
+            reader.read_rows(rows.len(), |row, cells| {
+                cells.extend(rows[row].iter().map(AsRef::as_ref))
+            })
+        })
     }
 
     /// Each column is text, or None if it is not needed.
     fn read_table(
-        &mut self,
+        &self,
         py: Python<'_>,
         columns: Vec<Option<Urls<'_>>>,
         count: usize,
@@ -156,15 +165,14 @@ impl ListReader {
             .iter()
             .map(|column| column.iter().flat_map(Urls::arrow_values).collect())
             .collect();
-        py.detach(|| {
-            let batches = self.inner.read_rows(count, |row, cells| {
+        self.read(py, |reader| {
+            reader.read_rows(count, |row, cells| {
                 cells.extend(
                     columns
                         .iter()
                         .map(|column| column.get(row).copied().flatten().unwrap_or_default()),
                 );
-            })?;
-            self.batch(batches)
+            })
         })
     }
 }

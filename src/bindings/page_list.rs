@@ -1,5 +1,6 @@
 //! A site's own URLs, as the judgement of harm and the validator take them.
 
+use arrow_array::cast::AsArray;
 use pyo3::prelude::*;
 
 use super::arrays::labels;
@@ -25,7 +26,10 @@ impl Pages {
         let Some(name) = name else { return Ok(Vec::new()) };
         let mut texts = Vec::with_capacity(self.list.count_rows());
         for array in self.list.arrays(name)? {
-            texts.extend(labels(array).into_iter().map(|text| text.map(str::as_bytes)));
+            match array.as_string_opt::<i64>() {
+                Some(cells) => texts.extend(cells.iter().map(|text| text.map(str::as_bytes))),
+                None => texts.extend(labels(array).into_iter().map(|text| text.map(str::as_bytes))),
+            }
         }
         Ok(texts)
     }

@@ -9,8 +9,11 @@ use foldhash::HashSet;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use super::arrow_input::Chunk;
 use super::columns::Columns;
+use super::parallel::Rows;
 use super::urls::Urls;
+use crate::lists::parallel;
 use crate::sites::{HostCounter, with_origin, written_site};
 use crate::target::{as_text, redact};
 
@@ -74,9 +77,19 @@ pub fn origins(urls: Urls<'_>) -> PyResult<Columns> {
 /// How many of the URLs each host has. Bare paths and invalid URLs have none.
 #[pyfunction]
 pub fn host_counts(urls: Urls<'_>) -> PyResult<BTreeMap<String, usize>> {
-    let mut counter = HostCounter::default();
-    urls.for_each(|url| counter.add(url))?;
-    Ok(counter.finish())
+    let Urls::Arrow(py, chunks) = urls.frozen()? else { unreachable!("frozen URLs are in Arrow") };
+    let count = |chunk: &Chunk| {
+        let mut counter = HostCounter::default();
+        chunk.read(0..chunk.count(), |url| counter.add(url));
+        counter.finish()
+    };
+    let mut by_host = BTreeMap::new();
+    for (host, count) in
+        py.detach(|| parallel::map(chunks.iter().collect(), count)).into_iter().flatten()
+    {
+        *by_host.entry(host).or_default() += count;
+    }
+    Ok(by_host)
 }
 
 /// What stands before the path in each URL, as written, once each.

@@ -158,12 +158,15 @@ impl<'a> Judge<'a> {
         rule: RuleId,
         rule_weight: f64,
     ) -> Extent {
-        let most = if is_cart_or_login(&page.path) { MOST_CART_SHARE } else { MOST_ROUTINE_SHARE };
-        let is_valuable = page.weight > 0.0 && rule_weight > most * self.pages.weight();
+        let is_valuable = || {
+            let most =
+                if is_cart_or_login(&page.path) { MOST_CART_SHARE } else { MOST_ROUTINE_SHARE };
+            page.weight > 0.0 && rule_weight > most * self.pages.weight()
+        };
         match kind_of_url(&page.path, self.new.rules().pattern(rule)) {
             // A page that redirects to a login or a search is lost all the same.
             Extent::Routine if page.redirect.is_some() => Extent::ListedPages,
-            Extent::Routine if is_valuable => Extent::ListedPages,
+            Extent::Routine if is_valuable() => Extent::ListedPages,
             Extent::Images if !class.has(IMAGE_CRAWLER) => Extent::OtherUrls,
             Extent::OtherUrls if self.pages.matter(rule_weight) => Extent::ListedPages,
             kind => kind,

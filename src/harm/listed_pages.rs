@@ -1,9 +1,10 @@
 //! The site's own pages, as a user lists them: each once, with its weight and its redirects.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::{OpenRows, Severity};
 use crate::analysis::Flip;
+use crate::lists::parallel;
 use crate::lists::redirects::{Hop, Redirects, UrlKey};
 use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet};
@@ -44,7 +45,7 @@ impl<'a> ListedPages<'a> {
     pub fn new(urls: &[Option<&'a [u8]>], targets: &[Option<&'a [u8]>], weights: &[f64]) -> Self {
         let redirects = Redirects::new(urls, targets);
         let mut pages = Vec::<Page>::new();
-        let mut places = HashMap::default();
+        let mut places = HashMap::with_capacity(urls.len());
         for (row, &url) in urls.iter().enumerate() {
             let Some((url, key)) = url.and_then(|url| Some((url, UrlKey::of(url)?))) else {
                 continue;
@@ -105,7 +106,7 @@ impl<'a> ListedPages<'a> {
         let lost = |page: &Page| {
             page.first_block(set, files).filter(|_| page.first_block(other, files).is_none())
         };
-        self.pages.iter().filter_map(lost).collect()
+        parallel::filter_map(&self.pages, lost)
     }
 
     /// The allowed pages that redirect into a block under both sets.

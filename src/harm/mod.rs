@@ -2,11 +2,11 @@
 //! rule. The validator and every display rank and word their results by this.
 
 mod audience;
-mod routine;
-
 mod images;
 mod page_files;
 mod site_block;
+
+mod routine;
 
 mod rank;
 

@@ -1,5 +1,7 @@
 //! URLs that robots.txt is there to block: carts, logins, site search, and sorted or filtered lists.
 
+use super::trim_end;
+
 // These lists hold whole segments of a path, less any ending such as `.php`, with `_` read as `-`.
 
 #[rustfmt::skip]
@@ -86,7 +88,10 @@ pub fn is_sign_in(path: &[u8]) -> bool {
 }
 
 fn normalised(path: &[u8]) -> String {
-    String::from_utf8_lossy(path).trim_end_matches('$').to_ascii_lowercase().replace('_', "-")
+    let plain = |&byte: &u8| if byte == b'_' { b'-' } else { byte.to_ascii_lowercase() };
+    let bytes = trim_end(path, b"$").iter().map(plain).collect();
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
 /// The first segment that is no language, number or wildcard, and none of the `OUTER_FOLDERS`.

@@ -1,9 +1,13 @@
 //! Parts a long list into the few rows that a file could cost, and the rest, which are only counted.
 
+use std::borrow::Cow;
+
 use crate::analysis::{Disallows, Flip};
 use crate::lists::redirects::UrlKey;
-use crate::lists::{RowSet, parallel};
+use crate::lists::{RowSet, hash_of_row, parallel};
 use crate::robots::RobotsFile;
+
+const LONG_LIST: usize = 50_000;
 
 /// The rows that are the site's, that do not redirect, and that no crawler is blocked from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,13 +25,13 @@ pub struct Sifted {
 }
 
 /// `targets` and `weights` are empty, or have a value for each URL. With weights, a row that
-/// repeats another in every cell is left out. `hash_of_row` is asked only about a repeated URL.
+/// repeats another in every cell is left out. `hash_of_cells` is asked only about a repeated URL.
 pub fn sift(
     urls: &[Option<&[u8]>],
     targets: &[Option<&[u8]>],
     weights: &[f64],
     [old, new]: [&RobotsFile; 2],
-    mut hash_of_row: impl FnMut(usize) -> u64,
+    mut hash_of_cells: impl FnMut(usize) -> u64,
 ) -> Sifted {
     let in_old = Disallows::of(old);
     let in_new = (!std::ptr::eq(old, new)).then(|| Disallows::of(new));
@@ -36,10 +40,11 @@ pub fn sift(
     };
     let rows = parallel::filter_map(urls, |url| {
         let url = url.unwrap_or(b"-");
-        Some((
-            UrlKey::hash_of(url),
-            Flip::path_of(url, old, new).is_some_and(|path| is_open(&path)),
-        ))
+        let path = Flip::path_of(url, old, new);
+        // Most URLs are sent just as they are written.
+        let is_as_sent = matches!(&path, Some(Cow::Borrowed(path)) if path.as_ptr_range().end == url.as_ptr_range().end);
+        let key = if is_as_sent { hash_of_row([url]) } else { UrlKey::hash_of(url) };
+        Some((key, path.is_some_and(|path| is_open(&path))))
     });
 
     let mut redirecting = RowSet::default();
@@ -52,19 +57,30 @@ pub fn sift(
         is_open && (redirecting.count() == 0 || !redirecting.has(key))
     };
 
-    let mut sifted = Sifted { rows: Vec::new(), open: OpenRows::default() };
-    let mut seen = RowSet::with_capacity(rows.len());
-    let mut repeated = RowSet::default();
-    for row in &rows {
-        if seen.insert(row.0) {
-            sifted.open.pages += usize::from(is_open(row));
-        } else if !weights.is_empty() {
-            repeated.insert(row.0);
+    // Each core looks for repeats among its own share of the hashes.
+    let shares = if rows.len() < LONG_LIST { 1 } else { parallel::core_count().min(4) };
+    let share_of = |key: u64| (key >> 32) as usize % shares;
+    let by_share = parallel::map((0..shares).collect(), |share| {
+        let (mut seen, mut repeated) =
+            (RowSet::with_capacity(rows.len() / shares), RowSet::default());
+        let mut open_pages = 0;
+        for row in rows.iter().filter(|row| share_of(row.0) == share) {
+            if seen.insert(row.0) {
+                open_pages += usize::from(is_open(row));
+            } else if !weights.is_empty() {
+                repeated.insert(row.0);
+            }
         }
-    }
+        (open_pages, repeated)
+    });
+    let has_repeats = by_share.iter().any(|(_, repeated)| repeated.count() > 0);
+    let is_repeated = |key: u64| has_repeats && by_share[share_of(key)].1.has(key);
+
+    let mut sifted = Sifted { rows: Vec::new(), open: OpenRows::default() };
+    sifted.open.pages = by_share.iter().map(|(open_pages, _)| open_pages).sum();
     let mut whole_rows = RowSet::default();
     for (at, row) in rows.iter().enumerate() {
-        if repeated.count() > 0 && repeated.has(row.0) && !whole_rows.insert(hash_of_row(at)) {
+        if is_repeated(row.0) && !whole_rows.insert(hash_of_cells(at)) {
             continue;
         }
         if is_open(row) {

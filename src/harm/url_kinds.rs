@@ -18,7 +18,7 @@ pub fn kind_of_url(path: &[u8], pattern: &[u8]) -> Extent {
     // A rule for any query is meant for sorted lists too, but `/c` is not meant for `/cart`.
     let is_for_any_query = pattern.ends_with(b"?") || pattern.ends_with(b"?*");
     if is_blocked_on_purpose(path)
-        || (is_routine(path) && (is_routine(pattern) || is_for_any_query))
+        || ((is_for_any_query || is_routine(pattern)) && is_routine(path))
     {
         Extent::Routine
     } else if is_page_file(path) {

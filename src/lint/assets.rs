@@ -1,5 +1,7 @@
 //! Rules that keep Googlebot from the stylesheets and scripts that pages need.
 
+use std::borrow::Cow;
+
 use super::finding::note;
 use super::report::{Report, by_blocking_rule, cite};
 use super::{Check, Severity};
@@ -28,7 +30,7 @@ const ASSETS_BLOCKED: Check = Check {
 };
 
 /// `set` is Googlebot's, and `paths` are the site's own, if they are known.
-pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
+pub fn check(report: &mut Report, set: &RuleSet, paths: &[Cow<[u8]>]) {
     let rules = set.rules();
     let needed = paths.iter().filter(|path| is_page_file(path) && !is_blocked_on_purpose(path));
     let blocked_assets = by_blocking_rule(set, needed);

@@ -1,5 +1,6 @@
 //! Rules that keep the site's images out of Google Images.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use super::advice::unblock_command;
@@ -31,7 +32,7 @@ const IMAGES_BLOCKED: Check = Check {
 static IMAGE_CRAWLER: LazyLock<Agent> = LazyLock::new(|| Agent::named("Googlebot-Image"));
 
 /// This is for files that let Googlebot in. `paths` are the site's own, if they are known.
-pub fn check(report: &mut Report, paths: &[Vec<u8>], search: &Search) {
+pub fn check(report: &mut Report, paths: &[Cow<[u8]>], search: &Search) {
     let set = report.file.select(&IMAGE_CRAWLER).set;
     let rules = set.rules();
     if let Some(SiteBlock { rule: Some(id), extent, .. }) = shut_out(&set, search) {

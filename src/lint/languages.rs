@@ -43,8 +43,8 @@ struct Missed<'a> {
     prefixes: BTreeSet<&'a [u8]>,
 }
 
-/// `set` is Googlebot's.
-pub fn check(report: &mut Report, set: &RuleSet) {
+/// `set` is Googlebot's. A rule on one of the `costly_lines` is not one to extend.
+pub fn check(report: &mut Report, set: &RuleSet, costly_lines: &[u32]) {
     let Some(list) = report.options.list else { return };
     let rules = set.rules();
     // The rule that misses an open path, and the length of the prefix that it misses it by.
@@ -65,6 +65,7 @@ pub fn check(report: &mut Report, set: &RuleSet) {
         missed.paths.push(path);
         missed.prefixes.insert(&path[..*prefix_length]);
     }
+    by_rule.retain(|&id, _| !costly_lines.contains(&rules[id].line));
     let catches_other_paths = |wide: &[u8]| {
         let mut paths = list.all.iter().filter_map(|url| set.file.path_of(url).ok());
         paths.any(|path| {
@@ -104,7 +105,8 @@ fn missing_rule<'a>(set: &RuleSet, path: &'a [u8]) -> Option<(RuleId, &'a [u8])>
 /// The rest of the path, if its first folder is a code such as `nl`, `en-GB` or `zh_Hans`.
 fn after_code(path: &[u8]) -> Option<&[u8]> {
     let folders = path.strip_prefix(b"/")?;
-    let (folder, rest) = folders.split_at(memchr::memchr(b'/', folders)?);
+    // The longest code, such as `zh_Hans`, has seven letters.
+    let (folder, rest) = folders.split_at(folders.iter().take(8).position(|&byte| byte == b'/')?);
     static KNOWN: LazyLock<HashSet<&[u8]>> =
         LazyLock::new(|| CODES.split(' ').map(str::as_bytes).collect());
     let is_known =

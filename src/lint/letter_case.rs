@@ -13,7 +13,7 @@ use crate::lists::parallel;
 use crate::matcher::{RuleId, pattern};
 use crate::robots::{RobotsFile, RuleSet};
 use crate::syntax::excerpt;
-use crate::syntax::vector::{position, within};
+use crate::syntax::vector::{find, position, within};
 use crate::target::comparable_path;
 
 pub const CHECKS: &[&Check] = &[&CASE_MISMATCH];
@@ -108,7 +108,11 @@ fn missed_by_case<'a>(report: &Report, urls: &[&'a [u8]]) -> BTreeMap<u32, Cow<'
             let may_be_missed = rules_have_capitals && lower_rules.may_block(&path);
             return may_be_missed.then(|| (path.to_vec(), path));
         }
-        let lower_path = comparable_path(&path.to_ascii_lowercase(), file.dialect());
+        let mut lower_path = path.to_ascii_lowercase();
+        // The digits of escapes are compared in upper case.
+        if find(&lower_path, b'%').is_some() {
+            lower_path = comparable_path(&lower_path, file.dialect());
+        }
         lower_rules.may_block(&lower_path).then_some((lower_path, path))
     });
     let mut seen = HashSet::default();

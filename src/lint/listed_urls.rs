@@ -1,5 +1,6 @@
 //! What the site's own URLs show about its rules.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
@@ -95,17 +96,19 @@ fn check_losses(
     lines
 }
 
-/// `set` is Googlebot's. Assets, images and the home page have checks of their own.
-pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
+/// `set` is Googlebot's. Assets, images and the home page have checks of their own. Returns the
+/// lines of the rules that are known to cost clicks.
+pub fn check(report: &mut Report, set: &RuleSet, paths: &[Cow<[u8]>]) -> Vec<u32> {
     let rules = set.rules();
     let page_count = paths.len() + report.options.list.map_or(0, |list| list.open_pages);
     let by_rule = by_blocking_rule(set, paths.iter());
     let told_lines = check_losses(report, set, &by_rule);
     check_bing(report, set, paths);
-    let pages = paths.iter().filter(|&path| {
-        path != b"/" && !is_page_file(path) && !is_image(path) && !is_blocked_on_purpose(path)
-    });
-    for (id, mut blocked) in by_blocking_rule(set, pages) {
+    let is_page = |path: &&[u8]| {
+        *path != b"/" && !is_page_file(path) && !is_image(path) && !is_blocked_on_purpose(path)
+    };
+    for (&id, blocked) in &by_rule {
+        let mut blocked: Vec<_> = blocked.iter().copied().filter(is_page).collect();
         if cut_words::check(report, id, &blocked) {
             continue;
         }
@@ -123,9 +126,10 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Vec<u8>]) {
                 .with_share(blocked.len() as f64 / page_count as f64)
         });
     }
+    told_lines
 }
 
-fn check_bing(report: &mut Report, googles: &RuleSet, paths: &[Vec<u8>]) {
+fn check_bing(report: &mut Report, googles: &RuleSet, paths: &[Cow<[u8]>]) {
     if paths.is_empty() {
         return;
     }

@@ -1,5 +1,6 @@
 //! Rules that keep search crawlers from what they need.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -102,21 +103,14 @@ pub fn check(report: &mut Report) {
     assets::check(report, &set, &paths);
     images::check(report, &paths, &search);
     link_previews::check(report, &search);
-    listed_urls::check(report, &set, &paths);
-    languages::check(report, &set);
+    let costly_lines = listed_urls::check(report, &set, &paths);
+    languages::check(report, &set, &costly_lines);
 }
 
-fn distinct_paths(file: &RobotsFile, urls: &[&[u8]]) -> Vec<Vec<u8>> {
+fn distinct_paths<'a>(file: &RobotsFile, urls: &[&'a [u8]]) -> Vec<Cow<'a, [u8]>> {
     let mut seen = HashSet::default();
-    let mut paths = Vec::new();
-    for url in urls {
-        if let Ok(path) = file.path_of(url)
-            && seen.insert(path.clone())
-        {
-            paths.push(path.into_owned());
-        }
-    }
-    paths
+    let paths = urls.iter().filter_map(|url| file.path_of(url).ok());
+    paths.filter(|path| seen.insert(path.clone())).collect()
 }
 
 fn check_site_blocked(report: &mut Report, agents: [&Agent; 3], search: &Search) {

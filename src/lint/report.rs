@@ -1,5 +1,6 @@
 //! Collects the findings of one file, and gives the checks what they share.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -241,7 +242,7 @@ pub fn blocking_rule(set: &RuleSet, path: &[u8]) -> Option<RuleId> {
 /// Sorts the blocked paths by the rule that blocks them, and leaves out the allowed ones.
 pub fn by_blocking_rule<'a>(
     set: &RuleSet,
-    paths: impl Iterator<Item = &'a Vec<u8>>,
+    paths: impl Iterator<Item = &'a Cow<'a, [u8]>>,
 ) -> BTreeMap<RuleId, Vec<&'a [u8]>> {
     let mut blocked = BTreeMap::<RuleId, Vec<&[u8]>>::new();
     for path in paths {

@@ -1,9 +1,12 @@
 //! Shares a few large pieces of work among the cores.
 
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 pub fn core_count() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    // Asking reads several files on Linux.
+    static COUNT: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *COUNT
 }
 
 /// The results are in the order of the items. The threads end with the call, so a process that

@@ -1,15 +1,18 @@
 //! Turns a list of any length into batches, a stretch of it at a time.
 
-use memchr::{memchr, memmem, memrchr2};
+use std::sync::Arc;
+
+use memchr::{memmem, memrchr2};
 
 use super::split::{Line, MAX_LINE, Splitter};
 use super::{Batch, Cells, Layout, ListError, NumberReader, Problem, parallel};
+use crate::syntax::has_at_sign;
 
 /// A thread takes this much text at a time. Its columns then still fit in the processor's cache.
 const PIECE: usize = 512 << 10;
 
 pub struct Reader {
-    pub layout: Layout,
+    layout: Arc<Layout>,
     numbers: NumberReader,
     /// The text that is not yet a whole row.
     pending: Vec<u8>,
@@ -18,7 +21,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(layout: Layout, weight_name: &str, decimal: Option<char>) -> Reader {
+    pub fn new(layout: Arc<Layout>, weight_name: &str, decimal: Option<char>) -> Reader {
         let numbers = NumberReader::new(weight_name, decimal, layout.separator);
         Reader { numbers, pending: Vec::new(), to_skip: layout.start, layout }
     }
@@ -27,24 +30,36 @@ impl Reader {
     pub fn read_text(&mut self, mut text: &[u8], is_last: bool) -> Result<Vec<Batch>, ListError> {
         let skipped = self.to_skip.min(text.len());
         (text, self.to_skip) = (&text[skipped..], self.to_skip - skipped);
-        let mut pending = std::mem::take(&mut self.pending);
-        pending.extend_from_slice(text);
-        let whole_lines = if is_last {
-            pending.len()
+        // The row that the last stretch left unfinished mostly ends with the first line of this
+        // one. The rest can then be read where it lies.
+        let (first_line, rest) = text.split_at(Line::at(text, 0).next);
+        let mut batches = self.read_after_pending(first_line, is_last && rest.is_empty())?;
+        if !rest.is_empty() {
+            batches.extend(self.read_after_pending(rest, is_last)?);
+        }
+        self.with_weights(batches)
+    }
+
+    fn read_after_pending(&mut self, text: &[u8], is_last: bool) -> Result<Vec<Batch>, ListError> {
+        let mut joined = std::mem::take(&mut self.pending);
+        let text = if joined.is_empty() {
+            text
         } else {
-            memrchr2(b'\n', b'\r', &pending).map_or(0, |at| at + 1)
+            joined.extend_from_slice(text);
+            &joined
         };
-        // Only a line that began in an earlier stretch can be that long.
-        if Line::at(&pending, 0).text.len().max(pending.len() - whole_lines) > MAX_LINE {
+        let whole_lines =
+            if is_last { text.len() } else { memrchr2(b'\n', b'\r', text).map_or(0, |at| at + 1) };
+        // A stretch is shorter than the limit, so only a line that spans several can pass it.
+        if Line::at(text, 0).text.len().max(text.len() - whole_lines) > MAX_LINE {
             return Err(ListError::new(
                 format!("a line is over the limit of {} MiB", MAX_LINE >> 20),
                 "",
             ));
         }
-        let (batches, taken) = self.split_in_parallel(&pending[..whole_lines], is_last);
-        pending.drain(..taken);
-        self.pending = pending;
-        self.with_weights(batches)
+        let (batches, taken) = self.split_in_parallel(&text[..whole_lines], is_last);
+        self.pending = text[taken..].to_vec();
+        Ok(batches)
     }
 
     /// Each piece is read as if a row started there. If one turns out to end inside quotes, the
@@ -115,13 +130,10 @@ impl Reader {
         self.to_skip -= skipped;
         let mut batch = Batch::new(vec![Cells::with_capacity(count, 0); self.layout.width]);
         let mut cells = Vec::new();
-        let escaped_at = memmem::Finder::new("%40");
         for row in skipped..count {
             cells.clear();
             fill(row, &mut cells);
-            let has_secret =
-                |cell: &&[u8]| memchr(b'@', cell).is_some() || escaped_at.find(cell).is_some();
-            batch.push(&cells, true, cells.iter().any(has_secret), &self.layout);
+            batch.push(&cells, true, cells.iter().any(|cell| has_at_sign(cell)), &self.layout);
         }
         self.with_weights(vec![batch])
     }
@@ -186,7 +198,7 @@ mod tests {
 
     fn urls_in_stretches(text: &[u8], stretch: usize) -> Vec<Vec<u8>> {
         let choices = Choices { kind: Kind::Urls, column: None, weight: None, is_only_sheet: true };
-        let mut reader = Reader::new(Layout::of_text(text, choices).unwrap(), "", None);
+        let mut reader = Reader::new(Layout::of_text(text, choices).unwrap().into(), "", None);
         let mut batches = Vec::new();
         for part in text.chunks(stretch) {
             batches.extend(reader.read_text(part, false).unwrap());

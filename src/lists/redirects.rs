@@ -27,10 +27,12 @@ impl<'a> UrlKey<'a> {
         Some(UrlKey { site, path })
     }
 
-    /// Text that is no URL is hashed as it is.
-    #[inline]
+    /// The hash of the URL as it is sent. Text that is no URL is hashed as it is.
     pub fn hash_of(url: &[u8]) -> u64 {
-        UrlKey::of(url).map_or_else(|| hash_of_row([url]), |key| hash_of_row([key.site, &key.path]))
+        UrlKey::of(url).map_or_else(
+            || hash_of_row([url]),
+            |key| hash_of_row([&[key.site, &key.path].concat()[..]]),
+        )
     }
 }
 

@@ -219,7 +219,8 @@ enum Step {
 
 /// A CSV parser that is strict about quotes.
 struct Parser {
-    reader: csv_core::Reader,
+    /// It takes a while to build, and many texts never need it.
+    reader: Option<csv_core::Reader>,
     separator: u8,
     /// The text of the row's cells, and where each ends.
     text: Vec<u8>,
@@ -231,9 +232,8 @@ struct Parser {
 
 impl Parser {
     fn new(separator: u8) -> Parser {
-        let reader = ReaderBuilder::new().delimiter(separator).build();
         Parser {
-            reader,
+            reader: None,
             separator,
             text: Vec::new(),
             ends: Vec::new(),
@@ -243,7 +243,7 @@ impl Parser {
     }
 
     fn reset(&mut self) {
-        self.reader.reset();
+        self.reader.iter_mut().for_each(csv_core::Reader::reset);
         self.text.clear();
         self.ends.clear();
         self.written = 0;
@@ -261,7 +261,9 @@ impl Parser {
                     self.is_quoted = input[0] == b'"';
                 }
                 let mut output = [0; 256];
-                let (result, taken, given) = self.reader.read_field(input, &mut output);
+                let build = || ReaderBuilder::new().delimiter(self.separator).build();
+                let reader = self.reader.get_or_insert_with(build);
+                let (result, taken, given) = reader.read_field(input, &mut output);
                 self.text.extend_from_slice(&output[..given]);
                 self.written += taken;
                 let ends_in_quote = taken < 2 || input[taken - 2] == b'"';

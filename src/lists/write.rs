@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use super::numbers::any_number;
-use crate::syntax::vector::{Bytes, is, position, within};
+use crate::syntax::vector::{Bytes, find, is, position, within};
 use crate::syntax::{escape_for_display, without_credentials};
 
 /// How far a cell's text is changed to make it safe.
@@ -67,16 +67,23 @@ pub fn odd_csv_text(cell: &[u8], escaping: Escaping, out: &mut Vec<u8>) {
         return out.extend_from_slice(&cell);
     }
     out.push(b'"');
-    let start = out.len();
-    out.resize(start + 2 * cell.len(), 0);
-    let (_, _, written) = csv_core::quote(&cell, &mut out[start..], b'"', b'"', true);
-    out.truncate(start + written);
+    if find(&cell, b'"').is_none() {
+        out.extend_from_slice(&cell);
+    } else {
+        let start = out.len();
+        out.resize(start + 2 * cell.len(), 0);
+        let (_, _, written) = csv_core::quote(&cell, &mut out[start..], b'"', b'"', true);
+        out.truncate(start + written);
+    }
     out.push(b'"');
 }
 
 /// The cell's text before it is quoted. A number stays one, even with a sign.
 fn safe_cell(cell: &[u8], escaping: Escaping) -> Cow<'_, [u8]> {
     let safe = escaped(cell, escaping);
+    if safe.first().is_none_or(u8::is_ascii_alphanumeric) {
+        return safe;
+    }
     let start = safe.utf8_chunks().next().map_or("", |chunk| chunk.valid()).trim_start();
     if start.starts_with(['=', '+', '-', '@']) && any_number(&safe).is_none() {
         return Cow::Owned([b"'", &*safe].concat());

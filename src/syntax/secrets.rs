@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memchr3, memmem, memrchr};
 
-use super::{contains, ends_with_ignore_case, first_word};
+use super::vector::{find, is, position};
+use super::{ends_with_ignore_case, first_word};
 
 /// How many bytes at the start of what follows `://` are a user name and password, with the `@`.
 pub fn credentials_length(rest: &[u8]) -> usize {
@@ -20,7 +21,7 @@ pub fn credentials_length(rest: &[u8]) -> usize {
 
 /// Removes the credentials from each URL in any text.
 pub fn without_credentials(text: &[u8]) -> Cow<'_, [u8]> {
-    if memchr(b'@', text).is_none() && !contains(text, "%40") {
+    if !has_at_sign(text) {
         return Cow::Borrowed(text);
     }
     let text = strip_after_two_slashes(text);
@@ -32,6 +33,18 @@ pub fn without_credentials(text: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(text)
 }
 
+/// Whether the text has an `@`, raw or escaped. Without one, it has no password.
+#[inline]
+pub fn has_at_sign(text: &[u8]) -> bool {
+    let escaped = |length: usize| {
+        let rows = [&text[..length], &text[1..=length], &text[2..]];
+        position(rows, |[first, second, third]| {
+            is(first, b'%') & is(second, b'4') & is(third, b'0')
+        })
+    };
+    find(text, b'@').is_some() || text.len().checked_sub(2).and_then(escaped).is_some()
+}
+
 /// The length of a leading `name:password@`.
 fn plain_credentials_length(rest: &[u8]) -> Option<usize> {
     let authority = &rest[..memchr2(b'/', b'?', rest).unwrap_or(rest.len())];
@@ -41,12 +54,13 @@ fn plain_credentials_length(rest: &[u8]) -> Option<usize> {
 
 /// The length of a leading `name%3Apassword%40`.
 fn escaped_credentials_length(rest: &[u8]) -> Option<usize> {
-    let find = |mark: &str| {
+    let place_of = |mark: &str| {
         rest.windows(mark.len()).position(|part| part.eq_ignore_ascii_case(mark.as_bytes()))
     };
-    let at_sign = find("%40")?;
-    let colon = find("%3A")?;
-    let authority_end = ["%2F", "&", "/"].into_iter().filter_map(find).min().unwrap_or(rest.len());
+    let at_sign = place_of("%40")?;
+    let colon = place_of("%3A")?;
+    let authority_end =
+        ["%2F", "&", "/"].into_iter().filter_map(place_of).min().unwrap_or(rest.len());
     (colon < at_sign && at_sign < authority_end).then_some(at_sign + "%40".len())
 }
 

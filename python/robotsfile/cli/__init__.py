@@ -1,5 +1,7 @@
 """The `robotsfile` command: arguments and exit codes."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -110,6 +112,8 @@ def main() -> None:
     Exit 1: blocked, findings or changed.
     Exit 2: not all could be checked, or the command could not do its job.
     """
+    # Python would look for garbage once more as it exits, which takes a tenth of a short command.
+    atexit.register(gc.freeze)
     # The library's warnings only repeat notes that a command shows anyway.
     warnings.filterwarnings("ignore", module="robotsfile")
     if isinstance(sys.stdout, io.TextIOWrapper):

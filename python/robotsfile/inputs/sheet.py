@@ -7,6 +7,7 @@ from typing import IO, Any, NamedTuple
 
 from .. import _core
 from ..render.words import listed
+from .ahead import map_ahead
 from .containers import Part, parts_of
 from .errors import ListError
 
@@ -70,7 +71,7 @@ class Sheet:
 
     def _all_batches(self, only: Collection[int] | None) -> Iterator[Batch]:
         if self._text:
-            yield from (Batch(self.reader.read_text(text, False)) for text in self._text)
+            yield from map_ahead(lambda text: Batch(self.reader.read_text(text, False)), self._text)
             yield Batch(self.reader.read_text(b"", True))
             return
         while rows := list(islice(self._rows, _ROWS_AT_A_TIME)):

@@ -7,6 +7,7 @@ use super::search::{Examples, LearntRule, find_rules};
 use crate::analysis::{Search, is_within};
 use crate::crawlers::Agent;
 use crate::harm::is_routine;
+use crate::lists::parallel;
 use crate::matcher::RuleId;
 use crate::matcher::pattern::matches;
 use crate::robots::{RobotsFile, RuleSet};
@@ -70,8 +71,11 @@ pub fn narrower_rules(file: &RobotsFile, urls: &[&[u8]]) -> BTreeMap<u32, String
 pub fn narrowing(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> Option<Narrowing> {
     let rules = set.rules();
     let wide = rules.pattern(rule);
-    let (routine, pages): (Vec<&[u8]>, Vec<&[u8]>) =
-        blocked.iter().partition(|path| is_routine(path));
+    let (mut routine, mut pages) = (Vec::new(), Vec::new());
+    for (path, is_routine) in parallel::filter_map(blocked, |&path| Some((path, is_routine(path))))
+    {
+        if is_routine { routine.push(path) } else { pages.push(path) }
+    }
     if pages.is_empty() {
         return None;
     }
