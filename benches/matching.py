@@ -285,24 +285,8 @@ def command_line(sites: list[Site]) -> Iterator[Row]:
             raise RuntimeError(f"{command} failed")
 
     with tempfile.TemporaryDirectory() as folder:
-        robots, export = Path(folder, "robots.txt"), Path(folder, "export.csv")
+        robots = Path(folder, "robots.txt")
         robots.write_bytes(median_site(sites).content)
-        urls = islice(
-            cycle(url.replace('"', "%22") for site in sites for url in site.urls), 1_000_000
-        )
-        export.write_text(
-            "Address,Status Code,Title\n" + "".join(f'"{url}",200,A page\n' for url in urls)
-        )
-        copy = "import csv, sys; csv.writer(sys.stdout).writerows(csv.reader(open(sys.argv[1])))"
-        ours, theirs = race(
-            partial(
-                run, "-m", "robotsfile", "check", "--urls", export, "-r", robots, "--site", "any"
-            ),
-            partial(run, "-c", copy, export),
-            rounds=3,
-        )
-        yield Row("`check --urls`, a million CSV rows", ours, "copy with `csv`", theirs, 1 / 3)
-
         commands = [
             ["check", "/", "-r", robots],
             ["show", robots],

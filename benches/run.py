@@ -22,6 +22,7 @@ import workbench
 from timing import Row
 
 import analysis
+import lists
 import logs
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -74,8 +75,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="libraries, corpus, recent, many, generated, scaling, commands, analysis, learning, "
-        "extremes, live, cached, logs, workbench or scrapy",
+        help="libraries, corpus, recent, many, generated, scaling, commands, lists, analysis, "
+        "learning, extremes, live, cached, logs, workbench or scrapy",
     )
     parser.add_argument("--seed", type=int, default=2027, help="for the generated sites")
     parser.add_argument("--write", action="store_true")
@@ -99,6 +100,9 @@ def main() -> None:
             matching.against_ourselves(sites),
         ),
         "commands": lambda: _table("Command line", matching.command_line(sites)),
+        "lists": lambda: _table(
+            "A list of a million rows", lists.beside_polars(sites, options.seed)
+        ),
         "analysis": lambda: _table("Diff, validator and edits", analysis.on_corpus(sites)),
         "learning": lambda: learning.on_corpus(sites, options.seed),
         "extremes": analysis.worst_cases,

@@ -64,7 +64,7 @@ impl Kind {
 }
 
 pub fn holds_url(text: &str) -> bool {
-    let is_path = |word: &str| word.len() > 1 && word.starts_with('/') && !word.starts_with("//");
+    let is_path = |word: &str| word.starts_with('/') && !word.trim_start_matches('/').is_empty();
     let mut words = text.split(|mark: char| mark.is_whitespace() || "\"'(<,;".contains(mark));
     text.contains("://") || words.any(|word| is_path(word) || starts_with_host_and_path(word))
 }

@@ -266,7 +266,8 @@ impl Parser {
                 let (result, taken, given) = reader.read_field(input, &mut output);
                 self.text.extend_from_slice(&output[..given]);
                 self.written += taken;
-                let ends_in_quote = taken < 2 || input[taken - 2] == b'"';
+                let ends_in_quote =
+                    if taken < 2 { line.ends_with(b"\"") } else { input[taken - 2] == b'"' };
                 input = &input[taken..];
                 if let ReadFieldResult::Field { record_end } = result {
                     if self.is_quoted && !(ends_in_quote && self.is_well_quoted()) {
@@ -326,6 +327,7 @@ mod tests {
     fn broken_quotes_cost_no_other_row() {
         assert_eq!(rows("a,\"b\nc,\"d\"\ne,f"), [["a", "\"b"], ["c", "d"], ["e", "f"]]);
         assert_eq!(rows("\"a\"b,c\nd,\"e"), [["\"a\"b", "c"], ["d", "\"e"]]);
+        assert_eq!(rows("a,\"b\nc,\"d"), [["a", "\"b"], ["c", "\"d"]]);
         assert_eq!(rows("12\" disc,\"\"\r"), [["12\" disc", ""]]);
     }
 

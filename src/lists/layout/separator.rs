@@ -88,7 +88,7 @@ fn evidence_for(mark: u8, text: &[u8], wanted: Wanted) -> Result<Option<Evidence
                 || cannot_be_whole_urls(&data)
         }
     };
-    if !is_separator && data.iter().all(|row| ends_in_numbers(row)) {
+    if !is_separator && wanted.kind == Kind::Urls && data.iter().all(|row| ends_in_numbers(row)) {
         return Err(ListError::new(
             format!(
                 "every line ends in '{}' and a number, which may be a column or belong to the URL",
