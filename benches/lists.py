@@ -11,7 +11,8 @@ from pathlib import Path
 
 import polars
 import robotsfile
-from inputs import Site, median_site
+from inputs import Site
+from matching import median_site
 from timing import Row, race
 
 _ROWS = 1_000_000

@@ -149,6 +149,29 @@ def test_a_table_is_written_as_python_would_write_its_values():
     assert [float(row[2]) if row[2] else None for row in rows] == numbers
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_a_diff_loses_no_row_by_sifting_its_list(seed):
+    rng = random.Random(seed)
+    paths = ["/", "/a", "/a/b", "/b", "/b.pdf", "/c?x=1"]
+    names = ["*", "Googlebot", "GPTBot", "ChatGPT-User", "other"]
+
+    def text():
+        rules = [f"{key}: {path}" for key in ("Allow", "Disallow") for path in [*paths, "/*.pdf"]]
+        groups = ([f"User-agent: {name}", *rng.sample(rules, 2)] for name in rng.sample(names, 3))
+        return "\n".join(line for group in groups for line in group) + "\n"
+
+    shared = text()
+    old, new = RobotsFile(shared + text()), RobotsFile(shared + text())
+    changes = robotsfile.diff(old, new, names, paths, [1] * len(paths))
+    flips = {
+        (name, path)
+        for name in names
+        for path in paths
+        if old.can_fetch(path, name) != new.can_fetch(path, name)
+    }
+    assert {(change.user_agent, change.url) for change in changes} == flips
+
+
 def test_stacked_logs_keep_their_broken_rules(tmp_path):
     line = '1.2.3.4 - - [01/Jan/2026:00:00:00 +0000] "GET /private HTTP/1.1" 200 1 "-" "{}/1.0"\n'
     parts = []

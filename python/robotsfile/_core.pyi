@@ -650,7 +650,7 @@ class Pages:
         cls, list: Columns, weight: str | None, redirect: str | None, open: tuple[int, int, float]
     ) -> Self: ...
     def sifted(
-        self, old: RobotsFile, new: RobotsFile
+        self, old: RobotsFile | None, new: RobotsFile, crawlers: Sequence[Text]
     ) -> tuple[Columns, tuple[int, int, float]]: ...
 
 # src/bindings/problems.rs

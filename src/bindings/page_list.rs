@@ -3,11 +3,12 @@
 use arrow_array::cast::AsArray;
 use pyo3::prelude::*;
 
+use super::arguments::owned_agents;
 use super::arrays::labels;
 use super::columns::Columns;
 use super::file::File;
 use super::row_writer::{ColumnWriter, Format};
-use crate::harm::{self, ListedPages, OpenRows};
+use crate::harm::{self, AtStake, ListedPages, OpenRows};
 use crate::lists::hash_of_row;
 use crate::lists::write::Escaping;
 
@@ -71,13 +72,16 @@ impl Pages {
         }
     }
 
-    /// The rows that either file could cost, the heaviest first, and what `new` takes as `open`.
+    /// The rows that the edit from `old` could cost or, with no `old`, the file as it stands. The
+    /// heaviest come first. It also gives what `new` takes as `open`.
     fn sifted(
         &self,
         py: Python<'_>,
-        old: &File,
+        old: Option<&File>,
         new: &File,
+        crawlers: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<(Columns, (usize, usize, f64))> {
+        let asked = owned_agents(&crawlers)?;
         py.detach(|| {
             let (urls, targets, weights) =
                 (self.urls()?, self.texts(self.redirect.as_deref())?, self.weights()?);
@@ -98,7 +102,11 @@ impl Pages {
                 }
                 hash_of_row([&line[..]])
             };
-            let sifted = harm::sift(&urls, &targets, &weights, [&old.inner, &new.inner], hash);
+            let at_stake = match old {
+                Some(old) => AtStake::in_edit(&old.inner, &new.inner, &asked),
+                None => AtStake::in_file(&new.inner),
+            };
+            let sifted = harm::sift(&urls, &targets, &weights, &at_stake, hash);
             let OpenRows { rows, pages, weight } = sifted.open;
             Ok((self.list.gathered(&sifted.rows)?, (rows, pages, weight)))
         })

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
+use super::at_stake::counts_urls;
 use super::class::{Class, IMAGE_CRAWLER, all_agents};
 use super::effect::merged;
 use super::routine::is_cart_or_login;
@@ -55,7 +56,13 @@ impl<'a> Judge<'a> {
         for class in Class::all(self.old, self.new, &agents) {
             // A list's weights are clicks in Google's search, unless the user says whose they are.
             let counts_weight = is_asked || class.has("Googlebot");
-            let reads_list = counts_weight || class.audience().has_value();
+            let reads_list = !self.pages.is_empty()
+                && (counts_weight
+                    || if self.is_edit {
+                        class.audience().has_value()
+                    } else {
+                        counts_urls(class.audience(), &class.after)
+                    });
             let lost =
                 if reads_list { self.pages.lost(&class.after, &class.before) } else { vec![] };
             let changes = self.changes(&class, &lost);

@@ -83,6 +83,10 @@ impl<'a> ListedPages<'a> {
         if weight < LEAST_GRAVE_SHARE * self.weight { Severity::Warning } else { Severity::Error }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+    }
+
     pub fn weight(&self) -> f64 {
         self.weight
     }

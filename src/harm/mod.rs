@@ -10,6 +10,7 @@ mod routine;
 
 mod rank;
 
+mod at_stake;
 mod attribution;
 mod class;
 mod url_kinds;
@@ -22,6 +23,7 @@ mod words;
 
 mod judge;
 
+pub use at_stake::AtStake;
 pub use audience::Audience;
 pub use effect::{Cause, Effect, RuleState};
 pub use images::{BlockedImages, blocked_images, is_image};

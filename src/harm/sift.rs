@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use crate::analysis::{Disallows, Flip};
+use super::AtStake;
+use crate::analysis::Flip;
 use crate::lists::redirects::UrlKey;
 use crate::lists::{RowSet, hash_of_row, parallel};
-use crate::robots::RobotsFile;
 
 const LONG_LIST: usize = 50_000;
 
-/// The rows that are the site's, that do not redirect, and that no crawler is blocked from.
+/// The rows that are the site's, that do not redirect, and that are not at stake.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct OpenRows {
     pub rows: usize,
@@ -30,21 +30,17 @@ pub fn sift(
     urls: &[Option<&[u8]>],
     targets: &[Option<&[u8]>],
     weights: &[f64],
-    [old, new]: [&RobotsFile; 2],
+    at_stake: &AtStake,
     mut hash_of_cells: impl FnMut(usize) -> u64,
 ) -> Sifted {
-    let in_old = Disallows::of(old);
-    let in_new = (!std::ptr::eq(old, new)).then(|| Disallows::of(new));
-    let is_open = |path: &[u8]| {
-        !in_old.may_block(path) && !in_new.as_ref().is_some_and(|rules| rules.may_block(path))
-    };
+    let [old, new] = at_stake.files;
     let rows = parallel::filter_map(urls, |url| {
         let url = url.unwrap_or(b"-");
         let path = Flip::path_of(url, old, new);
         // Most URLs are sent just as they are written.
         let is_as_sent = matches!(&path, Some(Cow::Borrowed(path)) if path.as_ptr_range().end == url.as_ptr_range().end);
         let key = if is_as_sent { hash_of_row([url]) } else { UrlKey::hash_of(url) };
-        Some((key, path.is_some_and(|path| is_open(&path))))
+        Some((key, path.is_some_and(|path| !at_stake.has(&path))))
     });
 
     let mut redirecting = RowSet::default();
@@ -107,9 +103,12 @@ mod tests {
         let urls = urls.map(|url| Some(url.as_bytes()));
         let mut targets = [None; 8];
         targets[4] = Some(&b"/x1"[..]);
-        let file = file("User-agent: a\nDisallow: /x");
+        let file = file(
+            "User-agent: *\nDisallow: /x\nUser-agent: GPTBot\nUser-agent: ChatGPT-User\nDisallow: /",
+        );
         let weights = [1.0, 2.0, 3.0, 9.0, 1.0, 1.0, 1.0, 1.0];
-        let sifted = sift(&urls, &targets, &weights, [&file, &file], |row| row as u64 % 7);
+        let sifted =
+            sift(&urls, &targets, &weights, &AtStake::in_file(&file), |row| row as u64 % 7);
         assert_eq!(sifted.rows, [3, 2, 4, 5, 6]);
         assert_eq!(sifted.open, OpenRows { rows: 2, pages: 1, weight: 3.0 });
     }

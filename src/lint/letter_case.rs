@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::finding::note;
 use super::report::{Report, UrlList};
 use super::{Check, Severity};
-use crate::analysis::Disallows;
+use crate::analysis::RuleFilter;
 use crate::lists::parallel;
 use crate::matcher::{RuleId, pattern};
 use crate::robots::{RobotsFile, RuleSet};
@@ -97,7 +97,10 @@ fn check_well_known(report: &mut Report) {
 fn missed_by_case<'a>(report: &Report, urls: &[&'a [u8]]) -> BTreeMap<u32, Cow<'a, [u8]>> {
     let file = report.file;
     let lower_file = RobotsFile::parse(&report.content.to_ascii_lowercase(), file.dialect());
-    let lower_rules = Disallows::of(&lower_file);
+    let lower_rules = RuleFilter::new(&lower_file, |id| {
+        let rules = lower_file.rules();
+        !rules[id].allow && rules.pattern(id).iter().any(u8::is_ascii_alphabetic)
+    });
     let has_capitals =
         |text: &[u8]| position([text], |[bytes]| within(bytes, b'A', b'Z')).is_some();
     let rules_have_capitals =
@@ -105,7 +108,7 @@ fn missed_by_case<'a>(report: &Report, urls: &[&'a [u8]]) -> BTreeMap<u32, Cow<'
     let paths = parallel::filter_map(urls, |&url| {
         let path = file.path_of(url).ok()?;
         if !has_capitals(&path) {
-            let may_be_missed = rules_have_capitals && lower_rules.may_block(&path);
+            let may_be_missed = rules_have_capitals && lower_rules.matches(&path);
             return may_be_missed.then(|| (path.to_vec(), path));
         }
         let mut lower_path = path.to_ascii_lowercase();
@@ -113,7 +116,7 @@ fn missed_by_case<'a>(report: &Report, urls: &[&'a [u8]]) -> BTreeMap<u32, Cow<'
         if find(&lower_path, b'%').is_some() {
             lower_path = comparable_path(&lower_path, file.dialect());
         }
-        lower_rules.may_block(&lower_path).then_some((lower_path, path))
+        lower_rules.matches(&lower_path).then_some((lower_path, path))
     });
     let mut seen = HashSet::default();
     let mut missed = BTreeMap::new();
@@ -143,7 +146,11 @@ fn has_letters(set: &RuleSet) -> bool {
 fn check_against(report: &mut Report, list: &UrlList) {
     let file = report.file;
     let mut missed = missed_by_case(report, &list.all);
-    let paths: Vec<_> = list.at_risk.iter().filter_map(|url| file.path_of(url).ok()).collect();
+    let suspects = RuleFilter::new(file, |id| missed.contains_key(&file.rules()[id].line));
+    let urls = if missed.is_empty() { &[] } else { &list.all[..] };
+    let paths = parallel::filter_map(urls, |url| {
+        file.path_of(url).ok().filter(|path| suspects.matches(path))
+    });
     let rules = file.rules();
     for id in 0..rules.count() {
         let Some(path) = missed.remove(&rules[id].line) else { continue };

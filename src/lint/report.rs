@@ -23,7 +23,7 @@ const MAX_PER_CODE: usize = 100;
 /// Real URLs of the site.
 pub struct UrlList<'a> {
     pub all: Vec<&'a [u8]>,
-    /// Those that some rule may block, the most valuable first.
+    /// Those that a crawler of value may be blocked from, the most valuable first.
     pub at_risk: Vec<&'a [u8]>,
     /// How many distinct URLs the others are.
     pub open_pages: usize,

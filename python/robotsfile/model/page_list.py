@@ -1,6 +1,6 @@
 """A user's list of a site's URLs, with what each is worth."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .. import _core
@@ -34,16 +34,22 @@ class PageList(NamedTuple):
         target = None if redirect is None else names[redirect]
         return _core.Pages(self.table.storage, self.weight or None, target, self.open)
 
-    def sifted(self, old: _core.RobotsFile, new: _core.RobotsFile, passes: Passes) -> "PageList":
-        """Only the rows that either file could cost, or that cannot be judged, the heaviest first.
-        Most of a list is neither, and is only counted."""
+    def sifted(
+        self,
+        old: _core.RobotsFile | None,
+        new: _core.RobotsFile,
+        crawlers: Sequence[str],
+        passes: Passes,
+    ) -> "PageList":
+        """Only the rows that the edit or the file could cost, or that cannot be judged, the
+        heaviest first. Most of a list is neither, and is only counted."""
         table = without_ambiguous(self.table, passes)
-        columns, counts = self._replace(table=table).for_core.sifted(old, new)
+        columns, counts = self._replace(table=table).for_core.sifted(old, new, crawlers)
         return PageList(Table(columns, "", table.notes, table.subject), self.weight, counts)
 
     def sifted_by(self, robots: _core.RobotsFile) -> "PageList":
         return self.sifted(
-            robots, robots, lambda urls, _: _core.allowed_list(robots, urls, "Googlebot")
+            None, robots, (), lambda urls, _: _core.allowed_list(robots, urls, "Googlebot")
         )
 
 
