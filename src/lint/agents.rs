@@ -104,6 +104,9 @@ pub fn check(report: &mut Report, line: &Line, span: Span) {
     } else if WORDS_FOR_ALL.iter().any(|word| value.0.eq_ignore_ascii_case(word.as_bytes())) {
         report.add(&NO_SUCH_CRAWLER, line, span, || {
             let message = format!("no crawler answers to '{}'", excerpt(value.0));
+            if group_blocks_all(file, line) {
+                return note(message, NAME_THEM);
+            }
             note(message, "If the rules are for every crawler, search too, write '*'.")
         });
     } else if !value.0.contains(&b',') && find(value.whole()).is_some() {

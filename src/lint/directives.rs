@@ -188,8 +188,12 @@ fn report_ignored_line(report: &mut Report, line: &Line) {
             report.add(&UNKNOWN, line, record.key_span, || {
                 let message =
                     format!("Google ignores the unknown directive '{}'", excerpt(written));
-                let help =
-                    "Use User-agent, Allow, Disallow or Sitemap, or start the line with '#'.";
+                let mut help =
+                    "Use User-agent, Allow, Disallow or Sitemap, or start the line with '#'."
+                        .to_owned();
+                if matches!(record.value.of(content), b"/" | b"/*" | b"*") {
+                    help += " As a Disallow, it would block the whole site.";
+                }
                 note(message, help)
             });
             return;

@@ -10,6 +10,7 @@ use super::{Check, Severity};
 use crate::analysis::{RuleEffect, counterexample, rule_effects};
 use crate::harm::trim_end;
 use crate::matcher::RuleId;
+use crate::matcher::pattern::matches;
 use crate::robots::RuleSet;
 use crate::syntax::{Span, excerpt, trim};
 
@@ -149,6 +150,18 @@ fn outranking_rule(report: &Report, id: RuleId) -> Option<RuleId> {
             && set.groups.iter().any(|&group| file.groups()[group as usize].rules.contains(&id))
     };
     let set = file.rule_sets().find(is_member)?;
+    // A blocked folder is the likeliest to be meant. Any two wildcard rules share some odd URL.
+    let rules = file.rules();
+    let blocks_inside = |&other: &RuleId| {
+        let path = [rules.pattern(other), b"x", trim_end(&pattern[wildcard + 1..], b"*$")].concat();
+        !rules[other].allow
+            && !rules.pattern(other).contains(&b'*')
+            && matches(pattern, &path)
+            && report.search.winner(&set, &path) == Some(other)
+    };
+    if let Some(folder) = set.members().take_while(|_| report.search.spend(1)).find(blocks_inside) {
+        return Some(folder);
+    }
     let path = counterexample(&set, pattern, true, &report.search)?;
     set.decide(&path).rule
 }

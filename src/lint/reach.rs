@@ -257,7 +257,11 @@ fn check_commerce(report: &mut Report, search: &Search) {
             };
             let message =
                 format!("this rule shuts out {}, which {product} needs{cost}", listed(&names));
-            let remedy = if is_unnamed { "name it in Googlebot's group" } else { "let it in" };
+            let remedy = if is_unnamed {
+                "name it in Googlebot's group"
+            } else {
+                "let it in with 'robotsfile unblock'"
+            };
             note(message, format!("If the site uses {product}, {remedy}."))
                 .costing(audience, extent)
         });

@@ -35,6 +35,7 @@ pub fn withhold(file: &RobotsFile, findings: &mut [Finding]) {
             // The fix for a list of names puts each on a line of its own.
             let splits_names = contains(&fix.edit.replacement, "User-agent: ");
             let remedy = match line {
+                _ if splits_names && fix.edit.span.is_empty() => "leave this group as it is",
                 _ if splits_names => "leave that name out",
                 Some(line) => how_to_remove(file, &line),
                 None => "remove the line",

@@ -20,7 +20,7 @@ use super::reading::Reading;
 use crate::crawlers::Agent;
 use crate::matcher::pattern::matches;
 use crate::robots::{Refusal, RobotsFile, RuleSet};
-use crate::syntax::trim;
+use crate::syntax::{excerpt, trim};
 use crate::target::{Dialect, Origin, Target, UrlError, redact};
 use search::{Examples, find_rules};
 
@@ -84,8 +84,13 @@ impl<'a> Listed<'a> {
             }
         }
         if listed.paths.is_empty() {
-            let which = if listed.of_other_sites.is_empty() { "" } else { " of this site" };
-            return Err(EditError(format!("there are no URLs{which} to {verb}")));
+            return Err(EditError(match listed.of_other_sites.first() {
+                Some(url) => format!(
+                    "the URLs to {verb} are all of another site than the file's, as {} is",
+                    excerpt(&redact(url))
+                ),
+                None => format!("there are no URLs to {verb}"),
+            }));
         }
         Ok(listed)
     }
@@ -179,7 +184,8 @@ fn outranked_rules<'a>(
         open.retain(|path| !matches(&rule.pattern, path));
         open.len() < count
     };
-    rules.iter().filter(is_needed).collect()
+    let families: HashSet<_> = rules.iter().filter(is_needed).map(|rule| rule.family).collect();
+    rules.iter().filter(|rule| families.contains(&rule.family)).collect()
 }
 
 fn distinct(mut paths: Vec<&[u8]>) -> Vec<&[u8]> {
@@ -254,6 +260,7 @@ mod tests {
             ("/blog/a#/feed/ /blog/a#/print", "/blog/a#/", "/*/feed/ /*/print$"),
             ("/shop/a#?tab=#", "/shop/a# /blog/a?tab=#", "/shop/*?tab= /shop/*?*&tab="),
             ("/wiki/Special:A#", "/wiki/A#", "/wiki/Special:"),
+            ("/collections/c#/products/p#", "/collections/c# /products/p#", "/*/products/"),
             ("/a#;jsessionid=X#", "/a#", "/*;jsessionid="),
             ("/a#?nb=1&share=x", "/a#", "/*?share= /*?*&share="),
             ("/docs/a#.pdf", "/docs/a#", "/docs/*.pdf$"),

@@ -39,10 +39,16 @@ impl Narrowing {
                     lines("Disallow", patterns)
                 )
             }
-            Narrowing::Open(patterns) => format!(
-                "add {} above {rule}, which also opens any URL that matches but is not listed",
-                lines("Allow", patterns)
-            ),
+            Narrowing::Open(patterns) => {
+                let advice = format!("add {} next to {rule}", lines("Allow", patterns));
+                if patterns
+                    .iter()
+                    .all(|pattern| pattern.ends_with(b"$") && !pattern.contains(&b'*'))
+                {
+                    return advice;
+                }
+                advice + ", which also opens any URL that matches but is not listed"
+            }
         }
     }
 }
@@ -146,7 +152,7 @@ mod tests {
     fn with_no_junk_in_sight_the_pages_are_opened() {
         assert_eq!(
             advice("/*?", &["/a?page=2", "/b?page=3"]).unwrap(),
-            "add 'Allow: /*?page=' above it, which also opens any URL that matches but is not listed"
+            "add 'Allow: /*?page=' next to it, which also opens any URL that matches but is not listed"
         );
         let posts: Vec<_> = (0..20).map(|number| format!("/blog/post{number}")).collect();
         assert_eq!(advice("/blog/", &posts.iter().map(String::as_str).collect::<Vec<_>>()), None);

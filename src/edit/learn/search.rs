@@ -43,6 +43,8 @@ pub struct LearntRule {
     pub example: Option<Vec<u8>>,
     /// False if it is for one URL alone.
     pub is_general: bool,
+    /// The rules for one shape, such as the two for a parameter, share this number.
+    pub family: usize,
 }
 
 pub struct Found {
@@ -71,7 +73,13 @@ pub fn find_rules(examples: &Examples) -> Found {
             inseparable.push(at);
         } else {
             let example = Some(examples.junk[at].to_vec());
-            rules.push(LearntRule { pattern, caught: 1, example, is_general: false });
+            rules.push(LearntRule {
+                pattern,
+                caught: 1,
+                example,
+                is_general: false,
+                family: usize::MAX - at,
+            });
         }
     }
     inseparable.sort_unstable();
@@ -105,6 +113,9 @@ fn general_rules(examples: &Examples, is_done: &mut [bool]) -> Vec<LearntRule> {
         let too_wide = catching_any(&patterns, spared);
         if too_wide.is_empty() {
             let mut rules = counted(patterns, examples.junk, is_done);
+            for at in 1..rules.len() {
+                rules[at].family = rules[at - 1].family + usize::from(owners[at] != owners[at - 1]);
+            }
             let mut owners = owners.into_iter();
             rules.retain(|rule| {
                 owners.next().is_some_and(Shape::needs_all_patterns) || rule.caught > 0
@@ -278,7 +289,8 @@ fn catching_any<'a>(
 
 fn counted(patterns: Vec<Vec<u8>>, junk: &[&[u8]], is_done: &mut [bool]) -> Vec<LearntRule> {
     let matcher = Matcher::new(&patterns, Dialect::Google);
-    let rule = |pattern| LearntRule { pattern, caught: 0, example: None, is_general: true };
+    let rule =
+        |pattern| LearntRule { pattern, caught: 0, example: None, is_general: true, family: 0 };
     let mut rules: Vec<_> = patterns.into_iter().map(rule).collect();
     let mut last_caught = vec![None; rules.len()];
     for (at, path) in junk.iter().enumerate() {

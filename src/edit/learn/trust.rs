@@ -45,9 +45,9 @@ const OTHER_ASSET_ENDINGS: &[&str] = &[".gif", ".svg", ".ico", ".ttf", ".otf", "
 
 /// No general rule may catch these, whether they are listed or not.
 #[rustfmt::skip]
-pub const ALWAYS_KEPT: [&[u8]; 9] = [
+pub const ALWAYS_KEPT: [&[u8]; 10] = [
     b"/", b"/index.html", b"/index.php", b"/sitemap.xml", b"/robots.txt", b"/ads.txt", b"/llms.txt",
-    b"/wp-content/", b"/wp-includes/",
+    b"/wp-content/", b"/wp-includes/", b"/.well-known/",
 ];
 
 /// How many junk URLs it takes to believe a rule that has a name like any other.
@@ -150,10 +150,18 @@ impl Trust {
 
     /// A name that is only ever found in one place is better caught by that folder.
     fn believes_segment(self, name: &[u8], new: &[Url]) -> bool {
-        if is_section(name) || holds_assets(name) {
+        // A shop's second copy of its products, below each collection, is such a section.
+        let may_be_section = self.has_keep && !self.is_first_round && is_among(name, SECTIONS);
+        if holds_assets(name) || (is_section(name) && !may_be_section) {
             return false;
         }
-        let need = if is_junk_name(name) { 2 } else { self.usual_need() };
+        let need = if is_junk_name(name) {
+            2
+        } else if is_section(name) {
+            MANY
+        } else {
+            self.usual_need()
+        };
         let mut places = HashSet::default();
         let before_name = |url: &Url<'_>| {
             let segments = url.page.split(|&byte| byte == b'/');

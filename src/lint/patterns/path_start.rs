@@ -177,7 +177,9 @@ pub fn report_server_path(report: &mut Report, rule: &RuleLine) -> bool {
     let Some(folder) = server_folder(rule.value) else { return false };
     report.add(&SERVER_PATH, rule.line, rule.span, || {
         let message = format!("'{folder}' is a folder on the server, which URLs seldom have");
-        note(message, "Write the path as it is in the browser's address bar.")
+        let help = "Write the path as it is in the browser's address bar. If that leaves only /, \
+                    remove the rule, as it would then cover the whole site.";
+        note(message, help)
     });
     true
 }

@@ -76,7 +76,7 @@ class Learning:
         if learnt.blocked_already:
             text += f" It blocked {learnt.blocked_already:,} more already."
         if learnt.kept:
-            text += f" The new rules catch no URL of the {learnt.kept:,} to keep."
+            text += " The new rules catch none of the URLs to keep."
         return Notice(text, "plain")
 
     def _cautions(self) -> Blocks:

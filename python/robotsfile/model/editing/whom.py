@@ -75,8 +75,8 @@ def limits_of_block(whom: Whom, done: _core.Edited) -> Iterator[Notice]:
         yield Notice(text, "mixed", "To block search engines too, add the set 'search'.")
     if whom.headers is None and done.changed:
         yield Notice(
-            "That includes the crawlers that check ads, so ads that lead to these URLs may be "
-            "refused.",
+            "A block for all also stops the crawlers that check ads, "
+            "so ads that lead to these URLs may be refused.",
             "mixed",
             "They ignore the rules for *, so a block for * would leave them alone.",
         )
