@@ -75,7 +75,14 @@ def test_totals_and_unknown_pages_are_counted_in_a_note(run, tmp_path, export):
     assert (table["url"], table.complete, table.notes[0].code) == (["/a", "/b"], True, "not-a-page")
 
 
-@pytest.mark.parametrize("export", ["Page,Views\n/a,5\n/b,3\n,9\n", "Id,URL\n1,/a\n2,/b\n3,\n"])
+@pytest.mark.parametrize(
+    "export",
+    [
+        "Page,Status\n,200\n/a,200\n/b,200\n",
+        "Page,Views\n/a,5\n/b,3\n,9\n",
+        "Id,URL\n1,/a\n2,/b\n3,\n",
+    ],
+)
 def test_a_missing_url_is_no_total(run, export):
     assert run(export).returncode == 2
 
@@ -87,6 +94,35 @@ def test_an_expectation_with_no_verdict_is_no_title(cli, tmp_path, first):
     (tmp_path / "rows").write_text(f"{first}\n{mark.join(['GPTBot', '/a', 'allowed'])}\n")
     result = cli("verify", "r.txt", "rows")
     assert (result.returncode, "row 1" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("remark", ["too slow", "not-a-page", "missing-url"])
+def test_a_users_own_problem_column_takes_no_verdict_away(run, tmp_path, remark):
+    assert run(f"url,url_problem\n/private,{remark}\n/a,\n").returncode == 1
+    table = robotsfile.read_urls(tmp_path / "list")
+    assert table["url"] == ["/private", "/a"]
+    assert ("url_problem (2)" in table.columns) == (remark == "too slow")
+
+
+@pytest.mark.parametrize("target", ["private", "?x=1", "../private"])
+def test_a_redirect_that_is_no_url_is_no_pass(run, target):
+    assert run(f"Address,Redirect URL\n/a,{target}\n/b,-\n").returncode == 2
+
+
+def test_the_rows_of_one_url_add_up(run):
+    export = "Page,Day,Clicks\n/private,1,30\n/private,2,30\n/a.pdf,1,50\n"
+    result = run(export, "--weight", "Clicks", "-f", "json")
+    totals = json.loads(result.out)["blocked_by_rule"]
+    assert [(row["urls"], row["weight"]) for row in totals] == [(1, 60), (1, 50)]
+    changes = robotsfile.diff("", RULES, "Googlebot", ["/private"] * 2, [1, 2])
+    assert changes.sections[0].causes[0].urls == 1
+
+
+def test_a_date_that_python_cannot_hold_is_carried_through(run, tmp_path):
+    pq.write_table(
+        pa.table({"url": ["/a"], "until": pa.array([2932897], pa.date32())}), tmp_path / "list"
+    )
+    assert run(None).returncode == 0
 
 
 def test_parquet_and_csv_output_agree(run, tmp_path):

@@ -613,6 +613,7 @@ class ListReader:
     names: Final[list[str]]
     url_column: Final[int]
     weight_column: Final[int | None]
+    problem_column: Final[int | None]
     read_columns: Final[list[int]]
     @staticmethod
     def of_text(start: bytes, reading: object, is_only_sheet: bool) -> ListReader: ...

@@ -75,19 +75,20 @@ pub struct FlipCause {
 }
 
 /// The causes with the most weight come first, and then those with the most URLs. `weights` has
-/// one for each row of the whole list.
+/// one for each row of the whole list. `is_new_url` says whether a row is the first with its URL.
 pub fn flip_causes(
     flipped: &[FlippedRow],
     old: &RobotsFile,
     new: &RobotsFile,
     weights: Option<&[f64]>,
+    mut is_new_url: impl FnMut(usize) -> bool,
 ) -> Vec<FlipCause> {
     let mut by_change = HashMap::default();
     for &FlippedRow { row, flip } in flipped {
         let change = flip.cause(old, new);
         let first = FlipCause { change, urls: 0, weight: 0.0, first_row: row };
         let cause = by_change.entry(change).or_insert(first);
-        cause.urls += 1;
+        cause.urls += usize::from(is_new_url(row));
         if let Some(weights) = weights {
             cause.weight += weights[row];
         }
@@ -116,8 +117,14 @@ mod tests {
             FlipCause { change: RuleChange::Removed(Some(2)), urls: 1, weight: 5.0, first_row: 1 },
             FlipCause { change: RuleChange::Added(Some(3)), urls: 2, weight: 3.0, first_row: 2 },
         ];
-        assert_eq!(flip_causes(&flipped, &old, &new, Some(&[9.0, 5.0, 1.0, 2.0])), expected);
-        assert_eq!(flip_causes(&flipped, &old, &new, None)[0].change, RuleChange::Added(Some(3)));
+        assert_eq!(
+            flip_causes(&flipped, &old, &new, Some(&[9.0, 5.0, 1.0, 2.0]), |_| true),
+            expected
+        );
+        assert_eq!(
+            flip_causes(&flipped, &old, &new, None, |_| true)[0].change,
+            RuleChange::Added(Some(3))
+        );
     }
 
     #[test]

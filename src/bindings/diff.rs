@@ -12,6 +12,8 @@ use crate::analysis::{
     self, Diff, Flip, RuleChange, Section, distinct_agents, flip_causes, flipped_rows,
     global_followers,
 };
+use crate::lists::RowSet;
+use crate::lists::redirects::UrlKey;
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
 #[derive(Clone)]
@@ -148,7 +150,10 @@ pub fn flipped(
     let old_set = old.select(&agent).set;
     let new_set = new.select(&agent).set;
     let flipped = flipped_rows(urls.map(|url| Flip::of(url?, &old_set, &new_set))?);
-    let causes = flip_causes(&flipped, old, new, weights.as_deref());
+    let texts: Vec<_> = urls.arrow_values().collect();
+    let mut seen = RowSet::default();
+    let is_new_url = |row: usize| seen.insert(UrlKey::hash_of(texts[row].unwrap_or_default()));
+    let causes = flip_causes(&flipped, old, new, weights.as_deref(), is_new_url);
 
     let before = decision_arrays(|| flipped.iter().map(|one| Some((|| old, one.flip.before))));
     let after = decision_arrays(|| flipped.iter().map(|one| Some((|| new, one.flip.after))));

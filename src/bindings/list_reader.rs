@@ -129,6 +129,11 @@ impl ListReader {
         self.layout.weight_column
     }
 
+    #[getter]
+    fn problem_column(&self) -> Option<usize> {
+        self.layout.problem_column
+    }
+
     /// The columns that play a part in a row's URL, problem or weight.
     #[getter]
     fn read_columns(&self) -> Vec<usize> {

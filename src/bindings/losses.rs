@@ -125,7 +125,7 @@ impl Losses {
         ])
     }
 
-    fn heaviest(&mut self) -> PyResult<Columns> {
+    fn heaviest(&self) -> PyResult<Columns> {
         let rows = self.inner.heaviest();
         let whom = |places: &[usize]| {
             places

@@ -158,7 +158,10 @@ fn problem_of_row(cells: &[&[u8]], is_ended: bool, layout: &Layout) -> Option<Pr
     } else if !is_ended && stops_in_url && layout.has_full_rows {
         Some(Problem::CutShort)
     } else {
-        Problem::named(cells.get(layout.problem_column?)?)
+        // What a cell says can never take away the verdict of a URL that is there.
+        let has_url = cells.get(layout.url_column).is_some_and(|url| !url.is_empty());
+        let stated = Problem::named(cells.get(layout.problem_column?)?);
+        stated.filter(|&problem| problem.is_doubt() == has_url && problem != Problem::NotAPage)
     }
 }
 

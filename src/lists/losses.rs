@@ -2,6 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::redirects::UrlKey;
+use super::{RowSet, hash_of_row};
+
 const MOST_KEPT: usize = 1_000;
 
 /// A crawler, by its place among those that are judged, and the rule that blocks it.
@@ -37,32 +40,37 @@ pub struct Losses {
     totals: Vec<RuleTotal>,
     /// The files of several sites may have different rules on one line.
     places: HashMap<(usize, Option<i64>), HashMap<String, usize>>,
-    heaviest: Vec<BlockedUrl>,
-    /// A URL must weigh more than this to be among the heaviest, once there are enough.
-    threshold: Option<f64>,
+    /// The blocked URLs, and the place of each by its hash. The rows of one URL add up.
+    urls: Vec<BlockedUrl>,
+    url_places: HashMap<u64, usize>,
+    /// Each URL with each crawler that it has been counted for.
+    counted: RowSet,
 }
 
 impl Losses {
     /// `blocks` must not be empty.
     pub fn add_blocked(&mut self, url: &[u8], weight: f64, blocks: &[Block]) {
         self.blocked_weight += weight;
+        let key = UrlKey::hash_of(url);
         for &block in blocks {
+            let is_new = self
+                .counted
+                .insert(hash_of_row([&key.to_le_bytes()[..], &block.crawler.to_le_bytes()]));
             let total = self.total_of(block);
-            total.urls += 1;
+            total.urls += usize::from(is_new);
             total.weight += weight;
         }
-        if self.threshold.is_some_and(|threshold| weight <= threshold) {
-            return;
-        }
-        self.heaviest.push(BlockedUrl {
-            url: String::from_utf8_lossy(url).into(),
-            weight,
-            crawlers: blocks.iter().map(|block| block.crawler).collect(),
-            line: blocks[0].line,
-            rule: blocks[0].rule.map(String::from),
-        });
-        if self.heaviest.len() == 2 * MOST_KEPT {
-            self.threshold = self.heaviest().last().map(|url| url.weight);
+        if let Some(&place) = self.url_places.get(&key) {
+            self.urls[place].weight += weight;
+        } else if weight != 0.0 || self.urls.len() < MOST_KEPT {
+            self.url_places.insert(key, self.urls.len());
+            self.urls.push(BlockedUrl {
+                url: String::from_utf8_lossy(url).into(),
+                weight,
+                crawlers: blocks.iter().map(|block| block.crawler).collect(),
+                line: blocks[0].line,
+                rule: blocks[0].rule.map(String::from),
+            });
         }
     }
 
@@ -84,10 +92,11 @@ impl Losses {
     }
 
     /// The heaviest comes first.
-    pub fn heaviest(&mut self) -> &[BlockedUrl] {
-        self.heaviest.sort_by(|one, other| other.weight.total_cmp(&one.weight));
-        self.heaviest.truncate(MOST_KEPT);
-        &self.heaviest
+    pub fn heaviest(&self) -> Vec<&BlockedUrl> {
+        let mut urls: Vec<_> = self.urls.iter().collect();
+        urls.sort_by(|one, other| other.weight.total_cmp(&one.weight));
+        urls.truncate(MOST_KEPT);
+        urls
     }
 
     /// A total for each crawler and rule, the heaviest first.

@@ -15,9 +15,11 @@ mod totals;
 mod batch;
 mod reader;
 
-mod losses;
-pub mod redirects;
 mod repeats;
+
+pub mod redirects;
+
+mod losses;
 pub mod write;
 
 pub use batch::{Batch, Cells};

@@ -152,7 +152,20 @@ impl Reader {
                 }
             }
         }
-        let mut weights = self.numbers.read(cells.iter().copied())?.into_iter();
+        let weights = self.numbers.read(cells.iter().copied()).or_else(|_| {
+            // A row with no URL is reported as such, and what it has in this place does not matter.
+            let urls = batches.iter().flat_map(|batch| {
+                (0..batch.count()).map(|row| batch.columns[self.layout.url_column].get(row))
+            });
+            let has_url = |url: &[u8]| self.layout.kind.is_value(&String::from_utf8_lossy(url));
+            let cells: Vec<_> = cells
+                .iter()
+                .zip(urls)
+                .map(|(&cell, url)| if has_url(url) { cell } else { b"" })
+                .collect();
+            self.numbers.read(cells.into_iter())
+        });
+        let mut weights = weights?.into_iter();
         for batch in &mut batches {
             batch.weights = weights.by_ref().take(batch.count()).collect();
         }

@@ -58,8 +58,7 @@ impl<'a> Redirects<'a> {
                 continue;
             };
             let is_link = target.starts_with(b"/") || starts_with_ignore_case(target, "http");
-            // Exports write such things as "-" or "N/A" where there is no redirect.
-            if !is_link && !target.contains(&b'.') {
+            if !is_link && names_no_target(target) {
                 continue;
             }
             let Some(key) = UrlKey::of(url) else { continue };
@@ -87,6 +86,14 @@ impl<'a> Redirects<'a> {
         }
         hops
     }
+}
+
+/// Exports write such things as "-" where there is no redirect, or only say whether there is one.
+fn names_no_target(cell: &[u8]) -> bool {
+    const WORDS: [&str; 10] =
+        ["n/a", "#n/a", "na", "none", "null", "nan", "no", "yes", "false", "true"];
+    !cell.iter().any(u8::is_ascii_alphabetic)
+        || WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 fn resolved(from: &UrlKey, target: &[u8]) -> Option<String> {

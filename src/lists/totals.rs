@@ -20,7 +20,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// A total stands first and is as large as any other row, or it is the sum of the others.
+    /// A total stands first and is larger than any other row, or it is the sum of the others.
     pub fn of(rows: &[&[Vec<u8>]], goes_on: bool) -> Totals {
         let (unlabelled, pages): (Vec<_>, Vec<_>) =
             rows.iter().copied().partition(|row| row[0].trim_ascii().is_empty());
@@ -38,7 +38,7 @@ impl Totals {
                     return false;
                 };
                 value == numbers.iter().sum::<f64>()
-                    || (is_first && numbers.iter().all(|&one| one <= value))
+                    || (is_first && numbers.iter().all(|&one| one < value))
             })
         };
         let sums =

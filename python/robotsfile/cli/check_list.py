@@ -15,9 +15,10 @@ from ..jobs.lists.judge import Judge
 from ..model.file import RobotsFile
 from ..model.redirects import redirect_column
 from ..render.progress import progress_bar
+from ..tables.cells import in_words
 from ..tables.result import Format, Result, note_blocks
 from .listing import Listing
-from .output import write
+from .output import warn, write
 
 
 def check_list(listing: Listing, judge: Judge, form: str, is_live: bool) -> Result:
@@ -78,10 +79,14 @@ def _sum_up(result: CheckedList, form: str) -> None:
     if form == "text":
         return
     click.echo(_core.escape_for_display(result.summary().detail), err=True)
-    if form == "csv":
-        for note in result.notes:
-            if note.code == NOT_A_PAGE:
-                click.echo(note, err=True)
+    if reasons := result.unjudged_reasons.most_common():
+        counts = ", ".join(f"{in_words(reason)} ({count:,})" for reason, count in reasons)
+        click.echo(f"Why some have no verdict: {counts}.", err=True)
+    for note in result.notes:
+        if form == "csv" and note.code == NOT_A_PAGE:
+            click.echo(note, err=True)
+        elif form == "json" and note.code == "redirect-blocked":
+            warn(note.statement)
     blocks = list(result.losses.blocks(50)) if result.losses and form in ("csv", "parquet") else []
     if form == "parquet":
         blocks += note_blocks(result.notes, 50)

@@ -14,6 +14,7 @@ from ..jobs.lint import LintReport
 from ..model.diagnostics import SEVERITIES, known_codes
 from ..model.file import RobotsFile
 from ..model.page_list import page_list
+from ..model.provenance import name_of
 from ..tables.result import Format, Note, gap
 from . import annotations, options
 from .listing import Listing
@@ -160,7 +161,10 @@ def _leave_preview(effects: list["Diff"], unread: list[Note]) -> NoReturn:
     for note in unread:
         warn(note.statement)
     has_fixes = any(effect.old.content != effect.new.content for effect in effects)
-    if unread and not has_fixes:
+    unseen = [effect.old for effect in effects if _core.hides_rules(effect.old)]
+    for robots in unseen:
+        warn(f"{name_of(robots)} is no robots.txt, so the site's rules were not seen")
+    if (unread or unseen) and not has_fixes:
         sys.exit(2)
     # If any comparison is incomplete, the exit code must say so.
     incomplete = [effect for effect in effects if not effect.complete]

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, NoReturn
 import click
 
 from .._core import escape_for_display
+from ..inputs.places import is_site
 from ..tables.result import Format, Result
 
 
@@ -134,7 +135,13 @@ def _could_pass_site() -> bool:
     given = click.get_current_context().params
     if "site" not in given or given["site"] is not None:
         return False
-    return bool(given.get("list_name")) and not given.get("archives")
+    # Only a file that was fetched knows its site, and so can find a URL to be another's.
+    return bool(given.get("list_name")) and any(map(is_site, _sources(given)))
+
+
+def _sources(given: dict[str, Any]) -> list[str]:
+    single = (given.get(name) for name in ("source", "old", "new", "address"))
+    return [name for name in (*single, *given.get("names", ())) if name]
 
 
 def finish(result: Result, form: Format) -> NoReturn:

@@ -118,8 +118,16 @@ class ParquetList:
             yield from self._rows_of(batch)
 
     def _rows_of(self, batch: Any) -> Iterator[list[str]]:
-        columns = (map(self._as_text, column.to_pylist()) for column in batch.columns)
-        return map(list, zip(*columns, strict=True))
+        return map(list, zip(*map(self._texts, batch.columns), strict=True))
+
+    def _texts(self, column: Any) -> list[str]:
+        with reporting_damage():
+            try:
+                values = column.to_pylist()
+            except OverflowError:
+                # Python has no date past the year 9999, which databases write for "never".
+                values = column.cast(pyarrow.string()).to_pylist()
+            return list(map(self._as_text, values))
 
     def batches(self) -> Iterator[Any]:
         with reporting_damage():
@@ -141,4 +149,4 @@ class ParquetList:
             return column
         if pyarrow.types.is_integer(column.type):
             return column.cast(pyarrow.string())
-        return list(map(self._as_text, column.to_pylist()))
+        return self._texts(column)

@@ -76,12 +76,11 @@ def read_whole(sheet: Sheet) -> WholeList:
 
 def _own_columns(sheet: Sheet) -> dict[str, str]:
     """The name in the table of each column beside the URL's."""
-    names = sheet.reader.names
-    del names[sheet.reader.url_column]
+    reader = sheet.reader
     return {
-        name: f"{name} (2)" if name == "url" else name
-        for name in names
-        if name != _core.PROBLEM_COLUMN
+        name: f"{name} (2)" if name in ("url", _core.PROBLEM_COLUMN) else name
+        for index, name in enumerate(reader.names)
+        if index not in (reader.url_column, reader.problem_column)
     }
 
 

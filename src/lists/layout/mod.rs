@@ -11,7 +11,7 @@ use foldhash::HashSet;
 
 use super::split::{Line, Splitter};
 use super::totals::Totals;
-use super::url_cell::Context;
+use super::url_cell::{Context, Problem};
 use super::{Kind, ListError};
 use columns::Sheet;
 use sample::{SampleRow, Wanted, is_called, rows_of};
@@ -146,10 +146,12 @@ impl Layout {
             host_column: column_called(&HOST_HEADINGS),
             weight_column: choices
                 .weight
+                .filter(|_| !rows.is_empty())
                 .map(|choice| sheet.position(choice))
                 .transpose()
                 .map_err(|error| ListError { lacks_column: false, ..error })?,
-            problem_column: column_called(&[PROBLEM_COLUMN]),
+            problem_column: column_called(&[PROBLEM_COLUMN])
+                .filter(|&at| has_our_problems(&sheet, at)),
             has_schema,
             has_spare_cell: sheet
                 .data()
@@ -162,6 +164,12 @@ impl Layout {
             },
         })
     }
+}
+
+/// A user may have a column of that name too. Ours comes last, and has only our own words.
+fn has_our_problems(sheet: &Sheet, at: usize) -> bool {
+    let is_ours = |cell: &str| cell.is_empty() || Problem::named(cell.as_bytes()).is_some();
+    at + 1 == sheet.width && sheet.body.iter().all(|row| is_ours(row.cell(at)))
 }
 
 /// An analytics export has its pages in the first column, and numbers beside them.

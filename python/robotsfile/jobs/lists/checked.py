@@ -66,6 +66,7 @@ class CheckedList(Result):
             self._subject["Expected"] = "blocked"
         self._notes: tuple[Note, ...] = ()
         self._unjudged = self._no_pages = 0
+        self.unjudged_reasons: Counter[str] = Counter()
         self.counts: Counter[bool | None] = Counter()
         reader = sheet.reader
         self.losses = None
@@ -133,6 +134,9 @@ class CheckedList(Result):
             # Rows are counted once, not for each crawler.
             notes = (note for note in table.notes if table is first or not note.rows)
             self._add_notes(note for note in notes if note.code != "no-verdict")
+        if first.storage.count("allowed", None) and "reason" in first.columns:
+            self.unjudged_reasons.update(first.storage.filter("allowed", None).values("reason"))
+            del self.unjudged_reasons[NOT_A_PAGE]
         if any(ambiguous):
             self._add_notes([_AMBIGUOUS])
         # Rows on unknown sites have a note of their own.

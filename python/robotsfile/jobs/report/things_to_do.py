@@ -235,8 +235,10 @@ def _how_to_open(urls: list[str]) -> str:
     """A rule takes a path, and a full URL that is pasted into one never matches."""
     site = _core.site(urls[0])
     paths = [one.path for one in map(_core.site, urls) if one.origin == site.origin]
-    lines = listed([f"'Allow: {path}'" for path in paths], 2, 130)
-    return f"In {site.origin}/robots.txt, add {lines} above the rule that blocks it"
+    return (
+        f"In {site.origin}/robots.txt, open {listed(paths, 2, 120)} with an Allow that is longer "
+        "than the rule that blocks it"
+    )
 
 
 def _stand_in_task(found: list[Page], pages: Sequence[Page]) -> Task:
