@@ -42,6 +42,7 @@ def test_an_allow_is_outranked_only_if_it_keeps_listed_junk_open():
     assert new.content == robots.content + b"Disallow: /*?sort=\nDisallow: /*?*&sort=\n"
     new = robots.block("*", urls=[*junk, "/shop/shoes/a?sort=1"], keep=["/"])
     assert not new.can_fetch("/shop/shoes/a?sort=1", "Googlebot")
+    assert len(new.rules()) == len(robots.rules()) + 2
     assert new.can_fetch("/shop/shoes/a", "Googlebot")
 
 

@@ -364,3 +364,17 @@ def test_what_is_no_robots_txt_or_no_url_of_its_site_is_said():
 )
 def test_no_fix_undoes_what_may_be_meant(content):
     assert RobotsFile(content).fix(unsafe=True).content.decode() == content
+
+
+def test_a_groups_only_rule_is_emptied_and_not_removed():
+    content = f"{ALL}Disallow: /var/www/html/\n\nUser-agent: GPTBot\nDisallow: /\n"
+    (finding,) = serious(content)
+    assert "put an empty 'Disallow:' in its place" in finding.help
+
+
+def test_unblock_is_advised_only_where_it_would_open_the_site():
+    named = "User-agent: Googlebot\nAllow: /\n\nUser-agent: Storebot-Google\nDisallow: /\n"
+    for others, command in [("Disallow: /cart", "unblock"), ("Disallow: /", "allow")]:
+        content = f"{ALL}{others}\n\n{named}"
+        (finding,) = [one for one in RobotsFile(content).diagnostics() if "Storebot" in one.message]
+        assert f"'robotsfile {command}'" in finding.help

@@ -19,7 +19,9 @@ mod unblock;
 mod learn;
 
 pub use intent::{Edited, Whom, set_verdict};
-pub use learn::{Learnt, LearntRule, block_urls, narrower_rules, narrowing};
+pub use learn::{
+    Cut, Learnt, LearntRule, block_urls, cut_in, narrower_rules, narrowing, whole_name_rules,
+};
 pub use proof::{EditError, Pattern, pushes_record_past_limit, reads_the_same};
 pub use reading::changes_managed_block;
 pub use splice::{Edit, splice};

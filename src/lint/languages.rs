@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::cut_words::cut_in;
 use super::finding::note;
 use super::patterns::has_literal_text;
 use super::report::{Report, blocking_rule, describe_paths};
 use super::{Check, Severity};
+use crate::edit::cut_in;
 use crate::lists::parallel;
 use crate::matcher::{RuleId, pattern};
 use crate::robots::RuleSet;

@@ -246,8 +246,9 @@ fn check_commerce(report: &mut Report, search: &Search) {
         let is_unnamed = selection.alias.is_some_and(|alias| alias.via == Via::Global);
         blocks.entry((rule, *product, is_unnamed, extent)).or_default().push(agent);
     }
+    let file = report.file;
     for ((id, product, is_unnamed, extent), agents) in blocks {
-        let line = report.file.rules().line(id);
+        let line = file.rules().line(id);
         report.add(&ADS_BLOCKED, &line, line.text, || {
             let names: Vec<_> = agents.iter().map(|agent| excerpt(&agent.name)).collect();
             let audience = Audience::of(agents[0]);
@@ -259,6 +260,8 @@ fn check_commerce(report: &mut Report, search: &Search) {
                 format!("this rule shuts out {}, which {product} needs{cost}", listed(&names));
             let remedy = if is_unnamed {
                 "name it in Googlebot's group"
+            } else if shut_out(&file.select(&Agent::unnamed()).set, search).is_some() {
+                "let it in with 'robotsfile allow'"
             } else {
                 "let it in with 'robotsfile unblock'"
             };

@@ -5,8 +5,10 @@ mod trust;
 
 mod search;
 
+mod cuts;
 mod narrow;
 
+pub use cuts::{Cut, cut_in, whole_name_rules};
 pub use narrow::{narrower_rules, narrowing};
 pub use search::LearntRule;
 
@@ -141,11 +143,14 @@ pub fn block_urls(
     let is_to_block = |at: usize| !is_settled[at] && found.inseparable.binary_search(&at).is_err();
     let to_block: Vec<_> =
         (0..junk.len()).filter(|&at| is_to_block(at)).map(|at| junk[at]).collect();
-    let outranked = outranked_rules(&edited.content, &agents, &found.rules, &to_block);
+    let outranked = outranked_families(&edited.content, &agents, &found.rules, &to_block);
     if !outranked.is_empty() {
-        let patterns = patterns_of(outranked.into_iter())?;
-        edited.content =
-            set_verdict(&file.edited(&edited.content), whom, &patterns, false)?.content;
+        // Starting from the old file keeps a padded rule from standing beside its plain form.
+        let (padded, plain): (Vec<_>, Vec<_>) =
+            found.rules.iter().partition(|rule| outranked.contains(&rule.family));
+        let with_plain = add_disallows(file, whom, &patterns_of(plain.into_iter())?)?.content;
+        let patterns = patterns_of(padded.into_iter())?;
+        edited.content = set_verdict(&file.edited(&with_plain), whom, &patterns, false)?.content;
     }
 
     let is_blocked = |path: &&[u8]| google_sets.iter().any(|set| blocks(set, path));
@@ -168,13 +173,13 @@ fn patterns_of<'a>(rules: impl Iterator<Item = &'a LearntRule>) -> Result<Vec<Pa
     rules.map(|rule| Pattern::parse(&rule.pattern)).collect()
 }
 
-/// The rules that must be made to outrank an `Allow`, since it keeps some of their junk open.
-fn outranked_rules<'a>(
+/// The families of rules that must outrank an `Allow`, since it keeps some of their junk open.
+fn outranked_families(
     content: &[u8],
     agents: &[Agent],
-    rules: &'a [LearntRule],
+    rules: &[LearntRule],
     junk: &[&[u8]],
-) -> Vec<&'a LearntRule> {
+) -> HashSet<usize> {
     let readings = readings_of(content);
     let sets = distinct_sets(&readings, agents);
     let mut open: Vec<_> =
@@ -184,8 +189,7 @@ fn outranked_rules<'a>(
         open.retain(|path| !matches(&rule.pattern, path));
         open.len() < count
     };
-    let families: HashSet<_> = rules.iter().filter(is_needed).map(|rule| rule.family).collect();
-    rules.iter().filter(|rule| families.contains(&rule.family)).collect()
+    rules.iter().filter(is_needed).map(|rule| rule.family).collect()
 }
 
 fn distinct(mut paths: Vec<&[u8]>) -> Vec<&[u8]> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::cuts::{cut_in, whole_name_rules};
 use super::distinct;
 use super::search::{Examples, LearntRule, find_rules};
 use crate::analysis::{Search, is_within};
@@ -87,8 +88,12 @@ pub fn narrowing(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> Option<Narro
     }
     // If a weaker rule blocks a page too, then it stays blocked when this one is replaced.
     let opens = |path: &&[u8]| set.allows(set.winner(path, |id| id != rule));
+    let can_be_replaced = pages.iter().all(opens);
+    if can_be_replaced && let Some(patterns) = without_cut(wide, &routine, &pages) {
+        return Some(Narrowing::Replace(patterns));
+    }
     if !routine.is_empty()
-        && pages.iter().all(opens)
+        && can_be_replaced
         && let Some(found) = rules_within(wide, &routine, &pages)
         && found.iter().all(|rule| rule.is_general)
     {
@@ -108,6 +113,19 @@ pub fn narrowing(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> Option<Narro
     pages.iter().all(outranks).then_some(Narrowing::Open(patterns))
 }
 
+/// If `wide` catches the pages only by cutting into a word, the rules for its name as a whole. They
+/// also open the pages of that kind which are not listed.
+fn without_cut(wide: &[u8], catch: &[&[u8]], spare: &[&[u8]]) -> Option<Vec<Vec<u8>>> {
+    let patterns = whole_name_rules(wide, cut_in(wide, spare.first()?)?);
+    let is_caught = |path: &&[u8]| patterns.iter().any(|pattern| matches(pattern, path));
+    let separates = catch.iter().all(is_caught) && !spare.iter().any(is_caught);
+    (separates && patterns.iter().all(|pattern| is_short(pattern))).then_some(patterns)
+}
+
+fn is_short(pattern: &[u8]) -> bool {
+    excerpt(pattern).as_bytes() == pattern
+}
+
 /// A few rules that catch all of the one list, none of the other, and less than `wide` does.
 fn rules_within(wide: &[u8], catch: &[&[u8]], spare: &[&[u8]]) -> Option<Vec<LearntRule>> {
     let search = Search::limited();
@@ -120,7 +138,6 @@ fn rules_within(wide: &[u8], catch: &[&[u8]], spare: &[&[u8]]) -> Option<Vec<Lea
         guarded: &[],
         admit: &|pattern| within(pattern, wide) && !within(wide, pattern),
     });
-    let is_short = |pattern: &[u8]| excerpt(pattern).as_bytes() == pattern;
     let is_usable = search.is_complete()
         && found.inseparable.is_empty()
         && (1..=MAX_RULES).contains(&found.rules.len())
@@ -145,6 +162,15 @@ mod tests {
             advice("/*?", &["/a?sort=1", "/b?page=2&sort=3", "/a?page=2"]).unwrap(),
             "replace it with 'Disallow: /*?sort=' and 'Disallow: /*?*&sort=', unless it is also \
              there for URLs that are not listed"
+        );
+    }
+
+    #[test]
+    fn a_rule_that_cuts_into_a_word_gives_way_to_the_whole_name() {
+        assert_eq!(
+            advice("/cart", &["/cart", "/cart/1", "/cartoons/a", "/cartridges"]).unwrap(),
+            "replace it with 'Disallow: /cart/', 'Disallow: /cart?' and 'Disallow: /cart$', unless \
+             it is also there for URLs that are not listed"
         );
     }
 

@@ -2,6 +2,7 @@
 
 use super::special_characters::regex_syntax;
 use super::{RuleLine, has_literal_text};
+use crate::lint::advice::how_to_remove;
 use crate::lint::finding::{Note, note};
 use crate::lint::report::Report;
 use crate::lint::{Check, Severity};
@@ -175,10 +176,14 @@ fn guess_path(rule: &[u8]) -> Vec<u8> {
 
 pub fn report_server_path(report: &mut Report, rule: &RuleLine) -> bool {
     let Some(folder) = server_folder(rule.value) else { return false };
+    let file = report.file;
     report.add(&SERVER_PATH, rule.line, rule.span, || {
         let message = format!("'{folder}' is a folder on the server, which URLs seldom have");
-        let help = "Write the path as it is in the browser's address bar. If that leaves only /, \
-                    remove the rule, as it would then cover the whole site.";
+        let help = format!(
+            "Write the path as it is in the browser's address bar. If that leaves only /, which \
+             is the whole site, {}.",
+            how_to_remove(file, rule.line)
+        );
         note(message, help)
     });
     true

@@ -64,7 +64,8 @@ def rule_notices(old: _core.RobotsFile, new: bytes) -> Iterator[Notice]:
     if padded:
         rules = listed([f"'{text}'" for text in padded], MOST_NAMED, 120)
         text = f"To outrank an older rule, the file has {rules}."
-        yield Notice(text, "mixed", "The longer rule wins, and more stars match nothing more.")
+        advice = "More stars match nothing more, but the longer rule wins over any shorter one."
+        yield Notice(text, "mixed", advice)
 
 
 def limits_of_block(whom: Whom, done: _core.Edited) -> Iterator[Notice]:
