@@ -4,11 +4,14 @@ import csv
 import io
 import json
 import random
+import subprocess
+import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import robotsfile
+from loopback import Answer
 from robotsfile import RobotsFile, Table
 
 RULES = "User-agent: *\nDisallow: /private\nDisallow: /*.pdf$\n"
@@ -118,11 +121,32 @@ def test_the_rows_of_one_url_add_up(run):
     assert changes.sections[0].causes[0].urls == 1
 
 
-def test_a_date_that_python_cannot_hold_is_carried_through(run, tmp_path):
-    pq.write_table(
-        pa.table({"url": ["/a"], "until": pa.array([2932897], pa.date32())}), tmp_path / "list"
-    )
-    assert run(None).returncode == 0
+@pytest.mark.parametrize(
+    ("kind", "number", "text"),
+    [
+        (pa.date32(), 2932897, "10000-01-01"),
+        (pa.timestamp("ns"), 1_700_000_000_000_000_001, "2023-11-14 22:13:20.000000001"),
+    ],
+)
+def test_a_date_that_python_cannot_hold_is_carried_through(tmp_path, kind, number, text):
+    (tmp_path / "r.txt").write_text(RULES)
+    pq.write_table(pa.table({"url": ["/a"], "until": pa.array([number], kind)}), tmp_path / "list")
+    # With pandas at hand, pyarrow would give its timestamps.
+    (tmp_path / "pandas.py").write_text("raise ImportError")
+    command = [sys.executable, "-m", "robotsfile", "check", "-r", "r.txt", "--urls", "list"]
+    assert f"/a,{text},true" in subprocess.check_output(command, cwd=tmp_path, text=True)
+
+
+def test_site_is_advised_only_for_another_sites_urls(run, serve):
+    command = ("check", "-r", serve({"/robots.txt": RULES}).url)
+    assert "--site" not in run("url\n/c\nfoo bar\n/d\n", command=command).err
+    assert "--site" in run("url\n/c\nhttps://a.example/d\n", command=command).err
+
+
+def test_a_refusal_is_told_of_the_server_that_gave_it(run, serve):
+    staging = serve({"/robots.txt": Answer(403)}).url
+    result = run("url\n/c\n", "--site", "a.example", command=("check", "-r", staging))
+    assert f"{staging}/robots.txt: robots.txt is refused" in result.err
 
 
 def test_parquet_and_csv_output_agree(run, tmp_path):

@@ -8,6 +8,7 @@ from click.core import ParameterSource
 from ..jobs.check import CheckedUrls
 from ..model.batches import Use
 from ..model.catalogue import crawler_names
+from ..tables.result import Result
 from . import options
 from .listing import Listing
 from .output import destination, leave, write
@@ -73,6 +74,7 @@ def check(
     if bool(urls) == bool(listing.name):
         raise click.UsageError("Give either URLs or --urls FILE.")
     expect_allowed = expect == "allowed"
+    is_one_site = False
     with destination(output, form, "csv" if listing.name else "text", ["parquet"]) as chosen:
         if listing.name:
             from ..jobs.lists.judge import Judge
@@ -80,9 +82,11 @@ def check(
 
             files = stored if stored is not None else (robots or sources.client)
             is_live = stored is None and robots is None
-            result = check_list(
+            checked = check_list(
                 listing, Judge(files, crawlers, use, expect_allowed), chosen, is_live
             )
+            is_one_site = "out-of-scope" not in checked.unjudged_reasons
+            result: Result = checked
         elif chosen == "parquet":
             raise click.UsageError("Parquet is written for a list: give --urls FILE.")
         else:
@@ -90,7 +94,7 @@ def check(
             verdicts = [judge.check(url, crawler) for url in urls for crawler in crawlers]
             result = CheckedUrls(verdicts, expect_allowed)
             write(result, chosen)
-    leave(result)
+    leave(result, is_one_site=is_one_site)
 
 
 def _is_default(parameter: str) -> bool:

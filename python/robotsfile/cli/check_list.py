@@ -16,12 +16,12 @@ from ..model.file import RobotsFile
 from ..model.redirects import redirect_column
 from ..render.progress import progress_bar
 from ..tables.cells import in_words
-from ..tables.result import Format, Result, note_blocks
+from ..tables.result import Format, note_blocks
 from .listing import Listing
 from .output import warn, write
 
 
-def check_list(listing: Listing, judge: Judge, form: str, is_live: bool) -> Result:
+def check_list(listing: Listing, judge: Judge, form: str, is_live: bool) -> CheckedList:
     """`is_live` says that each site's file is fetched."""
     if form == "parquet":
         require("pyarrow", "parquet")

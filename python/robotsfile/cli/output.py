@@ -120,12 +120,14 @@ def write(result: Result, form: Format) -> None:
             warn(note.statement)
 
 
-def leave(result: Result, fails: bool = False) -> NoReturn:
+def leave(result: Result, fails: bool = False, is_one_site: bool = False) -> NoReturn:
+    """`is_one_site` says that no URL was another site's, so that `--site` would not help."""
     code = exit_code(result, fails)
     if code == 2:
         cause = next((note.statement for note in result.notes if note.is_gap), "")
         click.echo(f"error: not everything was checked: {escape_for_display(cause)}", err=True)
-        if _could_pass_site() and any(note.code == "no-verdict" for note in result.notes):
+        has_unjudged = any(note.code == "no-verdict" for note in result.notes)
+        if has_unjudged and not is_one_site and _could_pass_site():
             click.echo("If the file is to judge another site's URLs, pass --site.", err=True)
     sys.exit(code)
 

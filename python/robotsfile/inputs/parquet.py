@@ -124,8 +124,8 @@ class ParquetList:
         with reporting_damage():
             try:
                 values = column.to_pylist()
-            except OverflowError:
-                # Python has no date past the year 9999, which databases write for "never".
+            except (OverflowError, ValueError):
+                # Python's dates have no nanoseconds, and no year past 9999.
                 values = column.cast(pyarrow.string()).to_pylist()
             return list(map(self._as_text, values))
 

@@ -63,7 +63,9 @@ def unseen_rules_notes(robots: _core.RobotsFile) -> list[Note]:
 
 def file_notes_with_url(robots: _core.RobotsFile) -> list[Note]:
     """These notes name the file, since the tables of many files may be stacked."""
-    return file_notes(robots, f"{robots.url}: " if robots.url else "")
+    # A file that stands in for another site's is known by the server that answered.
+    name = name_of(robots) if robots.response else robots.url
+    return file_notes(robots, f"{name}: " if robots.url else "")
 
 
 def absence_blocks(robots: _core.RobotsFile | None) -> Blocks:
