@@ -17,7 +17,7 @@ Row = list[str]
 
 # The first stretch is short, since a zip may have many files and only their first lines are wanted.
 _FIRST_STRETCH = 1 << 16
-_STRETCH = 4 << 20
+_STRETCH = 2 << 20
 _TEXT_ENDINGS = (".csv", ".tsv", ".txt")
 _PACKED_ENDINGS = (".gz", ".zip", ".xlsx", ".xls", ".ods", ".parquet")
 
