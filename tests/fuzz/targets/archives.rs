@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for encoding in ["gzip", "deflate", "br", "zstd"] {
         assert!(decompress(data, encoding, LIMIT).unwrap_or_default().len() <= LIMIT);
     }
-    if let Ok(cell) = url_cell::read(data, Context { is_line: true, possible_separators: "," }) {
-        assert!(!cell.url.contains(['\r', '\n']));
+    if let Ok((url, _)) = url_cell::read(data, Context { is_line: true, may_have_columns: true }) {
+        assert!(!url.contains(['\r', '\n']));
     }
 });

@@ -17,6 +17,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert!(page.resources.len() <= MAX_RESOURCES);
     assert!(page.resources.iter().all(|resource| resource.url.starts_with("http")));
 
-    let context = Context { is_line: data.len().is_multiple_of(2), possible_separators: ",;" };
-    assert!(url_cell::read(data, context).ok().is_none_or(|cell| cell.url.len() <= data.len()));
+    let context = Context { is_line: data.len().is_multiple_of(2), may_have_columns: true };
+    assert!(url_cell::read(data, context).ok().is_none_or(|(url, _)| url.len() <= data.len()));
 });

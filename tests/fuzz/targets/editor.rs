@@ -12,11 +12,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (target, other) = (Agent::named("a"), Agent::named("b"));
     let Ok(path) = old.path_of(url) else { return };
     let allowed = |file: &RobotsFile, agent| file.decide(agent, &path).allowed;
-    if let Ok(content) = tidy(&old) {
-        assert_eq!(allowed(&old.edited(&content), &target), allowed(&old, &target));
+    if let Ok(tidied) = tidy(&old) {
+        assert_eq!(allowed(&old.edited(&tidied.content), &target), allowed(&old, &target));
     }
     let Ok(pattern) = Pattern::parse(pattern) else { return };
-    let edit = |file| set_verdict(file, Whom::Named(vec![target.clone()]), &pattern, allow);
+    let whom = Whom::Named(vec![target.clone()]);
+    let edit = |file| set_verdict(file, &whom, std::slice::from_ref(&pattern), allow);
     let Ok(edited) = edit(&old) else { return };
     let new = old.edited(&edited.content);
     let is_set = matches(pattern.compared(dialect), &path) && !dialect.exempts(&path);

@@ -1,13 +1,14 @@
 #![no_main]
 
-use robotsfile::lint::{Options, lint, snippet};
+use robotsfile::lint::{Options, UrlList, lint, snippet};
 use robotsfile::robots::RobotsFile;
 use robotsfile_fuzz::{dialect, parts};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [content, url] = parts(data);
-    let (file, urls) = (RobotsFile::parse(content, dialect(data)), [url.to_vec()]);
-    let options = Options { urls: (!url.is_empty()).then_some(&urls), ..Options::default() };
+    let file = RobotsFile::parse(content, dialect(data));
+    let list = UrlList { all: vec![url], at_risk: vec![url], open_pages: 0, pages: None };
+    let options = Options { list: (!url.is_empty()).then_some(&list), ..Options::default() };
     for finding in lint(&file, &options).shown {
         let text = snippet(&finding, content, "robots.txt", false);
         assert!(!text.replace('\n', "").contains(char::is_control));
