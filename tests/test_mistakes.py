@@ -366,10 +366,10 @@ def test_no_fix_undoes_what_may_be_meant(content):
     assert RobotsFile(content).fix(unsafe=True).content.decode() == content
 
 
-def test_a_groups_only_rule_is_emptied_and_not_removed():
-    content = f"{ALL}Disallow: /var/www/html/\n\nUser-agent: GPTBot\nDisallow: /\n"
-    (finding,) = serious(content)
-    assert "put an empty 'Disallow:' in its place" in finding.help
+def test_a_groups_last_rule_is_emptied_and_not_removed():
+    for above in ["", "Disallow: /home/me/public_html/\n"]:
+        content = f"{ALL}{above}Disallow: /var/www/html/\n\nUser-agent: GPTBot\nDisallow: /\n"
+        assert "put an empty 'Disallow:' in its place" in serious(content)[-1].help
 
 
 def test_unblock_is_advised_only_where_it_would_open_the_site():

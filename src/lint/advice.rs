@@ -1,6 +1,7 @@
 //! Words for advice that would do harm in some files, if it were always put in the same way.
 
 use super::patterns::has_literal_text;
+use crate::matcher::RuleId;
 use crate::robots::{Group, RobotsFile};
 use crate::syntax::{Key, Line};
 
@@ -17,6 +18,15 @@ fn group_at<'a>(file: &'a RobotsFile, line: &Line) -> Option<&'a Group> {
 
 /// How to take the line out so that no group runs into another, as the end of a sentence.
 pub fn how_to_remove(file: &RobotsFile, line: &Line) -> &'static str {
+    how_to_remove_among(file, line, |_| false)
+}
+
+/// The same, where the rules above it that `may_go` get that advice too.
+pub fn how_to_remove_among(
+    file: &RobotsFile,
+    line: &Line,
+    may_go: impl Fn(RuleId) -> bool,
+) -> &'static str {
     let Some(group) = group_at(file, line) else { return "remove the line" };
     let agents = file.agents_of(group);
     let is_last_group = group.agents.end as usize == file.agent_lines().len();
@@ -26,7 +36,11 @@ pub fn how_to_remove(file: &RobotsFile, line: &Line) -> &'static str {
         }
         Some(Key::UserAgent) => false,
         Some(key) if key.is_rule() => {
-            !is_last_group && group.rules.clone().all(|id| file.rules()[id].line == line.number)
+            let goes = |id: RuleId| {
+                let number = file.rules()[id].line;
+                number == line.number || (number < line.number && may_go(id))
+            };
+            !is_last_group && group.rules.clone().all(goes)
         }
         // Its author took it to end a group, and some parsers do.
         _ => agents[agents.len() - 1].line > line.number,

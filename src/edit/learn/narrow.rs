@@ -7,7 +7,7 @@ use super::distinct;
 use super::search::{Examples, LearntRule, find_rules};
 use crate::analysis::{Search, is_within};
 use crate::crawlers::Agent;
-use crate::harm::is_routine;
+use crate::harm::{Extent, kind_of_url};
 use crate::lists::parallel;
 use crate::matcher::RuleId;
 use crate::matcher::pattern::matches;
@@ -73,15 +73,15 @@ pub fn narrower_rules(file: &RobotsFile, urls: &[&[u8]]) -> BTreeMap<u32, String
     by_rule.into_iter().filter_map(advice).collect()
 }
 
-/// `blocked` are the distinct paths of the site that the rule decides. Those that are not routine
-/// are to be opened, and the others are to stay blocked.
+/// `blocked` are the distinct paths of the site that the rule decides. Those that count as its harm
+/// are to be opened, and those that it is meant for are to stay blocked.
 pub fn narrowing(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> Option<Narrowing> {
     let rules = set.rules();
     let wide = rules.pattern(rule);
     let (mut routine, mut pages) = (Vec::new(), Vec::new());
-    for (path, is_routine) in parallel::filter_map(blocked, |&path| Some((path, is_routine(path))))
-    {
-        if is_routine { routine.push(path) } else { pages.push(path) }
+    let kinds = parallel::filter_map(blocked, |&path| Some((path, kind_of_url(path, wide))));
+    for (path, kind) in kinds {
+        if kind == Extent::Routine { routine.push(path) } else { pages.push(path) }
     }
     if pages.is_empty() {
         return None;
@@ -172,6 +172,13 @@ mod tests {
             "replace it with 'Disallow: /cart/', 'Disallow: /cart?' and 'Disallow: /cart$', unless \
              it is also there for URLs that are not listed"
         );
+    }
+
+    #[test]
+    fn a_url_that_counts_as_lost_is_never_kept_blocked() {
+        assert!(advice("/*r=", &["/a?colour=red"]).unwrap().contains("'Disallow: /*?r=' and"));
+        let mixed = advice("/*r=", &["/a?colour=red", "/p?r=1"]);
+        assert!(mixed.is_none_or(|advice| !advice.contains("Disallow: /*?colour=")));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::special_characters::regex_syntax;
 use super::{RuleLine, has_literal_text};
-use crate::lint::advice::how_to_remove;
+use crate::lint::advice::how_to_remove_among;
 use crate::lint::finding::{Note, note};
 use crate::lint::report::Report;
 use crate::lint::{Check, Severity};
@@ -177,12 +177,13 @@ fn guess_path(rule: &[u8]) -> Vec<u8> {
 pub fn report_server_path(report: &mut Report, rule: &RuleLine) -> bool {
     let Some(folder) = server_folder(rule.value) else { return false };
     let file = report.file;
+    let is_server_path = |id| server_folder(file.rules().pattern(id)).is_some();
     report.add(&SERVER_PATH, rule.line, rule.span, || {
         let message = format!("'{folder}' is a folder on the server, which URLs seldom have");
         let help = format!(
             "Write the path as it is in the browser's address bar. If that leaves only /, which \
              is the whole site, {}.",
-            how_to_remove(file, rule.line)
+            how_to_remove_among(file, rule.line, is_server_path)
         );
         note(message, help)
     });
