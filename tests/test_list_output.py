@@ -122,15 +122,18 @@ def test_the_rows_of_one_url_add_up(run):
 
 
 @pytest.mark.parametrize(
-    ("kind", "number", "text"),
+    ("kind", "value", "text"),
     [
         (pa.date32(), 2932897, "10000-01-01"),
         (pa.timestamp("ns"), 1_700_000_000_000_000_001, "2023-11-14 22:13:20.000000001"),
+        (pa.list_(pa.date32()), [2932897], "['10000-01-01']"),
+        (pa.struct({"end": pa.date32()}), {"end": 2932897}, "{'end': '10000-01-01'}"),
+        (pa.map_(pa.int8(), pa.date32()), [(1, 2932897)], "\"[(1, '10000-01-01')]\""),
     ],
 )
-def test_a_date_that_python_cannot_hold_is_carried_through(tmp_path, kind, number, text):
+def test_a_date_that_python_cannot_hold_is_carried_through(tmp_path, kind, value, text):
     (tmp_path / "r.txt").write_text(RULES)
-    pq.write_table(pa.table({"url": ["/a"], "until": pa.array([number], kind)}), tmp_path / "list")
+    pq.write_table(pa.table({"url": ["/a"], "until": pa.array([value], kind)}), tmp_path / "list")
     # With pandas at hand, pyarrow would give its timestamps.
     (tmp_path / "pandas.py").write_text("raise ImportError")
     command = [sys.executable, "-m", "robotsfile", "check", "-r", "r.txt", "--urls", "list"]

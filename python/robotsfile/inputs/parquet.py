@@ -89,6 +89,17 @@ def _text_length(array: Any) -> int:
     return int(array.nbytes)
 
 
+def _with_dates_as_text(kind: Any) -> Any:
+    types = pyarrow.types
+    if types.is_struct(kind):
+        return pyarrow.struct(field.with_type(_with_dates_as_text(field.type)) for field in kind)
+    if types.is_map(kind):
+        return pyarrow.map_(*map(_with_dates_as_text, (kind.key_type, kind.item_type)))
+    if types.is_nested(kind):
+        return pyarrow.large_list(_with_dates_as_text(kind.value_type))
+    return pyarrow.string() if types.is_temporal(kind) else kind
+
+
 def read_whole_table(file: IO[bytes]) -> Any:
     with reporting_damage():
         _unpacked_size(file, _ALLOWANCE_IF_HELD)
@@ -126,7 +137,7 @@ class ParquetList:
                 values = column.to_pylist()
             except (OverflowError, ValueError):
                 # Python's dates have no nanoseconds, and no year past 9999.
-                values = column.cast(pyarrow.string()).to_pylist()
+                values = column.cast(_with_dates_as_text(column.type)).to_pylist()
             return list(map(self._as_text, values))
 
     def batches(self) -> Iterator[Any]:
