@@ -377,4 +377,4 @@ def test_unblock_is_advised_only_where_it_would_open_the_site():
     for others, command in [("Disallow: /cart", "unblock"), ("Disallow: /", "allow")]:
         content = f"{ALL}{others}\n\n{named}"
         (finding,) = [one for one in RobotsFile(content).diagnostics() if "Storebot" in one.message]
-        assert f"'robotsfile {command}'" in finding.help
+        assert f"'robotsfile {command} FILE -a Storebot-Google'" in finding.help

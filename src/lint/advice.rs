@@ -1,6 +1,9 @@
 //! Words for advice that would do harm in some files, if it were always put in the same way.
 
+use super::groups::UNNAMED;
 use super::patterns::has_literal_text;
+use crate::analysis::Search;
+use crate::harm::shut_out;
 use crate::matcher::RuleId;
 use crate::robots::{Group, RobotsFile};
 use crate::syntax::{Key, Line};
@@ -58,4 +61,13 @@ pub fn group_blocks_all(file: &RobotsFile, line: &Line) -> bool {
 /// The command that takes crawlers' names out of a file, with the rules that were theirs alone.
 pub fn unblock_command(names: &[&str]) -> String {
     format!("'robotsfile unblock FILE -a {}'", names.join(","))
+}
+
+/// Under a `*` that is shut out too, it takes a group of their own to let the crawlers in.
+pub fn let_in_command(file: &RobotsFile, names: &[&str], search: &Search) -> String {
+    if shut_out(&file.select(&UNNAMED).set, search).is_some() {
+        format!("'robotsfile allow FILE -a {}'", names.join(","))
+    } else {
+        unblock_command(names)
+    }
 }

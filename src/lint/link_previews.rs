@@ -1,8 +1,7 @@
 //! Groups that shut out the fetchers which draw a preview of a shared link.
 
-use super::advice::unblock_command;
+use super::advice::let_in_command;
 use super::finding::note;
-use super::groups::UNNAMED;
 use super::merged_groups::{MERGED, divider_above};
 use super::report::Report;
 use super::{Check, Severity};
@@ -46,15 +45,10 @@ pub fn check(report: &mut Report, search: &Search) {
     blocked.sort_by_key(|fetcher| fetcher.line.line);
     for fetchers in blocked.chunk_by(|one, other| one.line.group == other.line.group) {
         let line = report.line(fetchers[0].line.line);
-        let is_global_shut_out = shut_out(&report.file.select(&UNNAMED).set, search).is_some();
+        let file = report.file;
         report.add(&PREVIEWS_BLOCKED, &line, line.text, || {
             let names: Vec<_> = fetchers.iter().map(|fetcher| fetcher.crawler.name).collect();
-            // Under a `*` that is shut out too, it takes a group of their own to let them in.
-            let command = if is_global_shut_out {
-                format!("'robotsfile allow FILE -a {}'", names.join(","))
-            } else {
-                unblock_command(&names)
-            };
+            let command = let_in_command(file, &names, search);
             let names = listed(&names);
             let message = format!(
                 "this group shuts out {names}, so links that people share may get no preview"

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
+use super::advice::let_in_command;
 use super::finding::note;
 use super::groups::{BINGBOT, GOOGLEBOT, UNNAMED};
 use super::merged_groups::{MERGED, divider_above};
@@ -259,11 +260,10 @@ fn check_commerce(report: &mut Report, search: &Search) {
             let message =
                 format!("this rule shuts out {}, which {product} needs{cost}", listed(&names));
             let remedy = if is_unnamed {
-                "name it in Googlebot's group"
-            } else if shut_out(&file.select(&Agent::unnamed()).set, search).is_some() {
-                "let it in with 'robotsfile allow'"
+                "name it in Googlebot's group".to_owned()
             } else {
-                "let it in with 'robotsfile unblock'"
+                let names: Vec<_> = names.iter().map(String::as_str).collect();
+                format!("let it in with {}", let_in_command(file, &names, search))
             };
             note(message, format!("If the site uses {product}, {remedy}."))
                 .costing(audience, extent)
