@@ -154,10 +154,11 @@ pub fn narrower_rules(
     py: Python<'_>,
     file: &File,
     urls: Urls<'_>,
+    is_by_weight: bool,
 ) -> PyResult<BTreeMap<u32, String>> {
     let urls = urls.frozen()?;
     let urls: Vec<_> = urls.arrow_values().flatten().collect();
-    Ok(py.detach(|| edit::narrower_rules(&file.inner, &urls)))
+    Ok(py.detach(|| edit::narrower_rules(&file.inner, &urls, is_by_weight)))
 }
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]

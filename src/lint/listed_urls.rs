@@ -38,8 +38,8 @@ const BLOCKS_URLS: Check = Check {
 const NARROW_IT: &str = "If that is not meant, narrow the rule or add a longer Allow.";
 
 /// `blocked` are the given paths that the rule decides.
-fn how_to_narrow(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> String {
-    narrowing(set, rule, blocked).map_or(NARROW_IT.to_owned(), |narrowing| {
+fn how_to_narrow(set: &RuleSet, rule: RuleId, blocked: &[&[u8]], is_by_weight: bool) -> String {
+    narrowing(set, rule, blocked, is_by_weight).map_or(NARROW_IT.to_owned(), |narrowing| {
         format!("If that is not meant, {}.", narrowing.advice("this rule"))
     })
 }
@@ -82,7 +82,7 @@ fn check_losses(
                 let rule = by_rule.iter().find(|&(&id, _)| set.rules()[id].line == cause.line);
                 let help = match rule {
                     Some((&id, blocked)) if !redirect_lines.contains(&cause.line) => {
-                        how_to_narrow(set, id, blocked)
+                        how_to_narrow(set, id, blocked, has_weights)
                     }
                     _ => NARROW_IT.to_owned(),
                 };
@@ -121,7 +121,7 @@ pub fn check(report: &mut Report, set: &RuleSet, paths: &[Cow<[u8]>]) -> Vec<u32
         let line = rules.line(id);
         report.add_alone(&BLOCKS_URLS, severity, Some((&line, line.text)), || {
             let message = format!("this rule keeps Googlebot from {}", describe_paths(&blocked));
-            note(message, how_to_narrow(set, id, &by_rule[&id]))
+            note(message, how_to_narrow(set, id, &by_rule[&id], false))
                 .costing(Audience::WebSearch, Extent::ListedPages)
                 .with_share(blocked.len() as f64 / page_count as f64)
         });

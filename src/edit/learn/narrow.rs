@@ -55,7 +55,11 @@ impl Narrowing {
 }
 
 /// The advice on each rule that keeps Googlebot from real pages among the URLs, by its line.
-pub fn narrower_rules(file: &RobotsFile, urls: &[&[u8]]) -> BTreeMap<u32, String> {
+pub fn narrower_rules(
+    file: &RobotsFile,
+    urls: &[&[u8]],
+    is_by_weight: bool,
+) -> BTreeMap<u32, String> {
     let googlebot = Agent::named("Googlebot");
     let set = file.select(&googlebot).set;
     let rules = file.rules();
@@ -68,14 +72,23 @@ pub fn narrower_rules(file: &RobotsFile, urls: &[&[u8]]) -> BTreeMap<u32, String
     }
     let advice = |(id, blocked)| {
         let cited = format!("'{}' (line {})", excerpt(rules.text(id)), rules[id].line);
-        Some((rules[id].line, narrowing(&set, id, &distinct(blocked))?.advice(&cited)))
+        Some((
+            rules[id].line,
+            narrowing(&set, id, &distinct(blocked), is_by_weight)?.advice(&cited),
+        ))
     };
     by_rule.into_iter().filter_map(advice).collect()
 }
 
 /// `blocked` are the distinct paths of the site that the rule decides. Those that count as its harm
-/// are to be opened, and those that it is meant for are to stay blocked.
-pub fn narrowing(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> Option<Narrowing> {
+/// are to be opened, and those that it is meant for are to stay blocked. `is_by_weight` says that
+/// the most valuable comes first.
+pub fn narrowing(
+    set: &RuleSet,
+    rule: RuleId,
+    blocked: &[&[u8]],
+    is_by_weight: bool,
+) -> Option<Narrowing> {
     let rules = set.rules();
     let wide = rules.pattern(rule);
     let (mut routine, mut pages) = (Vec::new(), Vec::new());
@@ -83,7 +96,8 @@ pub fn narrowing(set: &RuleSet, rule: RuleId, blocked: &[&[u8]]) -> Option<Narro
     for (path, kind) in kinds {
         if kind == Extent::Routine { routine.push(path) } else { pages.push(path) }
     }
-    if pages.is_empty() {
+    // A filtered list can be the page that brings the clicks, and no advice may keep it blocked.
+    if pages.is_empty() || (is_by_weight && routine.first() == blocked.first()) {
         return None;
     }
     // If a weaker rule blocks a page too, then it stays blocked when this one is replaced.
@@ -153,7 +167,7 @@ mod tests {
     fn advice(rule: &str, blocked: &[&str]) -> Option<String> {
         let (file, agent) = (file(&format!("User-agent: *\nDisallow: {rule}")), Agent::unnamed());
         let blocked: Vec<_> = blocked.iter().map(|path| path.as_bytes()).collect();
-        narrowing(&file.select(&agent).set, 0, &blocked).map(|found| found.advice("it"))
+        narrowing(&file.select(&agent).set, 0, &blocked, false).map(|found| found.advice("it"))
     }
 
     #[test]

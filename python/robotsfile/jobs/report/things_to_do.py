@@ -151,8 +151,9 @@ def for_traffic(
         problem = f"{file} {harm.clause(effect)}."
         rules = cited_rules(effect, harm.weight_name)
         if effect.urls:
-            is_for_google = "Googlebot" in effect.crawlers
-            narrower = _core.narrower_rules(robots, harm.listed_urls) if is_for_google else {}
+            narrower: dict[int, str] = {}
+            if "Googlebot" in effect.crawlers:
+                narrower = _core.narrower_rules(robots, harm.listed_urls, bool(effect.weight))
             remedy = _narrowing((rule.line for rule in effect.rules), narrower, rules)
             action = f"If they are to be found in search, {remedy}."
             yield Task(effect.severity, "traffic", problem, action)
@@ -193,7 +194,8 @@ def _for_blocked_in_sitemap(blocked: Table, robots: RobotsFile) -> Iterator[Task
             rules = _rules(rows)
             remedy = "Mend that host's robots.txt"
             if rules:
-                remedy = _narrowing(rows["line"], _core.narrower_rules(robots, rows["url"]), rules)
+                narrower = _core.narrower_rules(robots, rows["url"], False)
+                remedy = _narrowing(rows["line"], narrower, rules)
                 remedy = remedy[0].upper() + remedy[1:]
             action = f"{remedy}, or stop listing what is not to be found in search."
             yield Task(severity, "sitemap", text, action)
