@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use crate::analysis::{Search, catch_all_rule};
 use crate::matcher::RuleId;
 use crate::robots::RuleSet;
-use crate::syntax::{contains, ends_with_ignore_case, excerpt};
+use crate::syntax::{contains, ends_with_ignore_case, excerpt, is_among};
 
 const ASSET_FOLDERS: [&str; 14] = [
     "assets",
@@ -134,10 +134,6 @@ fn is_drupal(set: &RuleSet) -> bool {
     let has_rule_for =
         |mark: &str| set.members().any(|id| set.rules().pattern(id).starts_with(mark.as_bytes()));
     marks.into_iter().filter(|mark| has_rule_for(mark)).count() >= 2
-}
-
-fn is_among(name: &[u8], names: &[&str]) -> bool {
-    names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
 pub fn is_asset_folder(name: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::hash_of_row;
-use crate::syntax::starts_with_ignore_case;
+use crate::syntax::{is_among, starts_with_ignore_case};
 use crate::target::{Dialect, Origin, Target, join_bytes};
 
 /// Google follows this many for a page.
@@ -92,8 +92,7 @@ impl<'a> Redirects<'a> {
 fn names_no_target(cell: &[u8]) -> bool {
     const WORDS: [&str; 10] =
         ["n/a", "#n/a", "na", "none", "null", "nan", "no", "yes", "false", "true"];
-    !cell.iter().any(u8::is_ascii_alphabetic)
-        || WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+    !cell.iter().any(u8::is_ascii_alphabetic) || is_among(cell, &WORDS)
 }
 
 fn resolved(from: &UrlKey, target: &[u8]) -> Option<String> {

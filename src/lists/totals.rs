@@ -1,6 +1,7 @@
 //! The rows of an analytics export that stand for no page: totals, and visits with no known page.
 
 use super::numbers::any_number;
+use crate::syntax::is_among;
 
 const UNKNOWN_PAGES: [&str; 3] = ["(not set)", "(other)", "(not provided)"];
 
@@ -52,20 +53,20 @@ impl Totals {
     pub fn is_no_page(&self, cells: &[&[u8]], url_column: usize) -> bool {
         let url = cells.get(url_column).copied().unwrap_or_default();
         if !url.trim_ascii().is_empty() {
-            return is_among(url, &UNKNOWN_PAGES) || is_among(url, &TOTALS);
+            return has_label(url, &UNKNOWN_PAGES) || has_label(url, &TOTALS);
         }
         let reaches =
             |(cell, least): (&&[u8], &Option<f64>)| least.is_some() && any_number(cell) >= *least;
         let has_only_numbers = || cells.iter().all(|cell| any_number(cell).is_some());
-        cells.iter().any(|cell| is_among(cell, &TOTALS))
+        cells.iter().any(|cell| has_label(cell, &TOTALS))
             || (has_only_numbers()
                 && (self.rows.iter().any(|row| row == cells)
                     || cells.iter().zip(&self.least).any(reaches)))
     }
 }
 
-fn is_among(cell: &[u8], labels: &[&str]) -> bool {
+fn has_label(cell: &[u8], labels: &[&str]) -> bool {
     let cell = cell.trim_ascii();
     let label = cell.strip_suffix(b":").unwrap_or(cell);
-    labels.iter().any(|known| label.eq_ignore_ascii_case(known.as_bytes()))
+    is_among(label, labels)
 }

@@ -17,6 +17,6 @@ pub use managed::managed_lines;
 pub use scanner::{LINE_LIMIT, Line, Lines, PlainRule, Record, Span, counted_length};
 pub use secrets::{credentials_length, has_at_sign, without_credentials};
 pub use text::{
-    contains, ends_with_ignore_case, escape_for_display, excerpt, first_word, is_invisible,
-    is_space, listed, slips, starts_with_ignore_case, trim,
+    contains, ends_with_ignore_case, escape_for_display, excerpt, first_word, is_among,
+    is_invisible, is_space, listed, slips, starts_with_ignore_case, trim,
 };

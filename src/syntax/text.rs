@@ -97,6 +97,11 @@ pub fn excerpt(bytes: &[u8]) -> String {
     escape_for_display(&bytes[..end]) + "..."
 }
 
+/// Letter case does not count.
+pub fn is_among(name: &[u8], names: &[&str]) -> bool {
+    names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+}
+
 /// Joins names as a sentence does: "a, b and c".
 pub fn listed(names: &[impl std::borrow::Borrow<str>]) -> String {
     match names {

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::shape::{Scope, Shape, Url};
 use crate::harm::{is_asset_folder, is_image, is_page_file, is_routine};
+use crate::syntax::is_among;
 
 /// Beside carts, logins and searches, folders with these names are junk.
 const JUNK_FOLDERS: &[&str] =
@@ -212,10 +213,6 @@ fn count_alone(urls: &[Url]) -> usize {
 
 fn is_junk_page(page: &[u8]) -> bool {
     is_routine(page) || is_junk_name(last_name(page))
-}
-
-fn is_among(name: &[u8], names: &[&str]) -> bool {
-    names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
 fn last_name(path: &[u8]) -> &[u8] {
