@@ -26,12 +26,16 @@ SHOP = {
 }
 
 
-def serve(pages: Mapping[str, str] = SHOP, port: int = 0) -> str:
+def serve(pages: Mapping[str, str] = SHOP, port: int = 0, redirects: Mapping[str, str] = {}) -> str:
     """Serves the pages in the background, and returns their origin."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            self.send_response(200 if self.path in pages else 404)
+            if self.path in redirects:
+                self.send_response(301)
+                self.send_header("Location", redirects[self.path])
+            else:
+                self.send_response(200 if self.path in pages else 404)
             self.send_header(
                 "Content-Type", "text/plain" if self.path.endswith(".txt") else "text/html"
             )

@@ -26,6 +26,8 @@ pub mod edit;
 
 pub mod lint;
 
+pub mod remedy;
+
 pub mod logs;
 
 pub mod documents;

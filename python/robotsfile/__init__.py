@@ -117,7 +117,7 @@ _LAZY = {
     "report": ".jobs.report.checks",
     "Report": ".jobs.report.result",
     "Served": ".jobs.report.serving",
-    "Task": ".jobs.report.things_to_do",
+    "Task": ".jobs.report.task",
     "SitemapUrls": ".jobs.sitemap",
     "check_sitemap": ".jobs.sitemap",
     "SiteChanges": ".jobs.watch",
@@ -140,7 +140,7 @@ if TYPE_CHECKING:
     from .jobs.report.checks import report
     from .jobs.report.result import Report
     from .jobs.report.serving import Served
-    from .jobs.report.things_to_do import Task
+    from .jobs.report.task import Task
     from .jobs.sitemap import SitemapUrls, check_sitemap
     from .jobs.watch import SiteChanges, watch
     from .model.captures import read_captures

@@ -1,7 +1,5 @@
 //! Edits by intent, and the check of a pattern that `verify` makes.
 
-use std::collections::BTreeMap;
-
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -167,20 +165,6 @@ pub fn block_urls(
         inseparable: texts(learnt.inseparable),
         kept_but_blocked: texts(learnt.kept_but_blocked),
     })
-}
-
-/// For each rule that keeps Googlebot from real pages among the URLs, its line and what to write
-/// instead, if a few rules can do that.
-#[pyfunction]
-pub fn narrower_rules(
-    py: Python<'_>,
-    file: &File,
-    urls: Urls<'_>,
-    is_by_weight: bool,
-) -> PyResult<BTreeMap<u32, String>> {
-    let urls = urls.frozen()?;
-    let urls: Vec<_> = urls.arrow_values().flatten().collect();
-    Ok(py.detach(|| edit::narrower_rules(&file.inner, &urls, is_by_weight)))
 }
 
 #[pyclass(frozen, get_all, module = "robotsfile._core")]

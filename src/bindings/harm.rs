@@ -143,6 +143,24 @@ pub fn has_value(crawler: &str) -> bool {
     Audience::of(&Agent::named(crawler)).has_value()
 }
 
+/// What a site loses when it blocks the crawler.
+#[pyfunction]
+pub fn audience(crawler: &str) -> &'static str {
+    Audience::of(&Agent::named(crawler)).name()
+}
+
+/// Whether the path is that of a cart, a login, a search or a sorted list.
+#[pyfunction]
+pub fn is_routine(path: &str) -> bool {
+    harm::is_routine(path.as_bytes())
+}
+
+/// How grave it is that search loses that much of a list's weight.
+#[pyfunction]
+pub fn severity_of_losing(weight: f64, total: f64) -> &'static str {
+    harm::severity_of_losing(weight, total).name()
+}
+
 /// Whether the path is that of a page on which to sign in.
 #[pyfunction]
 pub fn is_sign_in(path: &str) -> bool {

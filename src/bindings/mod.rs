@@ -32,6 +32,7 @@ mod net;
 mod page_list;
 mod parallel;
 mod problems;
+mod remedy;
 mod row_writer;
 mod site_rows;
 mod site_set;
@@ -89,8 +90,8 @@ mod _core {
         documents::{PageTags, Resource, Sitemap, read_page, read_sitemap},
         edit::{
             Edited, Learnt, LearntRule, Tidied, Unblocked, block_urls, changes_managed_block,
-            counterexample, distinct_crawlers, first_alike, narrower_rules, opt_out_answers,
-            rule_changes, set_verdict, tidy, unblock,
+            counterexample, distinct_crawlers, first_alike, opt_out_answers, rule_changes,
+            set_verdict, tidy, unblock,
         },
         extensible::Extensible,
         fast_call::{has_fast_call, install_fast_call},
@@ -98,8 +99,9 @@ mod _core {
         file::note_retry,
         fresh_files::{ClientBase, FreshFiles, can_fetch, install_judges},
         harm::{
-            Effect, EffectCause, Judgement, has_value, is_sign_in, judge_harm, rank_of,
-            redirect_chains, search_block, unreadable_redirects, who,
+            Effect, EffectCause, Judgement, audience, has_value, is_routine, is_sign_in,
+            judge_harm, rank_of, redirect_chains, search_block, severity_of_losing,
+            unreadable_redirects, who,
         },
         json_lines::JsonLines,
         kept_rows::allowed_rows,
@@ -118,8 +120,12 @@ mod _core {
             handover_failure, hides_rules, is_unreachable, outcome, read_reply, redact, site,
             size_limit,
         },
-        page_list::Pages,
+        page_list::{PageWeights, Pages},
         problems::{Doubts, doubts, overridden, with_problems},
+        remedy::{
+            BlockedPage, Patch, RuleCost, apply_patches, delete_rule, let_in, open_urls,
+            rule_costs, sitemap_line_fix,
+        },
         row_writer::{csv_cell, csv_rows, json_rows},
         site_set::{SiteSet, StoredFile},
         sources::Fetched,

@@ -1,15 +1,17 @@
 //! A site's own URLs, as the judgement of harm and the validator take them.
 
 use arrow_array::cast::AsArray;
+use foldhash::HashMap;
 use pyo3::prelude::*;
 
-use super::arguments::owned_agents;
+use super::arguments::{owned_agents, text};
 use super::arrays::labels;
 use super::columns::Columns;
 use super::file::File;
 use super::row_writer::{ColumnWriter, Format};
 use crate::harm::{self, AtStake, ListedPages, OpenRows};
 use crate::lists::hash_of_row;
+use crate::lists::redirects::UrlKey;
 use crate::lists::write::Escaping;
 
 /// A list with the column `url`, and the rows that have been sifted out of it.
@@ -19,6 +21,8 @@ pub struct Pages {
     /// The names of the columns of weights and of redirects.
     weight: Option<String>,
     redirect: Option<String>,
+    /// Where some pages were seen to redirect, by their paths.
+    seen_redirects: HashMap<Vec<u8>, String>,
     pub open: OpenRows,
 }
 
@@ -39,6 +43,19 @@ impl Pages {
         self.texts(Some("url"))
     }
 
+    fn targets<'a>(&'a self, urls: &[Option<&[u8]>]) -> PyResult<Vec<Option<&'a [u8]>>> {
+        let mut targets = self.texts(self.redirect.as_deref())?;
+        if !self.seen_redirects.is_empty() {
+            targets.resize(urls.len(), None);
+            for (url, target) in urls.iter().zip(&mut targets) {
+                let seen =
+                    url.and_then(UrlKey::of).and_then(|key| self.seen_redirects.get(key.path()));
+                *target = seen.map(String::as_bytes).or(*target);
+            }
+        }
+        Ok(targets)
+    }
+
     fn weights(&self) -> PyResult<Vec<f64>> {
         self.weight.as_deref().map_or(Ok(Vec::new()), |name| self.list.floats(name))
     }
@@ -48,8 +65,8 @@ impl Pages {
     }
 
     pub fn listed(&self) -> PyResult<ListedPages<'_>> {
-        let targets = self.texts(self.redirect.as_deref())?;
-        Ok(ListedPages::new(&self.urls()?, &targets, &self.weights()?).beside(self.open))
+        let urls = self.urls()?;
+        Ok(ListedPages::new(&urls, &self.targets(&urls)?, &self.weights()?).beside(self.open))
     }
 }
 
@@ -62,14 +79,31 @@ impl Pages {
         weight: Option<String>,
         redirect: Option<String>,
         open: (usize, usize, f64),
+        seen_redirects: Vec<(String, String)>,
     ) -> Pages {
+        let by_path = |(url, target): (String, String)| {
+            Some((UrlKey::of(url.as_bytes())?.path().to_vec(), target))
+        };
         let (rows, pages, total) = open;
         Pages {
             list: list.clone(),
             weight,
             redirect,
+            seen_redirects: seen_redirects.into_iter().filter_map(by_path).collect(),
             open: OpenRows { rows, pages, weight: total },
         }
+    }
+
+    /// What each page is worth. The list must have been sifted, so that no row repeats another.
+    fn weights_by_page(&self, file: &File) -> PyResult<PageWeights> {
+        let mut by_path = HashMap::<Vec<u8>, (usize, f64)>::default();
+        let mut urls = Vec::new();
+        for (url, weight) in self.listed()?.weights().filter(|&(_, weight)| weight > 0.0) {
+            let Ok(path) = file.inner.path_of(url) else { continue };
+            by_path.entry(path.into_owned()).or_insert((urls.len(), 0.0)).1 += weight;
+            urls.push(text(url).into_owned());
+        }
+        Ok(PageWeights { urls, by_path })
     }
 
     /// The rows that the edit from `old` could cost or, with no `old`, the file as it stands. The
@@ -83,8 +117,8 @@ impl Pages {
     ) -> PyResult<(Columns, (usize, usize, f64))> {
         let asked = owned_agents(&crawlers)?;
         py.detach(|| {
-            let (urls, targets, weights) =
-                (self.urls()?, self.texts(self.redirect.as_deref())?, self.weights()?);
+            let (urls, weights) = (self.urls()?, self.weights()?);
+            let targets = self.targets(&urls)?;
             let mut batches = self.list.numbered().peekable();
             let mut current = (0, Vec::new());
             let mut line = Vec::new();
@@ -110,5 +144,27 @@ impl Pages {
             let OpenRows { rows, pages, weight } = sifted.open;
             Ok((self.list.gathered(&sifted.rows)?, (rows, pages, weight)))
         })
+    }
+}
+
+#[pyclass(frozen, module = "robotsfile._core")]
+pub struct PageWeights {
+    urls: Vec<String>,
+    /// The place of the page's first URL, and its weight.
+    by_path: HashMap<Vec<u8>, (usize, f64)>,
+}
+
+#[pymethods]
+impl PageWeights {
+    fn heaviest(&self, count: usize) -> Vec<&str> {
+        let mut pages: Vec<_> = self.by_path.values().collect();
+        pages.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
+        pages.iter().take(count).map(|(place, _)| &self.urls[*place][..]).collect()
+    }
+
+    /// The URL may spell the site in any way.
+    fn of(&self, url: &str) -> f64 {
+        let key = UrlKey::of(url.as_bytes());
+        key.and_then(|key| self.by_path.get(key.path())).map_or(0.0, |&(_, weight)| weight)
     }
 }

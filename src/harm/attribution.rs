@@ -31,6 +31,13 @@ struct RuleKey {
     id: RuleId,
 }
 
+/// The weight of the pages that a rule blocks, and of the carts, searches and the like among them.
+#[derive(Clone, Copy, Default)]
+struct RuleWeight {
+    all: f64,
+    routine: f64,
+}
+
 /// What one class gains and loses, by whether it is a block, by extent and by rule.
 #[derive(Default)]
 struct Changes {
@@ -63,9 +70,9 @@ impl<'a> Judge<'a> {
                     } else {
                         counts_urls(class.audience(), &class.after)
                     });
-            let lost =
+            let mut lost =
                 if reads_list { self.pages.lost(&class.after, &class.before) } else { vec![] };
-            let changes = self.changes(&class, &lost);
+            let changes = self.changes(&class, &mut lost);
             if class.audience() == Audience::WebSearch && !changes.causes.is_empty() {
                 judgement.touches_search = true;
             }
@@ -90,7 +97,7 @@ impl<'a> Judge<'a> {
         judgement
     }
 
-    fn changes(&self, class: &Class, lost: &[LostPage]) -> Changes {
+    fn changes(&self, class: &Class, lost: &mut [LostPage]) -> Changes {
         let mut changes = Changes::default();
         let before = site_blocks(&class.before, &self.search);
         let mut blocks = site_blocks(&class.after, &self.search);
@@ -124,14 +131,20 @@ impl<'a> Judge<'a> {
     fn add_lost_pages(
         &self,
         class: &Class,
-        lost: &[LostPage],
+        lost: &mut [LostPage],
         blocks: &[SiteBlock],
         changes: &mut Changes,
     ) {
         let mut heaviest = BTreeMap::new();
-        let mut weight_by_rule = BTreeMap::<_, f64>::new();
-        for page in lost {
-            *weight_by_rule.entry(page.rule).or_default() += page.weight;
+        let mut weight_by_rule = BTreeMap::<_, RuleWeight>::new();
+        for page in lost.iter_mut() {
+            let Some(rule) = page.rule else { continue };
+            page.extent = kind_of_url(&page.path, self.new.rules().pattern(rule));
+            let weight = weight_by_rule.entry(rule).or_default();
+            weight.all += page.weight;
+            if page.extent == Extent::Routine && page.redirect.is_none() {
+                weight.routine += page.weight;
+            }
         }
         for page in lost {
             let Some(rule) = page.rule else { continue };
@@ -143,9 +156,10 @@ impl<'a> Judge<'a> {
                 }
                 _ => {
                     let Some(key) = responsible(class, &page.path) else { continue };
-                    (self.kind_of_page(class, page, rule, weight_by_rule[&page.rule]), key)
+                    (self.kind_of_page(class, page, weight_by_rule[&rule]), key)
                 }
             };
+            page.extent = extent;
             let cause = self.cause(changes, (true, extent), key);
             cause.pages += 1;
             cause.weight += page.weight;
@@ -157,25 +171,19 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// `rule_weight` is that of all the pages that the rule blocks.
-    fn kind_of_page(
-        &self,
-        class: &Class,
-        page: &LostPage,
-        rule: RuleId,
-        rule_weight: f64,
-    ) -> Extent {
+    /// Corrects the kind of the page's URL by what the list says of it.
+    fn kind_of_page(&self, class: &Class, page: &LostPage, rule_weight: RuleWeight) -> Extent {
         let is_valuable = || {
             let most =
                 if is_cart_or_login(&page.path) { MOST_CART_SHARE } else { MOST_ROUTINE_SHARE };
-            page.weight > 0.0 && rule_weight > most * self.pages.weight()
+            page.weight > 0.0 && rule_weight.routine > most * self.pages.weight()
         };
-        match kind_of_url(&page.path, self.new.rules().pattern(rule)) {
+        match page.extent {
             // A page that redirects to a login or a search is lost all the same.
             Extent::Routine if page.redirect.is_some() => Extent::ListedPages,
             Extent::Routine if is_valuable() => Extent::ListedPages,
             Extent::Images if !class.has(IMAGE_CRAWLER) => Extent::OtherUrls,
-            Extent::OtherUrls if self.pages.matter(rule_weight) => Extent::ListedPages,
+            Extent::OtherUrls if self.pages.matter(rule_weight.all) => Extent::ListedPages,
             kind => kind,
         }
     }
@@ -277,7 +285,7 @@ impl<'a> Judge<'a> {
 }
 
 /// Whether the block is wider than any that was there before.
-fn is_news(block: &SiteBlock, before: &[SiteBlock]) -> bool {
+pub fn is_news(block: &SiteBlock, before: &[SiteBlock]) -> bool {
     let covers = |old: &SiteBlock| match block.extent {
         _ if old.extent == block.extent => true,
         Extent::HomePage => old.extent <= Extent::AllButSections,

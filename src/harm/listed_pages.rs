@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{OpenRows, Severity};
+use super::{Extent, OpenRows, Severity};
 use crate::analysis::Flip;
 use crate::lists::parallel;
 use crate::lists::redirects::{Hop, Redirects, UrlKey};
@@ -11,6 +11,10 @@ use crate::robots::{RobotsFile, RuleSet};
 
 /// To lose less of the clicks than this is worth a look, but need not stop a launch.
 const LEAST_GRAVE_SHARE: f64 = 0.01;
+
+pub fn severity_of_losing(weight: f64, total: f64) -> Severity {
+    if weight < LEAST_GRAVE_SHARE * total { Severity::Warning } else { Severity::Error }
+}
 
 pub struct ListedPages<'a> {
     pages: Vec<Page<'a>>,
@@ -37,6 +41,8 @@ pub struct LostPage {
     /// The path that is blocked: its own, or that of the redirect.
     pub path: Vec<u8>,
     pub rule: Option<RuleId>,
+    /// What kind of loss it is, once a judgement has weighed it.
+    pub extent: Extent,
 }
 
 impl<'a> ListedPages<'a> {
@@ -80,7 +86,17 @@ impl<'a> ListedPages<'a> {
 
     /// How grave it is that search loses pages of that weight.
     pub fn severity_of_losing(&self, weight: f64) -> Severity {
-        if weight < LEAST_GRAVE_SHARE * self.weight { Severity::Warning } else { Severity::Error }
+        severity_of_losing(weight, self.weight)
+    }
+
+    /// The URL of a lost page.
+    pub fn url_of(&self, row: usize) -> &'a [u8] {
+        self.pages[self.pages.partition_point(|page| page.row < row)].url
+    }
+
+    /// Each page's URL, with the total of its rows.
+    pub fn weights(&self) -> impl Iterator<Item = (&'a [u8], f64)> {
+        self.pages.iter().map(|page| (page.url, page.weight))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -148,6 +164,7 @@ impl Page<'_> {
                 redirect: hop.map(|hop| hop.url.clone()),
                 path: path.into_owned(),
                 rule: decision.rule,
+                extent: Extent::OtherUrls,
             })
         })
     }

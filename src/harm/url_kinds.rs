@@ -16,9 +16,8 @@ const PAGES_WITH_COMMON_ENDINGS: [&[u8]; 2] = [b"/\xFF/", b"/\xFF.html"];
 /// `pattern` is that of the rule that blocks the path.
 pub fn kind_of_url(path: &[u8], pattern: &[u8]) -> Extent {
     // A rule for any query is meant for sorted lists too, but `/c` is not meant for `/cart`.
-    let is_for_any_query = pattern.ends_with(b"?") || pattern.ends_with(b"?*");
     if is_blocked_on_purpose(path)
-        || ((is_for_any_query || is_routine(pattern)) && is_routine(path))
+        || ((is_for_any_query(pattern) || is_routine(pattern)) && is_routine(path))
     {
         Extent::Routine
     } else if is_page_file(path) {
@@ -28,6 +27,10 @@ pub fn kind_of_url(path: &[u8], pattern: &[u8]) -> Extent {
     } else {
         Extent::OtherUrls
     }
+}
+
+pub fn is_for_any_query(pattern: &[u8]) -> bool {
+    pattern.ends_with(b"?") || pattern.ends_with(b"?*")
 }
 
 /// The rules that block every URL that ends in `/`, or in `.html`.

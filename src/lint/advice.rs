@@ -30,13 +30,22 @@ pub fn how_to_remove_among(
     line: &Line,
     may_go: impl Fn(RuleId) -> bool,
 ) -> &'static str {
-    let Some(group) = group_at(file, line) else { return "remove the line" };
+    let is_agent = line.record.is_some_and(|record| record.key == Key::UserAgent);
+    if is_agent && group_at(file, line).is_some_and(|group| group.agents.len() == 1) {
+        "remove the whole group, with its rules"
+    } else if keeps_groups_apart(file, line, may_go) {
+        "put an empty 'Disallow:' in its place"
+    } else {
+        "remove the line"
+    }
+}
+
+/// Whether two groups would run together without the line and the rules above it that `may_go`.
+pub fn keeps_groups_apart(file: &RobotsFile, line: &Line, may_go: impl Fn(RuleId) -> bool) -> bool {
+    let Some(group) = group_at(file, line) else { return false };
     let agents = file.agents_of(group);
     let is_last_group = group.agents.end as usize == file.agent_lines().len();
-    let keeps_groups_apart = match line.record.map(|record| record.key) {
-        Some(Key::UserAgent) if agents.len() == 1 => {
-            return "remove the whole group, with its rules";
-        }
+    match line.record.map(|record| record.key) {
         Some(Key::UserAgent) => false,
         Some(key) if key.is_rule() => {
             let goes = |id: RuleId| {
@@ -47,8 +56,7 @@ pub fn how_to_remove_among(
         }
         // Its author took it to end a group, and some parsers do.
         _ => agents[agents.len() - 1].line > line.number,
-    };
-    if keeps_groups_apart { "put an empty 'Disallow:' in its place" } else { "remove the line" }
+    }
 }
 
 /// Whether the line's group has a `Disallow` for every URL.

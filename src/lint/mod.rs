@@ -33,6 +33,7 @@ mod preview;
 mod risky_fixes;
 mod snippet;
 
+pub use advice::keeps_groups_apart;
 pub use finding::{Check, Finding, Fix};
 pub use fix::{Fixed, fix, fix_one};
 pub use preview::unified_diff;

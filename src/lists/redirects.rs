@@ -27,6 +27,10 @@ impl<'a> UrlKey<'a> {
         Some(UrlKey { site, path })
     }
 
+    pub fn path(&self) -> &[u8] {
+        &self.path
+    }
+
     /// The hash of the URL as it is sent. Text that is no URL is hashed as it is.
     pub fn hash_of(url: &[u8]) -> u64 {
         UrlKey::of(url).map_or_else(

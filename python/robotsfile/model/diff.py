@@ -81,7 +81,7 @@ class Diff(Result):
         ]
         self._groups = [_Group.of(one) for one in found.groups]
         if urls is not None:
-            self._urls, self._weight, self._open = page_list(urls, weights).sifted(
+            self._urls, self._weight, self._open, _ = page_list(urls, weights).sifted(
                 old, new, crawlers or (), self._stay
             )
             self.unjudged = len(_core.uncovered_rows(old, new, self._urls.storage))

@@ -42,8 +42,9 @@ class Harm:
         self.effects = [effect_from(one, pages) for one in self._found.effects]
 
     @property
-    def listed_urls(self) -> _core.Columns:
-        return self._pages.table.storage
+    def totals(self) -> tuple[int, float]:
+        """The count and weight of the listed pages that could be judged."""
+        return self._found.pages, self._found.weight
 
     @property
     def spares_search(self) -> bool:

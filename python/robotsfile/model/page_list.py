@@ -16,11 +16,13 @@ _RESERVED = ("user_agent", "allowed_", "line_", "rule_", "blocked_url")
 
 class PageList(NamedTuple):
     """`table` has `url` and the list's own columns. `weight` names the column of weights, and is
-    empty if there is none. `open` counts the rows that were sifted out, their pages and weight."""
+    empty if there is none. `open` counts the rows that were sifted out, their pages and weight.
+    `seen_redirects` pairs pages with the paths that they led to when they were fetched."""
 
     table: Table
     weight: str = ""
     open: tuple[int, int, float] = (0, 0, 0.0)
+    seen_redirects: tuple[tuple[str, str], ...] = ()
 
     @property
     def row_count(self) -> int:
@@ -32,7 +34,9 @@ class PageList(NamedTuple):
         names = self.table.columns
         redirect = redirect_column(names)
         target = None if redirect is None else names[redirect]
-        return _core.Pages(self.table.storage, self.weight or None, target, self.open)
+        return _core.Pages(
+            self.table.storage, self.weight or None, target, self.open, self.seen_redirects
+        )
 
     def sifted(
         self,
@@ -45,12 +49,18 @@ class PageList(NamedTuple):
         heaviest first. Most of a list is neither, and is only counted."""
         table = without_ambiguous(self.table, passes)
         columns, counts = self._replace(table=table).for_core.sifted(old, new, crawlers)
-        return PageList(Table(columns, "", table.notes, table.subject), self.weight, counts)
+        return self._replace(table=Table(columns, "", table.notes, table.subject), open=counts)
 
     def sifted_by(self, robots: _core.RobotsFile) -> "PageList":
         return self.sifted(
             None, robots, (), lambda urls, _: _core.allowed_list(robots, urls, "Googlebot")
         )
+
+    def weights_by_page(self, robots: _core.RobotsFile) -> _core.PageWeights:
+        """What each page that the file covers is worth, with its rows added up."""
+        # A file that blocks everything keeps every row but the repeated ones.
+        closed = _core.RobotsFile("User-agent: *\nDisallow: /", robots.url)
+        return self.sifted_by(closed).for_core.weights_by_page(closed)
 
 
 NO_PAGES = PageList(Table(_core.url_columns([])))

@@ -12,7 +12,7 @@ TONES: dict[Severity, Tone] = {"error": "bad", "warning": "mixed", "info": "plai
 class Heading(NamedTuple):
     """`badge` is a word to set before the heading, in the colour of its tone. If `text` is the
     title of the page, the page opens with the `detail` and `advice` in its place. A section is a
-    large part of a long page."""
+    large part of a long page, and a `Link` can lead to its `anchor`."""
 
     text: str
     detail: str = ""
@@ -20,10 +20,12 @@ class Heading(NamedTuple):
     badge: str = ""
     advice: str = ""
     is_section: bool = False
+    anchor: str = ""
 
 
 class Facts(NamedTuple):
     by_label: Mapping[str, str]
+    tones: Mapping[str, Tone] = {}
 
 
 class Figure(NamedTuple):
@@ -129,7 +131,94 @@ class More(NamedTuple):
     how: str = ""
 
 
-Block: TypeAlias = Heading | Facts | Figures | Notice | Rows | Source | Timeline | More
+class Opening(NamedTuple):
+    """Starts a document for a reader who is no expert. `emphasis` is the part of the `sentence` to
+    set in the colour of the tone, and `rest` follows in smaller type."""
+
+    title: str
+    byline: Sequence[str]
+    sentence: str
+    emphasis: str
+    tone: Tone
+    rest: str
+
+
+class Link(NamedTuple):
+    text: str
+    anchor: str
+
+
+class Attachment(NamedTuple):
+    """A file that a page holds, and offers to save. Paper and terminals leave it out."""
+
+    text: str
+    name: str
+    content: bytes
+
+
+class Paragraph(NamedTuple):
+    parts: Sequence[str | Link | Attachment]
+    is_quiet: bool = False
+
+
+class Contents(NamedTuple):
+    """It starts a new sheet of paper."""
+
+    links: Sequence[Link]
+
+
+class EditLine(NamedTuple):
+    """A line that an edit keeps, takes out or puts in. A new line has no number."""
+
+    sign: Literal["", "-", "+"]
+    number: int | None
+    text: str
+
+
+class Listing(NamedTuple):
+    """A whole file, with its edits marked."""
+
+    lines: Sequence[EditLine]
+
+
+class Step(NamedTuple):
+    """A numbered thing to do. `share`, from 0 to 1, is its `cost` drawn as a bar. One with no
+    title is a small thing, and is drawn so."""
+
+    number: int
+    title: str
+    text: str
+    action: str
+    tone: Tone
+    cost: str = ""
+    share: float | None = None
+    badge: str = ""
+    lines: Sequence[EditLine] = ()
+
+
+class Fold(NamedTuple):
+    """Rows that only a screen shows, when they are asked for."""
+
+    label: str
+    rows: Rows
+
+
+Block: TypeAlias = (
+    Heading
+    | Facts
+    | Figures
+    | Notice
+    | Rows
+    | Source
+    | Timeline
+    | More
+    | Opening
+    | Paragraph
+    | Contents
+    | Listing
+    | Step
+    | Fold
+)
 Blocks: TypeAlias = Iterator[Block]
 
 

@@ -1,5 +1,6 @@
 """Blocks as HTML, for a notebook cell or a page that stands alone."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import chain, groupby
@@ -8,7 +9,7 @@ from typing import get_args
 import jinja2
 
 from .._core import VERSION
-from .blocks import Block, Facts, Heading, Notice, Tone
+from .blocks import Block, Facts, Heading, Notice, Opening, Tone
 from .words import counted, moment, safe
 
 _TONES = (*get_args(Tone), None)
@@ -24,6 +25,7 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"text": safe, "counted": counted}
+    environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.filters["kind"] = lambda block: type(block).__name__.lower()
     return environment
 
@@ -36,7 +38,7 @@ def fragment(blocks: Iterable[Block], how: str, is_styled: bool = True) -> str:
     """`how` says how to get the rest of a list that is cut. Unless it `is_styled`, the page must
     have `style()`."""
     template = _templates().get_template("blocks.html")
-    return template.render(blocks=_gravest_first(blocks), how=how, is_styled=is_styled)
+    return template.render(_content(blocks), how=how, is_styled=is_styled)
 
 
 def page(title: str, subject: Mapping[str, str], blocks: Iterable[Block], how: str) -> str:
@@ -49,14 +51,22 @@ def page(title: str, subject: Mapping[str, str], blocks: Iterable[Block], how: s
                 kept.append(Notice(detail, block.tone or "plain", block.advice, role="summary"))
         elif isinstance(block, Facts):
             facts = block.by_label.items()
-            kept.append(Facts({key: fact for key, fact in facts if fact not in subject.values()}))
+            news = {key: fact for key, fact in facts if fact not in subject.values()}
+            kept.append(block._replace(by_label=news))
         else:
             kept.append(block)
     subject = {**subject, "Written": f"{moment()}, by robotsfile {VERSION}"}
     template = _templates().get_template("page.html")
-    text = template.render(title=title, subject=subject, blocks=_gravest_first(kept), how=how)
+    text = template.render(_content(kept), title=title, subject=subject, how=how)
     # Character references keep the page right whatever encoding it is saved in.
     return text.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _content(blocks: Iterable[Block]) -> dict[str, object]:
+    """A document has its own opening, style and order."""
+    blocks = list(blocks)
+    is_document = bool(blocks) and isinstance(blocks[0], Opening)
+    return {"blocks": blocks if is_document else _gravest_first(blocks), "is_document": is_document}
 
 
 def _gravest_first(blocks: Iterable[Block]) -> list[Block]:

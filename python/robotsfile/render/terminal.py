@@ -12,10 +12,29 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .blocks import Block, Cell, Facts, Figures, Heading, Line, More, Notice, Rows, Source, Timeline
+from . import terminal_document as document
+from .blocks import (
+    Block,
+    Cell,
+    Contents,
+    Facts,
+    Figures,
+    Fold,
+    Heading,
+    Line,
+    Listing,
+    More,
+    Notice,
+    Opening,
+    Paragraph,
+    Rows,
+    Source,
+    Step,
+    Timeline,
+)
+from .terminal_document import STYLES
 from .words import counted, listed, safe
 
-_STYLES = {"good": "green", "bad": "bold red", "mixed": "yellow", "plain": "", None: ""}
 # Off a terminal there is no edge to wrap at.
 _ENDLESS = 10_000
 _BAR = 20
@@ -65,6 +84,8 @@ def _draw(blocks: Iterable[Block], how: str, width: int, colour: bool) -> str:
     )
     previous = None
     for block in sorted(blocks, key=_place):
+        if isinstance(block, Contents | Fold):
+            continue
         if previous and _needs_blank_line(previous, block):
             out.write("\n")
         if isinstance(block, Notice) and block.snippet:
@@ -79,10 +100,11 @@ def _needs_blank_line(previous: Block, block: Block) -> bool:
     if _is_summary(previous):
         return False
     has_snippet = isinstance(block, Notice) and block.snippet is not None
-    stands_apart = has_snippet or isinstance(block, Heading | Source) or _is_summary(block)
+    stands_apart = has_snippet or isinstance(block, Heading | Source | Step) or _is_summary(block)
     follows_a_table = isinstance(previous, Rows | More) and isinstance(block, Rows)
     follows_a_warning = isinstance(previous, Notice) and previous.role == "lead"
     stands_apart |= follows_a_warning and isinstance(block, Facts | Figures)
+    stands_apart |= isinstance(previous, Opening | Step)
     return stands_apart or follows_a_table or isinstance(previous, Source) or _is_headline(previous)
 
 
@@ -90,17 +112,17 @@ def _renderable(block: Block, how: str, width: int) -> RenderableType:
     match block:
         case Heading():
             return _heading(block)
-        case Facts(by_label):
+        case Facts(by_label, tones):
             grid = Table.grid(padding=(0, 2))
             grid.add_column(style="dim")
             grid.add_column(overflow="fold")
             for label, fact in by_label.items():
-                grid.add_row(label, Text(safe(fact)))
+                grid.add_row(Text(safe(label)), Text(safe(fact), STYLES[tones.get(label)]))
             return _indented(grid)
         case Figures(figures):
             width = max(len(figure.value) for figure in figures)
             return Text("\n").join(
-                Text.assemble((f"  {value:>{width}} ", f"bold {_STYLES[tone]}"), safe(label))
+                Text.assemble((f"  {value:>{width}} ", f"bold {STYLES[tone]}"), safe(label))
                 for value, label, tone in figures
             )
         case Notice():
@@ -115,7 +137,17 @@ def _renderable(block: Block, how: str, width: int) -> RenderableType:
             return Text("\n").join(_stacked(block))
         case Rows(layout="grid"):
             return Text("\n").join(_grid(block))
-    return _indented(_table(block, width - 2))
+        case Rows():
+            return _indented(_table(block, width - 2))
+        case Opening():
+            return document.opening(block)
+        case Step():
+            return document.step(block)
+        case Paragraph():
+            return _indented(document.paragraph(block))
+        case Listing(lines):
+            return _indented(document.edit_lines(lines))
+    raise TypeError(f"a terminal does not draw {type(block).__name__}")
 
 
 def _indented(part: RenderableType) -> Padding:
@@ -127,7 +159,7 @@ def _heading(heading: Heading) -> Text:
     if heading.is_section:
         return Text(f"== {heading.text}{detail} ==", "bold")
     if heading.badge:
-        badge = Text(f"{heading.badge}  ", f"bold {_STYLES[heading.tone]}")
+        badge = Text(f"{heading.badge}  ", f"bold {STYLES[heading.tone]}")
         return Text.assemble(badge, safe(heading.text), detail)
     style = "red" if heading.tone == "bad" else ""
     return Text.assemble((safe(heading.text), "bold"), detail, style=style)
@@ -138,13 +170,13 @@ def _notice(notice: Notice) -> Text:
     if notice.quote:
         line_number, _ = notice.quote
         start += f"line {line_number}: "
-    style = _STYLES[notice.tone] if notice.tone else "dim"
+    style = STYLES[notice.tone] if notice.tone else "dim"
     advice = f"\n{safe(notice.advice, 2_000)}" if notice.advice else ""
     return Text.assemble((start + safe(notice.text, 5_000), style), advice)
 
 
 def _cell(cell: Cell) -> Text:
-    text = Text(safe(cell.text, 1_000), _STYLES[cell.tone])
+    text = Text(safe(cell.text, 1_000), STYLES[cell.tone])
     if cell.share is None:
         return text
     filled = round(_BAR * cell.share)
@@ -196,14 +228,14 @@ def _grid(block: Rows) -> Iterator[Text]:
         line = Text(f"  {safe(label.text, 200):{width}}  ")
         for cell, headings in columns.items():
             if cell != usual:
-                line.append(f"{listed(headings)}: {cell.text}; ", _STYLES[cell.tone])
+                line.append(f"{listed(headings)}: {cell.text}; ", STYLES[cell.tone])
         if len(columns) == 1:
             others = "all"
         elif len(columns[usual]) <= 3:
             others = listed(columns[usual])
         else:
             others = "the rest"
-        yield line.append(f"{others}: {usual.text}", _STYLES[usual.tone])
+        yield line.append(f"{others}: {usual.text}", STYLES[usual.tone])
 
 
 def _timeline(block: Timeline) -> Iterator[Text]:
@@ -213,7 +245,7 @@ def _timeline(block: Timeline) -> Iterator[Text]:
         for total, part in zip(totals, parts, strict=True):
             # Rounding up keeps the smallest total visible.
             eighths = math.ceil(8 * total / max(totals))
-            line.append(_SPARKS[eighths], _STYLES["bad"] if part else "")
+            line.append(_SPARKS[eighths], STYLES["bad"] if part else "")
         yield line
     yield Text(f"  From {block.times[0]} to {block.times[-1]}.", "dim")
 
@@ -230,7 +262,7 @@ def _source(block: Source) -> Iterator[Text]:
 
 
 def _source_line(line: Line, digits: int, width: int) -> Text:
-    style = _STYLES[line.tone]
+    style = STYLES[line.tone]
     if not style and line.is_bold:
         style = "bold"
     arrow = " " if line.tone in (None, "plain") else ">"

@@ -11,7 +11,7 @@ mod narrow;
 
 pub use crawled::{CrawledUrl, classify_crawled};
 pub use cuts::{Cut, cut_in, whole_name_rules};
-pub use narrow::{narrower_rules, narrowing};
+pub use narrow::{narrowing, rules_that_open};
 pub use search::LearntRule;
 
 use std::borrow::Cow;

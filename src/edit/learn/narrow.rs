@@ -1,17 +1,13 @@
 //! Proposes rules in place of one that catches real pages along with what it was meant for.
 
-use std::collections::BTreeMap;
-
 use super::cuts::{cut_in, whole_name_rules};
-use super::distinct;
 use super::search::{Examples, LearntRule, find_rules};
 use crate::analysis::{Search, is_within};
-use crate::crawlers::Agent;
 use crate::harm::{Extent, kind_of_url};
 use crate::lists::parallel;
 use crate::matcher::RuleId;
 use crate::matcher::pattern::matches;
-use crate::robots::{RobotsFile, RuleSet};
+use crate::robots::RuleSet;
 use crate::syntax::{excerpt, listed};
 use crate::target::Dialect;
 
@@ -54,32 +50,6 @@ impl Narrowing {
     }
 }
 
-/// The advice on each rule that keeps Googlebot from real pages among the URLs, by its line.
-pub fn narrower_rules(
-    file: &RobotsFile,
-    urls: &[&[u8]],
-    is_by_weight: bool,
-) -> BTreeMap<u32, String> {
-    let googlebot = Agent::named("Googlebot");
-    let set = file.select(&googlebot).set;
-    let rules = file.rules();
-    let paths: Vec<_> = urls.iter().filter_map(|url| file.path_of(url).ok()).collect();
-    let mut by_rule = BTreeMap::<RuleId, Vec<&[u8]>>::new();
-    for path in &paths {
-        if let Some(id) = set.decide(path).rule.filter(|&id| !rules[id].allow) {
-            by_rule.entry(id).or_default().push(path);
-        }
-    }
-    let advice = |(id, blocked)| {
-        let cited = format!("'{}' (line {})", excerpt(rules.text(id)), rules[id].line);
-        Some((
-            rules[id].line,
-            narrowing(&set, id, &distinct(blocked), is_by_weight)?.advice(&cited),
-        ))
-    };
-    by_rule.into_iter().filter_map(advice).collect()
-}
-
 /// `blocked` are the distinct paths of the site that the rule decides. Those that count as its harm
 /// are to be opened, and those that it is meant for are to stay blocked. `is_by_weight` says that
 /// the most valuable comes first.
@@ -113,7 +83,12 @@ pub fn narrowing(
     {
         return Some(Narrowing::Replace(found.into_iter().map(|rule| rule.pattern).collect()));
     }
-    let found = rules_within(wide, &pages, &routine)?;
+    rules_that_open(wide, &pages, &routine).map(Narrowing::Open)
+}
+
+/// A few `Allow` patterns that outrank `wide` for the pages, and leave the routine paths blocked.
+pub fn rules_that_open(wide: &[u8], pages: &[&[u8]], routine: &[&[u8]]) -> Option<Vec<Vec<u8>>> {
+    let found = rules_within(wide, pages, routine)?;
     // If the rule shows no purpose and the pages have nothing in common, it is wrong as a whole.
     if routine.is_empty() && !found.iter().all(|rule| rule.is_general) {
         return None;
@@ -124,7 +99,7 @@ pub fn narrowing(
     let outranks = |path: &&[u8]| {
         patterns.iter().any(|pattern| pattern.len() >= wide.len() && matches(pattern, path))
     };
-    pages.iter().all(outranks).then_some(Narrowing::Open(patterns))
+    pages.iter().all(outranks).then_some(patterns)
 }
 
 /// If `wide` catches the pages only by cutting into a word, the rules for its name as a whole. They
@@ -162,6 +137,7 @@ fn rules_within(wide: &[u8], catch: &[&[u8]], spare: &[&[u8]]) -> Option<Vec<Lea
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::crawlers::Agent;
     use crate::testing::file;
 
     fn advice(rule: &str, blocked: &[&str]) -> Option<String> {

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ... import _core
 from ..._types import Text, UrlObject
@@ -11,7 +11,7 @@ from ...client.site_check import SiteCheck
 from ...model.catalogue import crawler_names
 from ...model.diff import Diff
 from ...model.file import RobotsFile, placed_at
-from ...model.page_list import page_list
+from ...model.page_list import PageList, page_list
 from ...net.background import concurrently, run
 from ...net.fetch import Download
 from ...render.progress import Advance, progress_bar
@@ -25,10 +25,13 @@ from ..page.check import MAX_BYTES, judge_page
 from ..page.result import Page
 from ..sitemap import SitemapWalk
 from . import serving
-from .result import CRAWLER, SETS, Report
+from .checked import CRAWLER
+from .result import Report
+from .sample import sample
 
 PAGES = 20
 AT_A_TIME = 4
+_SETS = ("search", "ai")
 
 
 def report(
@@ -38,6 +41,7 @@ def report(
     *,
     weights: WeightsArgument = None,
     pages: int = PAGES,
+    prepared_by: str | None = None,
     client: Client | None = None,
     progress: bool = True,
 ) -> Report:
@@ -45,9 +49,19 @@ def report(
 
     `robots` is a draft to try in place of the live file, with which it is also compared. With the
     site's `urls`, and `weights` such as their clicks, it says what each rule costs. At most `pages`
-    pages are fetched, blocked ones too, four at a time. URLs are judged for Googlebot.
+    pages are fetched, blocked ones too, four at a time. `prepared_by` is the name that
+    the first page gives as its author.
     """
-    return Reporter(_core.plain_url(site), robots, client).run(urls, weights, pages, progress)
+    result = Reporter(_core.plain_url(site), robots, client).run(urls, weights, pages, progress)
+    result.prepared_by = prepared_by
+    return result
+
+
+class _Listed(NamedTuple):
+    """The user's list, and the file that covers it."""
+
+    robots: RobotsFile
+    pages: PageList
 
 
 class Reporter:
@@ -76,12 +90,24 @@ class Reporter:
             # The list is read several times, which an iterator does not allow.
             if isinstance(urls, Iterator):
                 urls = list(urls)
-            if urls is not None:
-                self._check_list(result, urls, weights, place)
+            listed = None if urls is None else self._check_list(result, urls, weights, place)
             result.sitemap = self._check_sitemaps(result.site)
             advance(1)
-            result.pages = self._check_pages(_sample(result, pages), advance)
+            self._check_sample(result, listed, pages, advance)
         return result
+
+    def _check_sample(
+        self, result: Report, listed: _Listed | None, count: int, advance: Advance
+    ) -> None:
+        weights = None
+        if listed and listed.pages.weight and count:
+            weights = listed.pages.weights_by_page(listed.robots)
+        result.pages = self._check_pages(sample(result, count, weights), advance)
+        if weights:
+            result.page_weights = {page.url: weights.of(page.url) for page in result.pages}
+        if listed:
+            pages = listed.pages._replace(seen_redirects=result.seen_redirects())
+            result.judge_list(listed.robots, pages)
 
     def _check_file(self) -> Report:
         site_check = self._site_check
@@ -94,7 +120,7 @@ class Reporter:
         result = Report(home, moment(), robots, robots.diagnostics(), served)
         result.changes = Diff(live, robots) if site_check.draft else None
         if robots.availability != "unreachable":
-            result.access = {name: _access(home, robots, name) for name in SETS}
+            result.access = {name: _access(home, robots, name) for name in _SETS}
         return result
 
     def _check_sitemaps(self, home: str) -> Table:
@@ -109,7 +135,7 @@ class Reporter:
         urls: Any,
         weights: WeightsArgument,
         place: Callable[[RobotsFile], RobotsFile],
-    ) -> None:
+    ) -> _Listed:
         """A list may spell the site in any of its ways, and the file of the commonest judges it."""
         origins = Counter(_core.origins(readable(urls)).values("origin"))
         twins = (
@@ -120,10 +146,10 @@ class Reporter:
         if result.changes is not None:
             live = place(placed_at(result.changes.old, origin, robots.dialect))
             result.changes = Diff(live, robots, None, urls, weights)
-        result.judge_list(robots, page_list(urls, weights))
         result.traffic = robots.check_many(urls, CRAWLER, weights)
         values = None if weights is None else result.traffic["weight"]
         result.coverage = robots.coverage(urls, CRAWLER, values)
+        return _Listed(robots, page_list(urls, weights))
 
     def _check_pages(self, urls: Sequence[str], advance: Advance) -> list[Page]:
         async def download(url: str) -> Download:
@@ -142,42 +168,3 @@ def _access(home: str, robots: RobotsFile, crawler_set: str) -> Audit:
     auditor = Auditor(crawler_names(crawler_set))
     auditor.add_files({home: robots})
     return auditor.result()
-
-
-def _sample(result: Report, count: int) -> list[str]:
-    """The home page, blocked pages for up to half, and the rest evenly spread."""
-    home = f"{result.site}/"
-    blocked = [url for url in _candidates(result, False, 4 * count) if url != home]
-    allowed = [url for url in _candidates(result, True, 4 * count) if url != home]
-    # If there are few allowed pages, blocked ones fill the rest of the sample.
-    chosen = [home, *_spread(blocked, max(count // 2, count - 1 - len(allowed)))]
-    chosen += _spread(allowed, max(0, count - len(chosen)))
-    return chosen[:count]
-
-
-def _candidates(result: Report, allowed: bool, count: int) -> Iterable[str]:
-    """About `count` pages with that verdict from the list, and as many from the sitemaps."""
-    urls = []
-    for table in (result.traffic, result.sitemap):
-        if not table:
-            continue
-        rows = Table(table.storage.filter("allowed", allowed))
-        spread = rows[:: max(1, len(rows) // max(1, count))]
-        urls += [row.url for row in spread if getattr(row, "kind", "page") == "page"]
-    return dict.fromkeys(_on_site(urls, result.site))
-
-
-def _on_site(urls: list[str], site: str) -> Iterable[str]:
-    for url in urls:
-        if url.startswith("/"):
-            yield site + url
-        elif _is_web_url(url) and _core.are_twins(_core.site(url).origin, site):
-            yield url
-
-
-def _is_web_url(url: str) -> bool:
-    return url.lower().startswith(("http://", "https://"))
-
-
-def _spread(urls: list[str], count: int) -> list[str]:
-    return [urls[at * len(urls) // count] for at in range(count)] if len(urls) > count else urls

@@ -1,0 +1,101 @@
+"""What to check in a draft, beside the known pages that it blocks."""
+
+from collections.abc import Iterator
+
+from ... import _core
+from ...model.alerts import record_alerts
+from ...model.diff import Diff
+from ...model.effects import Effect
+from ...model.file import RobotsFile
+from ...render.words import listed
+from .checked import CRAWLER, Checked
+from .file_advice import for_block
+from .stakes import Stakes, harmful
+from .task import Advice, Stage
+
+_CHECK_IT = "Check that it is meant."
+
+
+def new_blocks(checked: Checked) -> list[Effect]:
+    if checked.changes is None or checked.live is None:
+        return []
+    effects = checked.changes.effects
+    return [one for one in effects if one.blocks and not one.remains and one.severity != "info"]
+
+
+def for_draft(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterator[Advice]:
+    """What the `others` already tell of is left out."""
+    changes, live = checked.changes, checked.live
+    if changes is None or live is None:
+        return
+    if _core.hides_rules(live):
+        problem = "The live robots.txt could not be seen, so the draft may drop rules that it has."
+        action = "Get the live file, and compare the two."
+        title = "Compare the draft with the real file"
+        yield Advice(Stage.DRAFT, "warning", "draft", title, problem, action)
+    if not stakes.is_shut_out:
+        yield from _for_new_blocks(checked, stakes, others)
+    if opened := _opened_rules(checked, stakes, changes, live):
+        yield Advice(
+            Stage.OTHER,
+            "warning",
+            "draft",
+            "Check what the draft opens",
+            f"The draft opens addresses that {listed(opened, 3)} kept from search engines.",
+            "If any of those is private or not worth a visit, put its rule back.",
+            "They may then be listed in search.",
+        )
+    for alert in record_alerts(changes):
+        problem = f"With the draft, {alert.text}."
+        title = "Check a setting that the draft changes"
+        yield Advice(Stage.OTHER, alert.severity, "draft", title, problem, _CHECK_IT)
+
+
+def _for_new_blocks(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterator[Advice]:
+    told = {line for cost in harmful(stakes.costs) for line in cost.lines}
+    for advice in others:
+        if advice.patch and advice.stage == Stage.DRAFT:
+            told |= {number for number, _ in (*advice.patch.removed, *advice.patch.added)}
+    for effect in new_blocks(checked):
+        rules = [rule for rule in effect.rules if not (rule.urls or rule.line in told)]
+        if effect.is_for_search and effect.rules and not rules:
+            continue
+        if effect.is_for_search and len(rules) < len(effect.rules):
+            patterns = [rule.rule.partition(":")[2].strip() for rule in rules]
+            text = f"blocks {effect.who} from URLs that match {listed(patterns, 3)}"
+            effect = effect._replace(rules=rules, text=text)
+        yield for_block(checked, effect, Stage.DRAFT, "draft")
+
+
+def _opened_rules(checked: Checked, stakes: Stakes, changes: Diff, live: RobotsFile) -> list[str]:
+    """The live rules that search no longer meets in full, unless the draft only mends them."""
+    searches = {
+        name.lower() for one in changes.effects if one.is_for_search for name in one.crawlers
+    }
+    opened = [
+        change
+        for section in changes.sections
+        if searches.intersection(name.lower() for name in section.crawlers)
+        for change in section.examples
+        if change.after.allowed and change.before.rule
+    ]
+    if not opened:
+        return []
+    needed = [
+        row.url for page in checked.pages for row in page.resources if checked.governs(row.url)
+    ]
+    mended = stakes.lines_that_cost(live)
+    mended |= {live.check(_core.site(url).path, CRAWLER).line or 0 for url in needed}
+    return list(
+        dict.fromkeys(
+            f"'{change.before.rule}'"
+            for change in opened
+            if change.before.line not in mended
+            or _is_cart_or_the_like(change.url, change.after.rule)
+        )
+    )
+
+
+def _is_cart_or_the_like(path: str, allow: str | None) -> bool:
+    """An `Allow` opens only what it names, but a rule that is gone opens its carts too."""
+    return allow is None and (_core.is_routine(path) or path.endswith("?"))

@@ -1,0 +1,282 @@
+"""What to do about the faults that the sampled pages show."""
+
+from collections.abc import Callable, Iterator
+
+from ... import _core
+from ..._types import Severity
+from ...model.provenance import describe
+from ...net.redirects import why_unread
+from ...render.words import counted
+from ..page.result import PREVIEW_FETCHERS, Page
+from .checked import CRAWLER, Checked
+from .stakes import Stakes
+from .task import Advice, Stage, address, capitalised, instruction, lines_named
+
+# These name another URL for the page. Its other resources are files that it names.
+_TARGET_KINDS = ("canonical", "redirect")
+_NOT_FOR_DRAWING = (*_TARGET_KINDS, "share-image", "favicon")
+_STAND_INS = {
+    "empty-page": "an empty page",
+    "challenge-page": "a firewall's challenge",
+    "sign-in-page": "a sign-in page",
+}
+
+
+def stand_in(page: Page) -> str | None:
+    """What came in place of the page, if the server said that all was well."""
+    return next((_STAND_INS[note.code] for note in page.notes if note.code in _STAND_INS), None)
+
+
+def blocked_target(page: Page) -> str | None:
+    """The blocked URL that an allowed page redirects to, or names as its canonical one."""
+    if not page.verdict.allowed:
+        return page.verdict.url if page.verdict.url in page.response.redirects else None
+    return next((row.url for row in page.blocked_resources if row.kind in _TARGET_KINDS), None)
+
+
+def blocked_files(page: Page) -> list[str]:
+    """The blocked files that Google needs to draw a page which it may fetch."""
+    if not page.verdict.allowed:
+        return []
+    return [row.url for row in page.blocked_resources if row.kind not in _NOT_FOR_DRAWING]
+
+
+def blocked_of_kind(page: Page, kind: str) -> list[str]:
+    return [row.url for row in page.blocked_resources if row.kind == kind and page.verdict.allowed]
+
+
+def is_broken(page: Page) -> bool:
+    return bool(page.verdict) and not page.was_read and not page.response.failed_on_our_side
+
+
+class PageAdvice:
+    """The first of the sampled pages is the home page. Its faults are tasks of their own."""
+
+    def __init__(self, checked: Checked, stakes: Stakes) -> None:
+        self._checked = checked
+        self._stakes = stakes
+
+    def __iter__(self) -> Iterator[Advice]:
+        counted_with_rules = {url for url, _ in self._checked.seen_redirects()}
+
+        def leads_to_block(page: Page) -> bool:
+            is_told = page.url in counted_with_rules and page is not self._checked.pages[0]
+            return bool(blocked_target(page)) and not stand_in(page) and not is_told
+
+        def has_noindex(page: Page) -> bool:
+            # A sign-in page rightly has a noindex.
+            return page.noindex and page.verdict.allowed and not stand_in(page)
+
+        def has_stand_in(page: Page) -> bool:
+            is_told = page.url in counted_with_rules and page is not self._checked.pages[0]
+            return bool(stand_in(page) and (page.verdict or blocked_target(page))) and not is_told
+
+        yield from map(self._noindex, self._home_and_others(has_noindex))
+        yield from map(self._blocked_target, self._home_and_others(leads_to_block))
+        yield from map(self._broken, self._home_and_others(is_broken))
+        yield from map(self._stand_in, self._home_and_others(has_stand_in))
+        if self._stakes.is_shut_out:
+            return
+        if found := self._where(blocked_files):
+            yield self._blocked_files(found)
+        if found := self._where(lambda page: blocked_of_kind(page, "share-image")):
+            yield self._share_images(found)
+        if found := self._where(lambda page: blocked_of_kind(page, "favicon")):
+            yield self._icon(found)
+        if found := self._where(lambda page: page.conflict):
+            yield self._hidden_noindex(found)
+
+    def _where(self, has_fault: Callable[[Page], object]) -> list[Page]:
+        """The most valuable come first."""
+        found = filter(has_fault, self._checked.pages)
+        return sorted(found, key=lambda page: -(self._stakes.weight_of([page]) or 0))
+
+    def _home_and_others(self, has_fault: Callable[[Page], object]) -> Iterator[list[Page]]:
+        found = self._where(has_fault)
+        for is_home in (True, False):
+            if part := [page for page in found if self._is_home([page]) == is_home]:
+                yield part
+
+    def _is_home(self, found: list[Page]) -> bool:
+        return found[0] is self._checked.pages[0]
+
+    def _address(self, url: str) -> str:
+        return address(url, self._checked.site)
+
+    def _subject(self, found: list[Page], singular: str, plural: str) -> str:
+        """The pages, and then the form of a verb that agrees with them."""
+        if self._is_home(found):
+            return f"The home page {singular}"
+        example = self._address(found[0].url)
+        if len(found) == 1:
+            return f"The page {example} {singular}"
+        return f"Of the pages that we sampled, {len(found):,}, such as {example}, {plural}"
+
+    def _name(self, found: list[Page]) -> str:
+        if self._is_home(found):
+            return "the home page"
+        return self._address(found[0].url) if len(found) == 1 else counted(len(found), "page")
+
+    def _loss(
+        self, found: list[Page], least: Severity, title: str, problem: str, action: str
+    ) -> Advice:
+        """For a fault that takes pages out of search. Their weight may make it graver."""
+        stakes = self._stakes
+        weight = stakes.weight_of(found)
+        is_grave = weight and _core.severity_of_losing(weight, stakes.total) == "error"
+        severity: Severity = "error" if is_grave else least
+        advice = Advice(Stage.PAGES, severity, "pages", title, problem, action)
+        advice.weight, advice.pages = weight, len(found)
+        if weight:
+            advice.detail = f"{'It' if len(found) == 1 else 'They'} brought {stakes.share(weight)}."
+        if self._is_home(found):
+            advice.stage, advice.topic = Stage.WHOLE_SITE, "reach"
+        return advice
+
+    def _noindex(self, found: list[Page]) -> Advice:
+        moved = found[0].response.redirects
+        tells = "search engines not to list"
+        problem = self._subject(found, f"tells {tells} it", f"tell {tells} them")
+        if moved and len(found) == 1:
+            problem = self._subject(found, f"leads to a page that tells {tells} it", "")
+        them = "it" if len(found) == 1 else "them"
+        source = (
+            "server's X-Robots-Tag header" if _is_header(found[0]) else "page's robots meta tag"
+        )
+        action = f"If people should find {them}, take 'noindex' out of the {source}"
+        action += ", or remove the redirect." if moved else ". This is not set in robots.txt."
+        title = f"Remove the noindex from {self._name(found)}"
+        least: Severity = "error" if self._is_home(found) else "warning"
+        return self._loss(found, least, title, f"{problem}.", action)
+
+    def _blocked_target(self, found: list[Page]) -> Advice:
+        target = blocked_target(found[0]) or ""
+        if found[0].verdict.allowed:
+            verbs = "names a blocked address as its real one", "name a blocked address as their own"
+            otherwise = "correct the page's canonical link"
+        else:
+            verbs = "leads to a URL that Google may not fetch", "lead to URLs that are blocked"
+            otherwise = "redirect to a page that is open"
+        patch, how = self._opening([target], CRAWLER)
+        action = f"Either {otherwise}, or {how}."
+        robots = found[0].verdict.robots
+        if robots.availability == "unreachable":
+            action = f"Have the server of {describe(robots)} fixed."
+        title = f"Stop sending Google from {self._name(found)} to a blocked address"
+        problem = f"{self._subject(found, *verbs)} ({self._address(target)})."
+        advice = self._loss(found, "error", title, problem, action)
+        advice.patch, advice.is_owners_choice = patch, True
+        return advice
+
+    def _broken(self, found: list[Page]) -> Advice:
+        response = found[0].response
+        unread = f"could not be read ({why_unread(response)})"
+        problem = f"{self._subject(found, unread, unread)}."
+        title = f"Find out why {self._name(found)} cannot be read"
+        is_gone = response.status in (404, 410) and not self._is_home(found)
+        if response.status in (401, 403, 429):
+            action = "If a firewall turned this check away, see that it lets search engines in."
+        elif is_gone:
+            title = f"Restore or redirect {self._name(found)}"
+            action = "Bring back what was there, or redirect to the closest page."
+        else:
+            action = "See whether it opens in a browser. If it does not, tell your host."
+        advice = self._loss(found, "warning", title, problem, action)
+        if not is_gone:
+            # Only this check may have been turned away, so no loss is known.
+            advice.severity = "warning"
+        return advice
+
+    def _stand_in(self, found: list[Page]) -> Advice:
+        what = stand_in(found[0])
+        problem = self._subject(found, f"answers with {what}", f"answer with {what}")
+        action = next(note.advice for note in found[0].notes if note.code in _STAND_INS)
+        title = f"Check what search engines get for {self._name(found)}"
+        advice = self._loss(found, "warning", title, f"{problem}.", action)
+        advice.severity = "error" if any(map(blocked_target, found)) else "warning"
+        return advice
+
+    def _opening(self, urls: list[str], crawler: str) -> tuple[_core.Patch | None, str]:
+        """The edit that opens the URLs, if they are this file's, and how to open them in words."""
+        checked = self._checked
+        own = [_core.site(url).path for url in urls if checked.governs(url)]
+        others = [url for url in urls if not checked.governs(url)]
+        patch = _core.open_urls(checked.robots, crawler, own) if own else None
+        ways = []
+        if patch:
+            ways.append(instruction(patch))
+        elif own:
+            ways.append(f"narrow the rule that blocks {own[0]}")
+        if others:
+            host = _core.site(others[0])
+            ways.append(f"have {host.path} opened in {host.origin}/robots.txt")
+        return patch, ", and ".join(ways)
+
+    def _is_new(self, urls: list[str], crawler: str) -> bool:
+        live, checked = self._checked.live, self._checked
+        paths = (_core.site(url).path for url in urls if checked.governs(url))
+        return live is not None and any(live.can_fetch(path, crawler) for path in paths)
+
+    def _blocked_files(self, found: list[Page]) -> Advice:
+        checked = self._checked
+        files = list(dict.fromkeys(url for page in found for url in blocked_files(page)))
+        rows = [row for page in found for row in page.blocked_resources if row.url in files]
+        lines = sorted({row.line for row in rows if row.line and checked.governs(row.url)})
+        blocker = f"{lines_named(lines)} {'blocks' if len(lines) == 1 else 'block'}"
+        if not lines:
+            blocker = "another site's robots.txt blocks"
+        patch, how = self._opening(files, CRAWLER)
+        example = self._address(files[0])
+        return Advice(
+            Stage.DRAFT if self._is_new(files, CRAWLER) else Stage.PAGE_FILES,
+            "error",
+            "assets",
+            "Let Google load the files that your pages need",
+            f"Google cannot draw {len(found):,} of the {counted(len(checked.pages), 'page')} that "
+            f"we sampled, because {blocker} files that they need, such as {example}.",
+            f"{capitalised(how)}.",
+            "It may see them as broken, and rank them lower.",
+            patch=patch,
+        )
+
+    def _share_images(self, found: list[Page]) -> Advice:
+        images = [url for page in found for url in blocked_of_kind(page, "share-image")]
+        crawler = next(iter(found[0].previews_lost_for or PREVIEW_FETCHERS))
+        patch, how = self._opening(list(dict.fromkeys(images)), crawler)
+        shows = "no picture when shared on social sites, because the picture is blocked"
+        return Advice(
+            Stage.OTHER,
+            "warning",
+            "pages",
+            "Open the pictures for link previews",
+            f"{self._subject(found, f'shows {shows}', f'show {shows}')}.",
+            f"If previews are wanted, {how}.",
+            patch=patch,
+            is_owners_choice=True,
+        )
+
+    def _icon(self, found: list[Page]) -> Advice:
+        icon = blocked_of_kind(found[0], "favicon")[0]
+        patch, how = self._opening([icon], "Googlebot-Image")
+        problem = f"Search results cannot show your icon, because {self._address(icon)} is blocked."
+        title = "Let Google load the site's icon"
+        action = f"{capitalised(how)}."
+        return Advice(Stage.OTHER, "warning", "assets", title, problem, action, patch=patch)
+
+    def _hidden_noindex(self, found: list[Page]) -> Advice:
+        asks = "not to be listed in search, but Google cannot see that through the block"
+        patch, how = self._opening([page.verdict.url for page in found], CRAWLER)
+        return Advice(
+            Stage.HOUSEKEEPING,
+            "error",
+            "pages",
+            "Let Google see a hidden noindex",
+            f"{self._subject(found, f'asks {asks}', f'ask {asks}')}.",
+            f"If it shows up in search results, {how}.",
+            patch=patch,
+            is_owners_choice=True,
+        )
+
+
+def _is_header(page: Page) -> bool:
+    return page.noindex_sources[0].lower().startswith("x-robots-tag")

@@ -1,0 +1,64 @@
+"""Chooses the pages that a report fetches."""
+
+from collections.abc import Iterable
+
+from ... import _core
+from ...tables.table import Table
+from .checked import Checked
+
+
+def sample(checked: Checked, count: int, weights: _core.PageWeights | None) -> list[str]:
+    """The home page, the most valuable pages for half, and blocked pages for half of the rest.
+    The others are evenly spread."""
+    valuable = weights.heaviest((count + 1) // 2) if weights else []
+    chosen = _distinct([f"{checked.site}/", *_on_site(valuable, checked.site)])
+    taken = {_page_of(url) for url in chosen}
+    blocked, allowed = (
+        [url for url in _candidates(checked, verdict, 4 * count) if _page_of(url) not in taken]
+        for verdict in (False, True)
+    )
+    room = max(0, count - len(chosen))
+    # If there are few allowed pages, blocked ones fill the rest of the sample.
+    chosen += _spread(blocked, max((room + 1) // 2, room - len(allowed)))
+    chosen += _spread(allowed, max(0, count - len(chosen)))
+    return chosen[:count]
+
+
+def _candidates(checked: Checked, allowed: bool, count: int) -> list[str]:
+    """About `count` pages with that verdict from the list, and as many from the sitemaps."""
+    urls = []
+    for table in (checked.traffic, checked.sitemap):
+        if not table:
+            continue
+        rows = Table(table.storage.filter("allowed", allowed))
+        spread = rows[:: max(1, len(rows) // max(1, count))]
+        urls += [row.url for row in spread if getattr(row, "kind", "page") == "page"]
+    return _distinct(_on_site(urls, checked.site))
+
+
+def _page_of(url: str) -> str:
+    """What the spellings of one page have in common."""
+    return _core.site(url).path
+
+
+def _distinct(urls: Iterable[str]) -> list[str]:
+    first: dict[str, str] = {}
+    for url in urls:
+        first.setdefault(_page_of(url), url)
+    return list(first.values())
+
+
+def _on_site(urls: list[str], site: str) -> Iterable[str]:
+    for url in urls:
+        if url.startswith("/"):
+            yield site + url
+        elif _is_web_url(url) and _core.are_twins(_core.site(url).origin, site):
+            yield url
+
+
+def _is_web_url(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
+
+
+def _spread(urls: list[str], count: int) -> list[str]:
+    return [urls[at * len(urls) // count] for at in range(count)] if len(urls) > count else urls

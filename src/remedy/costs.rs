@@ -1,0 +1,358 @@
+//! What each rule costs in Google's and Bing's search, over all the pages that are known.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::choice::{Blame, Remedy, RemedyKind};
+use super::openings::let_in;
+use crate::analysis::Search;
+use crate::crawlers::{Agent, SEARCH_CRAWLERS};
+use crate::harm::{
+    Extent, ListedPages, Severity, SiteBlock, is_news, is_routine, of_file, site_blocks,
+};
+use crate::matcher::RuleId;
+use crate::robots::RobotsFile;
+
+/// Each remedy is proven, which reads the file again. Nobody makes more edits than this at once.
+const MAX_REMEDIES: usize = 25;
+
+/// The pages of one source, and the file as it is placed for their URLs.
+pub struct KnownPages<'a> {
+    pub file: &'a RobotsFile,
+    pub pages: &'a ListedPages<'a>,
+    pub is_sitemap: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct BlockedPage {
+    pub url: Vec<u8>,
+    pub weight: f64,
+    pub is_listed: bool,
+    pub is_in_sitemap: bool,
+    /// The blocked URL that it redirects to, if the page itself is allowed.
+    pub redirect: Option<String>,
+    /// The path that is blocked: its own, or that of the redirect.
+    path: Vec<u8>,
+    rule: RuleId,
+    extent: Extent,
+    is_new: bool,
+}
+
+/// Pages that are blocked by one pattern, and that have one remedy.
+#[derive(Clone, Debug)]
+pub struct RuleCost {
+    /// Each has the pattern, as when Google and Bing have a group each.
+    pub rules: Vec<RuleId>,
+    pub crawlers: Vec<&'static str>,
+    pub extent: Extent,
+    pub severity: Severity,
+    /// Whether it is a draft that brings the block.
+    pub is_new: bool,
+    /// The most valuable come first.
+    pub pages: Vec<BlockedPage>,
+    /// `None` if the block does no known harm.
+    pub remedy: Option<Remedy>,
+}
+
+impl RuleCost {
+    pub fn weight(&self) -> f64 {
+        self.pages.iter().map(|page| page.weight).sum()
+    }
+
+    fn is_harm(&self) -> bool {
+        self.extent <= Extent::ListedPages
+    }
+
+    fn paths(&self) -> Vec<&[u8]> {
+        let mut seen = HashSet::default();
+        self.pages.iter().map(|page| &page.path[..]).filter(|path| seen.insert(*path)).collect()
+    }
+
+    /// Moves the pages that `goes` picks into a cost of their own.
+    fn split_off(&mut self, goes: impl Fn(&BlockedPage) -> bool, remedy: Remedy) -> RuleCost {
+        let (pages, kept) = std::mem::take(&mut self.pages).into_iter().partition(goes);
+        let part = RuleCost { pages, remedy: Some(remedy), ..self.clone() };
+        self.pages = kept;
+        part
+    }
+}
+
+/// The most costly come first. With `live`, the `file` is a draft that is to replace that.
+pub fn rule_costs(
+    file: &RobotsFile,
+    live: Option<&RobotsFile>,
+    sources: &[KnownPages],
+) -> Vec<RuleCost> {
+    let [mut costs, of_bing] = SEARCH_CRAWLERS.map(|name| costs_for(name, file, live, sources));
+    join_alike(file, &mut costs, of_bing);
+    costs.sort_by(by_cost);
+    let mut costs = with_remedies(costs, file, live);
+    for cost in costs.iter_mut().filter(|cost| cost.extent == Extent::ListedPages) {
+        cost.severity = severity_of(cost, sources);
+    }
+    costs.sort_by(by_cost);
+    costs
+}
+
+fn by_cost(one: &RuleCost, other: &RuleCost) -> std::cmp::Ordering {
+    let class = |cost: &RuleCost| (!cost.is_harm(), !cost.is_new, !cost.extent.is_site_wide());
+    class(one)
+        .cmp(&class(other))
+        .then(other.weight().total_cmp(&one.weight()))
+        .then(other.pages.len().cmp(&one.pages.len()))
+}
+
+/// A page in the sitemap matters although it has no clicks, since the block may be why it has none.
+fn severity_of(cost: &RuleCost, sources: &[KnownPages]) -> Severity {
+    let list = sources.iter().find(|source| !source.is_sitemap);
+    match list {
+        Some(list) if !cost.pages.iter().any(|page| page.is_in_sitemap && page.weight == 0.0) => {
+            list.pages.severity_of_losing(cost.weight())
+        }
+        _ => Severity::Error,
+    }
+}
+
+fn costs_for(
+    crawler: &'static str,
+    file: &RobotsFile,
+    live: Option<&RobotsFile>,
+    sources: &[KnownPages],
+) -> Vec<RuleCost> {
+    let (agent, search) = (Agent::named(crawler), Search::limited());
+    let set = file.select(&agent).set;
+    let blocks = site_blocks(&set, &search);
+    let blocks_before = live.map(|live| site_blocks(&live.select(&agent).set, &search));
+    let is_new_block =
+        |block: &SiteBlock| blocks_before.as_ref().is_some_and(|before| is_news(block, before));
+    let shut_out = blocks.iter().find(|block| block.extent.shuts_out());
+
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for page in blocked_pages(&agent, live, sources) {
+        // Whatever else a crawler is kept from is part of being shut out.
+        let key = match shut_out {
+            Some(block) => (block.rule.unwrap_or(page.rule), block.extent, is_new_block(block)),
+            None => (page.rule, page.extent, page.is_new),
+        };
+        groups.entry(key).or_default().push(page);
+    }
+    for block in &blocks {
+        if let Some(rule) = block.rule
+            && !groups.keys().any(|&(id, _, _)| id == rule)
+        {
+            groups.insert((rule, block.extent, is_new_block(block)), Vec::new());
+        }
+    }
+
+    let rules = file.rules();
+    let mut by_pattern = HashMap::<_, Vec<_>>::default();
+    for id in set.members().filter(|&id| !rules[id].allow) {
+        by_pattern.entry(rules.pattern(id)).or_default().push(id);
+    }
+    let cost = |((rule, extent, is_new), pages): ((RuleId, Extent, bool), Vec<BlockedPage>)| {
+        // A file that opens its home page and names its sections was written so on purpose.
+        let seems_meant = extent == Extent::AllButHomeAndSections && pages.is_empty() && !is_new;
+        let severity = match extent {
+            _ if seems_meant => Severity::Warning,
+            _ if extent <= Extent::ListedPages => Severity::Error,
+            _ => Severity::Info,
+        };
+        let rules = by_pattern[rules.pattern(rule)].clone();
+        RuleCost { rules, crawlers: vec![crawler], extent, severity, is_new, pages, remedy: None }
+    };
+    groups.into_iter().map(cost).collect()
+}
+
+/// Each page once, however many sources have it, and the most valuable first.
+fn blocked_pages(
+    agent: &Agent,
+    live: Option<&RobotsFile>,
+    sources: &[KnownPages],
+) -> Vec<BlockedPage> {
+    let before = live.map(|live| live.select(agent).set);
+    let mut pages = Vec::<BlockedPage>::new();
+    let mut places = HashMap::default();
+    for source in sources {
+        for (lost, _) in of_file(source.file, Some(vec![agent.clone()]), source.pages).lost {
+            let url = source.pages.url_of(lost.row);
+            let (Some(rule), Ok(own_path)) = (lost.rule, source.file.path_of(url)) else {
+                continue;
+            };
+            let was_open = |path: &[u8]| before.is_some_and(|set| set.decide(path).allowed);
+            let is_new = was_open(&own_path) && was_open(&lost.path);
+            let place = *places.entry(own_path).or_insert(pages.len());
+            if place == pages.len() {
+                pages.push(BlockedPage {
+                    url: url.to_vec(),
+                    weight: 0.0,
+                    is_listed: false,
+                    is_in_sitemap: false,
+                    redirect: lost.redirect,
+                    path: lost.path,
+                    rule,
+                    extent: lost.extent,
+                    is_new,
+                });
+            }
+            let page = &mut pages[place];
+            page.weight += lost.weight;
+            page.extent = page.extent.min(lost.extent);
+            page.is_in_sitemap |= source.is_sitemap;
+            page.is_listed |= !source.is_sitemap;
+        }
+    }
+    pages.sort_by(|one, other| other.weight.total_cmp(&one.weight));
+    pages
+}
+
+/// What Bing loses to the same pattern as Google is told once, and mended at once.
+fn join_alike(file: &RobotsFile, costs: &mut Vec<RuleCost>, of_bing: Vec<RuleCost>) {
+    let key = |cost: &RuleCost| (file.rules().pattern(cost.rules[0]), cost.extent, cost.is_new);
+    let places: HashMap<_, _> = costs.iter().enumerate().map(|(at, one)| (key(one), at)).collect();
+    for cost in of_bing {
+        let alike = places.get(&key(&cost)).map(|&at| &mut costs[at]).filter(|googles| {
+            let urls: HashSet<_> = googles.pages.iter().map(|page| &page.url).collect();
+            cost.pages.iter().all(|page| urls.contains(&page.url))
+        });
+        match alike {
+            Some(googles) => {
+                googles.crawlers.extend(cost.crawlers);
+                googles.rules.extend(cost.rules);
+                googles.rules.sort_unstable();
+                googles.rules.dedup();
+            }
+            None if cost.is_harm() => costs.push(cost),
+            None => {}
+        }
+    }
+}
+
+fn with_remedies(
+    costs: Vec<RuleCost>,
+    file: &RobotsFile,
+    live: Option<&RobotsFile>,
+) -> Vec<RuleCost> {
+    let (harms, harmless): (Vec<_>, Vec<_>) = costs.into_iter().partition(RuleCost::is_harm);
+    let blamed: Vec<_> = harms.iter().flat_map(|cost| cost.rules.clone()).collect();
+    let mut done = Vec::new();
+    for mut cost in harms {
+        if done.len() >= MAX_REMEDIES {
+            done.push(RuleCost {
+                remedy: Some(Remedy { kind: RemedyKind::Delete, patch: None }),
+                ..cost
+            });
+            continue;
+        }
+        let is_routine_part = |other: &&RuleCost| {
+            other.extent == Extent::Routine && other.rules.iter().any(|id| cost.rules.contains(id))
+        };
+        let routine: Vec<_> =
+            harmless.iter().filter(is_routine_part).flat_map(RuleCost::paths).collect();
+        let (agent, rules) = (Agent::named(cost.crawlers[0]), cost.rules.clone());
+        let blame =
+            Blame { file, agent: &agent, rules: &rules, routine: &routine, blamed: &blamed };
+        if cost.extent.is_site_wide() {
+            cost.remedy = Some(site_wide_remedy(&cost, &blame, live));
+            done.push(cost);
+        } else {
+            let live = live.filter(|_| cost.is_new);
+            done.extend(by_remedy(cost, &blame, live));
+        }
+    }
+    done.extend(harmless);
+    done
+}
+
+fn site_wide_remedy(cost: &RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Remedy {
+    if cost.extent.shuts_out() {
+        let agents: Vec<_> = cost.crawlers.iter().map(|name| Agent::named(name)).collect();
+        return Remedy { kind: RemedyKind::LetIn, patch: let_in(blame.file, &agents) };
+    }
+    let paths = cost.paths();
+    let is_only_home_page =
+        cost.extent == Extent::HomePage && paths.iter().all(|path| *path == b"/");
+    let for_home_page = is_only_home_page.then(|| blame.opened_home_page()).flatten();
+    for_home_page.unwrap_or_else(|| blame.site_wide_remedy(&paths, live.filter(|_| cost.is_new)))
+}
+
+/// A rule may catch some pages by accident, and others as it means to.
+fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Vec<RuleCost> {
+    let leads_to_routine = |page: &BlockedPage| page.redirect.is_some() && is_routine(&page.path);
+    let mut parts =
+        vec![cost.split_off(leads_to_routine, Remedy { kind: RemedyKind::Redirect, patch: None })];
+    let paths = cost.paths();
+    if let Some((opens, remedy)) = blame.narrowed(&paths) {
+        let opened = paths.iter().zip(opens).filter(|(_, opens)| *opens);
+        let opened: HashSet<Vec<u8>> = opened.map(|(path, _)| path.to_vec()).collect();
+        parts.push(cost.split_off(|page| opened.contains(&page.path), remedy));
+    }
+    if !cost.pages.is_empty() {
+        cost.remedy = Some(blame.remedy_for(&cost.paths(), live));
+        parts.push(cost);
+    }
+    parts.retain(|part| !part.pages.is_empty());
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::file;
+
+    /// For each cost that does harm: its remedy, its weight, and the lines that it adds.
+    fn advice(rules: &str, live: Option<&str>, list: &[(&str, f64)]) -> Vec<String> {
+        let urls: Vec<_> = list.iter().map(|(url, _)| Some(url.as_bytes())).collect();
+        let weights: Vec<_> = list.iter().map(|&(_, weight)| weight).collect();
+        let pages = ListedPages::new(&urls, &[], &weights);
+        let [new, live] =
+            [Some(rules), live].map(|one| Some(file(&format!("User-agent: *\n{}", one?))));
+        let file = &new.unwrap();
+        let source = KnownPages { file, pages: &pages, is_sitemap: false };
+        let told = |cost: RuleCost| {
+            let remedy = cost.remedy.clone()?;
+            let added = remedy.patch.iter().flat_map(|patch| &patch.added);
+            let added: Vec<_> = added.map(|(_, text)| String::from_utf8_lossy(text)).collect();
+            Some(format!("{} {} {}", remedy.kind.name(), cost.weight(), added.join(", ")))
+        };
+        rule_costs(file, live.as_ref(), &[source]).into_iter().filter_map(told).collect()
+    }
+
+    #[test]
+    fn an_accident_is_mended_and_a_block_that_may_be_meant_is_left_to_the_owner() {
+        let list = [("/", 900.0), ("/cart", 1.0), ("/sale/a", 7.0), ("/salewa", 50.0)];
+        assert_eq!(
+            advice("Disallow: /cart\nDisallow: /sale # old", None, &list),
+            [
+                "narrow 50 Disallow: /sale/ # old, Disallow: /sale?, Disallow: /sale$",
+                "open-each 7 Allow: /sale/a$"
+            ]
+        );
+    }
+
+    #[test]
+    fn sorted_lists_stay_blocked_beside_valuable_pages() {
+        let list = [("/", 500.0), ("/a?page=2", 200.0), ("/b?page=3", 90.0), ("/a?sort=1", 3.0)];
+        assert_eq!(advice("Disallow: /*?", None, &list), ["except 290 Allow: /*?page="]);
+    }
+
+    #[test]
+    fn what_a_draft_brings_comes_first() {
+        let list = [("/old/a", 90.0), ("/blog/a", 5.0), ("/help/a", 2.0)];
+        let live = "Disallow: /old/\nDisallow: /help/\nAllow: /help/a";
+        assert_eq!(
+            advice("Disallow: /old/\nDisallow: /help/\nDisallow: /blog/", Some(live), &list),
+            ["delete 5 ", "restore 2 Allow: /help/a", "open-each 90 Allow: /old/a$"]
+        );
+    }
+
+    #[test]
+    fn no_choice_of_deletions_runs_two_groups_together() {
+        let urls = ["/a/1", "/a/2", "/a/3", "/a/4", "/b/1", "/b/2", "/b/3", "/b/4"];
+        let rules = "Disallow: /a/\nDisallow: /b/\nUser-agent: BadBot\nDisallow: /";
+        assert_eq!(
+            advice(rules, None, &urls.map(|url| (url, 1.0))),
+            ["delete 4 ", "delete 4 Disallow:"]
+        );
+    }
+}

@@ -1,0 +1,11 @@
+//! What to do about a file: what each rule costs the site, and the exact lines that mend it.
+
+mod lines;
+mod openings;
+
+mod choice;
+mod costs;
+
+pub use choice::{Remedy, RemedyKind};
+pub use costs::{BlockedPage, KnownPages, RuleCost, rule_costs};
+pub use openings::{delete_rule, let_in, open_urls, sitemap_line_fix};

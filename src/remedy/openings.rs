@@ -1,0 +1,232 @@
+//! Patches that let a crawler back in, open the files that pages need, or correct a `Sitemap` line.
+
+use std::collections::BTreeMap;
+
+use super::lines::{allowing, crawlers_with, deleting, exactly, if_it_opens, replacing};
+use crate::analysis::Search;
+use crate::crawlers::Agent;
+use crate::edit::{Opening, Patch, Whom, unblock};
+use crate::harm::{Audience, is_page_file, shut_out, trim_end};
+use crate::lint::{self, Finding, Options, fix_one};
+use crate::matcher::RuleId;
+use crate::robots::{RobotsFile, RuleSet};
+use crate::syntax::{AgentValue, ends_with_ignore_case};
+
+const MAX_ALLOWS: usize = 4;
+
+/// Lets in crawlers that are shut out. Any other crawler that the rule names stays out.
+pub fn let_in(file: &RobotsFile, agents: &[Agent]) -> Option<Patch> {
+    let search = Search::limited();
+    let block_of = |file: &RobotsFile, agent| shut_out(&file.select(agent).set, &search);
+    let mut rules: Vec<_> = agents.iter().filter_map(|one| block_of(file, one)?.rule).collect();
+    rules.sort_unstable();
+    rules.dedup();
+    if rules.is_empty() || rules.iter().any(|&id| file.is_training_directive(id)) {
+        return None;
+    }
+    let works = |patch: &Patch| {
+        let new = patch.tried_on(file);
+        new.is_some_and(|new| agents.iter().all(|agent| block_of(&new, agent).is_none()))
+    };
+    let ways = [parting_groups, dropping_own_group, emptying_rule, leaving_group];
+    ways.iter().filter_map(|way| way(file, agents, &rules)).find(works)
+}
+
+/// The rule was meant for the crawlers further down, whose group has run into this one.
+fn parting_groups(file: &RobotsFile, _: &[Agent], rules: &[RuleId]) -> Option<Patch> {
+    let findings = lint::lint(file, &Options::default()).shown;
+    let group = file.groups().iter().find(|group| group.rules.contains(&rules[0]))?;
+    let names = file.agents_of(group);
+    let line_of = |finding: &Finding| finding.place.map_or(0, |place| place.line);
+    let finding = findings.iter().find(|finding| {
+        finding.check.code == "merged-groups"
+            && (names[0].line..names[names.len() - 1].line).contains(&line_of(finding))
+    })?;
+    let above = names.iter().filter(|name| name.line <= line_of(finding));
+    let above: Vec<_> = above.map(|name| file.agent_value(name)).collect();
+    let opening = opening_for(file, &above);
+    Some(Patch::between(file.content(), fix_one(file, finding)?.content(), opening))
+}
+
+/// Without a group of their own, the crawlers are still kept from carts and the like by `*`.
+fn dropping_own_group(file: &RobotsFile, agents: &[Agent], _: &[RuleId]) -> Option<Patch> {
+    let new = unblock(file, &Whom::Named(agents.to_vec())).ok()?.content;
+    Some(Patch::between(file.content(), &new, opening_for(file, &names_of(file, agents))))
+}
+
+fn emptying_rule(file: &RobotsFile, agents: &[Agent], rules: &[RuleId]) -> Option<Patch> {
+    let own = names_of(file, agents);
+    let is_to_be_let_in = |name: AgentValue| {
+        let audience = Agent::of_line(name.whole()).map(|agent| Audience::of(&agent));
+        is_among(name, &own) || audience.is_ok_and(|audience| audience <= Audience::OtherSearch)
+    };
+    let groups = file.groups().iter().filter(|one| rules.iter().any(|id| one.rules.contains(id)));
+    let mut names = groups.flat_map(|group| file.agents_of(group));
+    names
+        .all(|line| is_to_be_let_in(file.agent_value(line)))
+        .then(|| replacing(file, rules, &[Vec::new()]))
+}
+
+fn leaving_group(file: &RobotsFile, agents: &[Agent], rules: &[RuleId]) -> Option<Patch> {
+    let own = names_of(file, agents);
+    let groups = file.groups().iter().filter(|one| rules.iter().any(|id| one.rules.contains(id)));
+    let names = groups.flat_map(|group| file.agents_of(group));
+    let removed = names.filter(|line| is_among(file.agent_value(line), &own)).map(|line| line.line);
+    Some(Patch { removed: removed.collect(), added: Vec::new(), opening: opening_for(file, &own) })
+}
+
+/// The names, or the `*`, by which the crawlers find their groups.
+fn names_of<'a>(file: &'a RobotsFile, agents: &'a [Agent]) -> Vec<AgentValue<'a>> {
+    agents.iter().filter_map(|agent| file.select(agent).group_name()).map(AgentValue).collect()
+}
+
+fn is_among(name: AgentValue, names: &[AgentValue]) -> bool {
+    names.iter().any(|other| {
+        (name.is_global() && other.is_global()) || name.whole().eq_ignore_ascii_case(other.whole())
+    })
+}
+
+/// The whole site may open to the crawlers that find their group by one of the names.
+fn opening_for(file: &RobotsFile, names: &[AgentValue]) -> Opening {
+    let crawlers = crawlers_with(file, |selection| {
+        selection.group_name().is_some_and(|name| is_among(AgentValue(name), names))
+    });
+    Opening { patterns: vec![b"/".to_vec()], crawlers, changes_group: true }
+}
+
+/// Opens those of the URLs that the file blocks. A stylesheet, script or font stands for all of its
+/// kind under the same rule, since other pages need other ones.
+pub fn open_urls(file: &RobotsFile, agent: &Agent, urls: &[&[u8]]) -> Option<Patch> {
+    let set = file.select(agent).set;
+    let paths: Vec<_> = urls.iter().filter_map(|url| file.path_of(url).ok()).collect();
+    let mut by_rule = BTreeMap::<RuleId, Vec<&[u8]>>::new();
+    for path in &paths {
+        if let Some(id) = set.decide(path).rule.filter(|&id| !file.rules()[id].allow) {
+            by_rule.entry(id).or_default().push(path);
+        }
+    }
+    let blamed: Vec<_> = by_rule.keys().copied().collect();
+    let mut whole = Patch::default();
+    for (&id, paths) in by_rule.iter().take(MAX_ALLOWS) {
+        let patch = open_paths(&set, agent, id, paths, &blamed)?;
+        whole.removed.extend(patch.removed);
+        whole.added.extend(patch.added);
+        whole.opening.patterns.extend(patch.opening.patterns);
+        whole.opening.crawlers.extend(patch.opening.crawlers);
+    }
+    if_it_opens(whole, file, agent, &by_rule.into_values().flatten().collect::<Vec<_>>())
+}
+
+fn open_paths(
+    set: &RuleSet,
+    agent: &Agent,
+    rule: RuleId,
+    paths: &[&[u8]],
+    blamed: &[RuleId],
+) -> Option<Patch> {
+    let file = set.file;
+    let wide = trim_end(set.rules().pattern(rule), b"*$");
+    let is_only_for_page_files = wide.contains(&b'*') && is_page_file(wide);
+    let deletion =
+        is_only_for_page_files.then(|| deleting(file, &[rule], &|id| blamed.contains(&id)));
+    let by_kind = distinct(paths, |path| of_its_kind(path, wide).or_else(|| exactly(path)));
+    let allows = [by_kind, distinct(paths, exactly)].into_iter().flatten();
+    let mut patches = deletion.into_iter().chain(allows.map(|one| allowing(file, &[rule], &one)));
+    patches.find_map(|patch| if_it_opens(patch, file, agent, paths))
+}
+
+/// The patterns of the paths, unless one has none or they are too many.
+fn distinct(paths: &[&[u8]], pattern: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Option<Vec<Vec<u8>>> {
+    let mut patterns = paths.iter().map(|path| pattern(path)).collect::<Option<Vec<_>>>()?;
+    patterns.sort_unstable();
+    patterns.dedup();
+    (patterns.len() <= MAX_ALLOWS).then_some(patterns)
+}
+
+/// A pattern for the files with this one's ending that the `wide` rule blocks. Images and the like
+/// may be private elsewhere, so for those it keeps to the file's own folder.
+fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
+    let name = path.split(|&byte| byte == b'?').next()?;
+    let folder = &name[..=memchr::memrchr(b'/', name)?];
+    let ending = &name[folder.len() + memchr::memrchr(b'.', &name[folder.len()..])?..];
+    if [".xml", ".gz", ".html", ".htm", ".php"].iter().any(|end| ends_with_ignore_case(name, end)) {
+        return None;
+    }
+    let start = match (is_page_file(path), wide.contains(&b'?')) {
+        (true, true) => &b"/"[..],
+        (true, false) if !wide.contains(&b'*') && wide.len() <= folder.len() => wide,
+        _ => folder,
+    };
+    // `.js` alone would also open `.json`.
+    let end: &[u8] = if name.len() < path.len() { b"?" } else { b"$" };
+    Some([start, b"*", ending, end].concat())
+}
+
+/// Takes out the rule on that line.
+pub fn delete_rule(file: &RobotsFile, line: u32) -> Option<Patch> {
+    let rules = file.rules();
+    let rule = (0..rules.count()).find(|&id| rules[id].line == line && !rules[id].allow)?;
+    let patch = deleting(file, &[rule], &|_| true);
+    patch.tried_on(file).map(|_| patch)
+}
+
+/// The validator's fix for the `Sitemap` on that line.
+pub fn sitemap_line_fix(file: &RobotsFile, line: u32) -> Option<Patch> {
+    let findings = lint::lint(file, &Options::default()).shown;
+    let is_on_line = |finding: &&Finding| finding.place.is_some_and(|place| place.line == line);
+    let new = findings.iter().filter(is_on_line).find_map(|finding| fix_one(file, finding))?;
+    let patch = Patch::between(file.content(), new.content(), Opening::default());
+    patch.tried_on(file).map(|_| patch)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::file;
+
+    fn text(old: &RobotsFile, patch: Option<Patch>) -> Option<String> {
+        Some(String::from_utf8(patch?.tried_on(old)?.content().to_vec()).unwrap())
+    }
+
+    fn with_google_in(old: &str) -> Option<String> {
+        let old = file(old);
+        text(&old, let_in(&old, &[Agent::named("Googlebot")]))
+    }
+
+    fn opened(rule: &str, urls: &[&str]) -> String {
+        let old = file(&format!("User-agent: *\nDisallow: {rule}\n"));
+        let urls: Vec<_> = urls.iter().map(|url| url.as_bytes()).collect();
+        let new = text(&old, open_urls(&old, &Agent::named("Googlebot"), &urls)).unwrap();
+        new.lines().skip(1).collect::<Vec<_>>().join(", ")
+    }
+
+    #[test]
+    fn search_is_let_in_and_the_others_stay_out() {
+        for (old, new) in [
+            ("User-agent: *\nDisallow: / # staging", "User-agent: *\nDisallow:  # staging"),
+            ("User-agent: *\nUser-agent: GPTBot\nDisallow: /", "User-agent: GPTBot\nDisallow: /"),
+            (
+                "User-agent: *\nCrawl-delay: 5\n\nUser-agent: BadBot\nDisallow: /",
+                "User-agent: *\nCrawl-delay: 5\nDisallow:\n\nUser-agent: BadBot\nDisallow: /",
+            ),
+            (
+                "User-agent: *\nCrawl-delay: 5\nDisallow: /cart\nUser-agent: Googlebot\nDisallow: /\n",
+                "User-agent: *\nCrawl-delay: 5\nDisallow: /cart\n",
+            ),
+        ] {
+            assert_eq!(with_google_in(old).as_deref(), Some(new));
+        }
+        assert_eq!(with_google_in("User-agent: *\nDisallowAITraining: /"), None);
+    }
+
+    #[test]
+    fn a_script_opens_all_of_its_kind_and_an_image_only_its_folder() {
+        assert_eq!(
+            opened("/assets/", &["/assets/a/b.js", "/assets/c.css?v=1", "/assets/hero/d.jpg"]),
+            "Allow: /assets/*.css?, Allow: /assets/*.js$, Allow: /assets/hero/*.jpg$, Disallow: /assets/"
+        );
+        assert_eq!(opened("/*?", &["/a/b.js?v=2"]), "Allow: /*.js?, Disallow: /*?");
+        assert_eq!(opened("/*.js$", &["/a/b.js"]), "");
+        assert_eq!(opened("/*.xml$", &["/map.xml"]), "Allow: /map.xml$, Disallow: /*.xml$");
+    }
+}
