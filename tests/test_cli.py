@@ -186,7 +186,13 @@ def test_a_closed_pipe_is_quiet(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("command", "label"), [("audit URL", b"Auditing sites"), ("check --urls -", b"Checking URLs")]
+    ("command", "label"),
+    [
+        ("audit URL", b"Auditing sites"),
+        ("check --urls -", b"Checking URLs"),
+        ("sitemap URL/map.xml", b"Reading sitemaps"),
+        ("page URL", b"Checking the page"),
+    ],
 )
 def test_progress_is_shown_on_a_terminal(serve, command, label):
     url = serve({"/robots.txt": Answer(200, RULES, delay=0.3)}).url

@@ -202,7 +202,7 @@ def test_an_audit_counts_a_site_once_and_shows_no_password(serve):
 
 
 def test_a_url_past_the_limit_of_hosts_is_not_called_invalid(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr("robotsfile.jobs.sitemap.MAX_HOSTS", 1)
+    monkeypatch.setattr("robotsfile.jobs.sitemap.walk.MAX_HOSTS", 1)
     (path := tmp_path / "map.xml").write_text(urlset(serve().url, serve().url, "nonsense"))
     assert check_sitemap(path, "a")["reason"] == ["not-checked", "invalid-url", "no-robots-file"]
 

@@ -118,8 +118,8 @@ _LAZY = {
     "Report": ".jobs.report.result",
     "Served": ".jobs.report.serving",
     "Task": ".jobs.report.things_to_do",
-    "SitemapUrls": ".jobs.sitemap",
-    "check_sitemap": ".jobs.sitemap",
+    "SitemapUrls": ".jobs.sitemap.result",
+    "check_sitemap": ".jobs.sitemap.walk",
     "SiteChanges": ".jobs.watch",
     "watch": ".jobs.watch",
     "tester": ".workbench.notebook",
@@ -141,7 +141,8 @@ if TYPE_CHECKING:
     from .jobs.report.result import Report
     from .jobs.report.serving import Served
     from .jobs.report.things_to_do import Task
-    from .jobs.sitemap import SitemapUrls, check_sitemap
+    from .jobs.sitemap.result import SitemapUrls
+    from .jobs.sitemap.walk import check_sitemap
     from .jobs.watch import SiteChanges, watch
     from .model.captures import read_captures
     from .model.changes import Cause, Change, RecordChange, Section

@@ -21,7 +21,7 @@ def sitemap(
 
     URL is a site, a sitemap or a local file.
     """
-    from ..jobs.sitemap import check_sitemap
+    from ..jobs.sitemap.walk import check_sitemap
 
     robots = None if draft is None else sources.read_reachable(draft)
     crawler = sources.one_crawler(agents, url, robots)

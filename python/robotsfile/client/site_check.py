@@ -1,16 +1,24 @@
 """The fetches of one check of a site: its pages, its sitemaps, and the files that judge them."""
 
+import time
+from collections.abc import Mapping
+
 from .. import _core
 from .._types import Text
 from ..model.file import RobotsFile, as_file, placed_at
 from ..model.provenance import describe
 from ..net.fetch import Download
 from ..net.redirects import absolute
+from ..net.response import FetchFailure, Response
 from ..render.words import listed
 from ..tables.result import Note, gap
 from .across_sites import AcrossSites
 from .cache import Entry
 from .client import Client, JobAccess
+from .downloads import Downloads
+from .patience import Patience
+
+_SKIPPED = Response(None, error=FetchFailure("other", "not asked for, as its host keeps failing"))
 
 
 class SiteCheck:
@@ -34,6 +42,9 @@ class SiteCheck:
         self._start = start
         self._logins: dict[str, bytes | None] = {}
         self._drafts: dict[str, RobotsFile] = {}
+        self._outages: dict[tuple[str, bool], RobotsFile] = {}
+        self.page_patience = Patience("page", self.is_home)
+        self.sitemap_patience = Patience("sitemap", self.is_home)
         if start:
             site = _core.site(start)
             self.home = site.origin
@@ -43,11 +54,30 @@ class SiteCheck:
         return bool(self.home and _core.are_twins(_core.site(url).origin, self.home))
 
     async def get(self, url: str, limit: int, public_only: bool) -> Download:
-        return await self._access.download(url, limit, public_only, self._logins)
+        """A page. If its host is given up, it fails at once, and `page_patience` has its URL."""
+        origin = _core.site(url).origin
+        if not self.page_patience.allows(origin, {}):
+            url = absolute(url)
+            self.page_patience.skipped.append(url)
+            return Download(url, url, _SKIPPED, {}, b"", public_only, time.time())
+        started_at = time.monotonic()
+        download = await self._access.download(url, limit, public_only, self._logins)
+        self.page_patience.record(origin, download.response, time.monotonic() - started_at)
+        return download
+
+    def get_sitemaps(self, public_only_by_url: Mapping[str, bool]) -> Downloads:
+        async def get(url: str) -> Download:
+            public_only = public_only_by_url[url]
+            return await self._access.download(url, _core.SITEMAP_BYTES, public_only, self._logins)
+
+        return Downloads(list(public_only_by_url), get, self.sitemap_patience)
 
     async def named_entry(self, url: str) -> Entry:
         """The live file of a site that the user named, and whether its address is public."""
-        return await self._access.entry(url)
+        entry = await self._access.entry(url)
+        for public_only in (False, True):
+            self._remember_outage(entry.robots, _core.site(url).origin, public_only)
+        return entry
 
     async def robots(self, url: Text, public_only: bool) -> RobotsFile:
         origin = _core.site(url).origin
@@ -58,9 +88,22 @@ class SiteCheck:
         return await self.live_robots(url, public_only)
 
     async def live_robots(self, url: Text, public_only: bool) -> RobotsFile:
-        if self._start and _core.site(url).origin in self._logins:
-            return await self._access.find(self._start)
-        return (await self._access.entry(absolute(url), public_only, is_named=False)).robots
+        origin = _core.site(url).origin
+        if (origin, public_only) in self._outages:
+            return self._outages[origin, public_only]
+        if self._start and origin in self._logins:
+            robots = await self._access.find(self._start)
+        else:
+            robots = (await self._access.entry(absolute(url), public_only, is_named=False)).robots
+        self._remember_outage(robots, origin, public_only)
+        return robots
+
+    def _remember_outage(self, robots: RobotsFile, origin: str, public_only: bool) -> None:
+        """The client soon tries a failed file again, so each page would wait for it anew."""
+        response = robots.response
+        is_stand_in = response is not None and bool(response.outage or response.given_up)
+        if is_stand_in or robots.availability == "unreachable":
+            self._outages[origin, public_only] = robots
 
     def sites(self, public_only: bool) -> AcrossSites:
         """What judges the URLs that one document names."""

@@ -14,6 +14,7 @@ from ...model.file import RobotsFile
 from ...model.verdict_table import VerdictTable, blocked_first
 from ...net.background import run
 from ...net.fetch import Download
+from ...render.progress import progress_bar
 from ...render.words import counted, listed
 from ...tables.result import Note, gap
 from ...tables.table import Table
@@ -28,6 +29,7 @@ def check_page(
     *,
     robots: RobotsFile | Text | None = None,
     client: Client | None = None,
+    progress: bool = True,
 ) -> Page:
     """Fetches one page, blocked or not, and reports what robots.txt and noindex do to it.
 
@@ -36,8 +38,10 @@ def check_page(
     url = _core.plain_url(url)
     site_check = SiteCheck(client, url, robots)
     require_one_crawler(user_agent)
-    download = run(site_check.get(url, MAX_BYTES, public_only=False))
-    page = judge_page(site_check, download, user_agent)
+    with progress_bar("Checking the page", 2, progress) as advance:
+        download = run(site_check.get(url, MAX_BYTES, public_only=False))
+        advance(1)
+        page = judge_page(site_check, download, user_agent)
     if site_check.draft and not site_check.is_home(download.url):
         text = (
             f"The draft did not judge {download.url}, where the page leads: it is another site's."

@@ -2,54 +2,34 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
 
-from .. import _core
-from .._types import Text, UrlObject
-from ..client.across_sites import AcrossSites
-from ..client.client import Client
-from ..client.site_check import SiteCheck, image_crawler
-from ..inputs.places import is_site
-from ..model.catalogue import require_one_crawler
-from ..model.file import RobotsFile
-from ..model.verdict_table import VerdictTable, blocked_first
-from ..net.background import concurrently, run
-from ..net.fetch import Download
-from ..net.redirects import absolute, why_unread
-from ..net.response import FetchFailure
-from ..render.blocks import Blocks, Notice
-from ..render.words import counted, listed
-from ..tables.result import Note, gap
-from ..tables.table import Table, columns_from_rows
+from ... import _core
+from ..._types import Text, UrlObject
+from ...client.across_sites import AcrossSites
+from ...client.client import Client
+from ...client.site_check import SiteCheck, image_crawler
+from ...inputs.places import is_site
+from ...model.catalogue import require_one_crawler
+from ...model.file import RobotsFile
+from ...model.verdict_table import blocked_first
+from ...net.background import run
+from ...net.fetch import Download
+from ...net.redirects import absolute, why_unread
+from ...net.response import FetchFailure
+from ...render.progress import progress_bar
+from ...render.words import listed
+from ...tables.result import Note, gap
+from ...tables.table import Table, columns_from_rows
+from .result import SitemapUrls
 
 MAX_SITEMAPS = 1_000
 MAX_URLS = 1_000_000
 MAX_HOSTS = 1_000
 MAX_URL_BYTES = 128 << 20
-# Few sitemaps are fetched at once, since each may be 50 MiB and most come from one server.
-_AT_A_TIME = 4
 _LISTED = {"url": "text", "kind": "category", "sitemap": "category", "lastmod": "text"}
-_EXTRAS = {
-    "sitemap": "sitemap",
-    "image": "image",
-    "video": "video file",
-    "hreflang": "hreflang URL",
-}
-
-
-class SitemapUrls(VerdictTable):
-    """The result of `check_sitemap`: a row for each listed page, and for other blocked URLs."""
-
-    def blocks(self, limit: int) -> Blocks:
-        kinds = Counter(self.storage.filter("allowed", False).values("kind"))
-        if extras := [counted(kinds[kind], noun) for kind, noun in _EXTRAS.items() if kinds[kind]]:
-            advice = "A crawler never reads a sitemap that is blocked." if kinds["sitemap"] else ""
-            yield Notice(f"Blocked, beside pages: {listed(extras)}.", "bad", advice, role="lead")
-        head = blocked_first(self.storage).slice(0, limit)
-        # A column in which all the drawn rows agree is left out.
-        same = [name for name in ("kind", "sitemap") if len(set(head.values(name))) < 2]
-        yield from self.verdict_blocks(limit, same)
 
 
 def check_sitemap(
@@ -59,18 +39,21 @@ def check_sitemap(
     robots: RobotsFile | Text | None = None,
     client: Client | None = None,
     max_urls: int = MAX_URLS,
+    progress: bool = True,
 ) -> SitemapUrls:
     """A row for each page in a site's sitemaps, blocked ones first, each judged by its own host.
 
     `url` is a site, whose `Sitemap` lines are followed, or a sitemap's URL, or a local file.
     `robots` is a draft to try in place of the site's own file. A sitemap, image or hreflang URL has
     a row only if it is not allowed, and `kind` says which it is. The table's `notes` name each
-    sitemap that could not be read and each limit that was reached.
+    sitemap that could not be read and each limit that was reached. A host that keeps failing is
+    given up, and `skipped_sitemaps` has what was left.
     """
     url = _core.plain_url(url)
     is_local = not (isinstance(url, str) and is_site(url))
     require_one_crawler(user_agent)
-    walk = SitemapWalk(SiteCheck(client, None if is_local else str(url), robots), max_urls)
+    site_check = SiteCheck(client, None if is_local else str(url), robots)
+    walk = SitemapWalk(site_check, max_urls, progress)
     if is_local:
         walk.start_with(Path(url))
     else:
@@ -78,25 +61,24 @@ def check_sitemap(
     return walk.check(os.fspath(url), user_agent)
 
 
-class _Queued(NamedTuple):
-    """A sitemap to fetch. With `public_only`, it may not be at a private address."""
-
-    url: str
-    public_only: bool
-
-
 class SitemapWalk:
     """Follows sitemaps and their indexes up to the limits, and judges the URLs that they list."""
 
-    def __init__(self, site_check: SiteCheck, max_urls: int = MAX_URLS) -> None:
+    def __init__(
+        self, site_check: SiteCheck, max_urls: int = MAX_URLS, progress: bool = False
+    ) -> None:
+        self._progress = progress
         self._site_check = site_check
         self._max_urls = max_urls
         self._urls_left = max_urls
         self._bytes_left = MAX_URL_BYTES
-        self._pages = [columns_from_rows(_LISTED, [])]
-        self._links = self._pages.copy()
+        # The pages, and the other URLs, of each sitemap that was read.
+        self._pages: dict[str, _core.Columns] = {}
+        self._links: dict[str, _core.Columns] = {}
         self._read: list[str] = []
-        self._queue: list[_Queued] = []
+        # Each sitemap that is still to fetch, and whether it must be at a public address.
+        self._queue: dict[str, bool] = {}
+        self._is_full = False
         self._listed_in: dict[str, str | None] = {}
         self._redirects: dict[str, tuple[str, ...]] = {}
         # Only these sites may be at a private address.
@@ -126,7 +108,8 @@ class SitemapWalk:
             self._trusted_sites.update(_core.sites([absolute(url)]))
             self._enqueue(absolute(url), None, public_only=False)
             return
-        entry = run(self._site_check.named_entry(url))
+        with progress_bar("Fetching robots.txt", 1, self._progress):
+            entry = run(self._site_check.named_entry(url))
         sitemaps = self._named_sitemaps(entry.robots, site.origin)
         if not sitemaps:
             self._add_note(_no_sitemap_note(entry.robots))
@@ -150,36 +133,35 @@ class SitemapWalk:
             self._stop(f"{MAX_SITEMAPS:,} sitemaps")
             return
         self._listed_in[url] = index
-        self._queue.append(_Queued(url, public_only))
+        if problem := _why_not_fetchable(url):
+            self._unreadable(url, problem)
+            return
+        self._queue[url] = public_only
         if not public_only:
             self._trusted_sites.update(_core.sites([url]))
 
     def _follow(self) -> None:
-        while self._queue:
-            batch = self._queue[:_AT_A_TIME]
-            del self._queue[:_AT_A_TIME]
-            for index, found in sorted(concurrently(self._download, batch, _AT_A_TIME)):
-                url = batch[index].url
-                if isinstance(found, str):
-                    self._unreadable(url, found)
-                    continue
-                self._redirects[url] = found.response.redirects
-                if not found.is_public:
-                    self._trusted_sites.update(_core.sites(found.response.redirects))
-                self._take(url, _core.read_sitemap(found.body), found.is_public)
+        """Reads the sitemaps that are known, then those that they list, and so on."""
+        while self._queue and not self._is_full:
+            level, self._queue = self._queue, {}
+            with (
+                progress_bar("Reading sitemaps", len(level), self._progress) as advance,
+                closing(self._site_check.get_sitemaps(level).run(advance)) as downloads,
+            ):
+                for url, download in downloads:
+                    self._take_download(url, download)
+                    if self._is_full:
+                        break
 
-    async def _download(self, queued: _Queued) -> Download | str:
-        """The sitemap, or a message that says why it could not be fetched."""
-        url, public_only = queued
-        if "://" not in url:
-            return "it is not a full URL"
-        try:
-            download = await self._site_check.get(url, _core.SITEMAP_BYTES, public_only)
-        except ValueError as error:
-            return str(error)
-        if download.response.is_success:
-            return download
-        return download.response.failure or why_unread(download.response)
+    def _take_download(self, url: str, download: Download) -> None:
+        response = download.response
+        if not response.is_success:
+            self._unreadable(url, response.failure or why_unread(response))
+            return
+        self._redirects[url] = response.redirects
+        if not download.is_public:
+            self._trusted_sites.update(_core.sites(response.redirects))
+        self._take(url, _core.read_sitemap(download.body), download.is_public)
 
     def _unreadable(self, source: str, problem: str) -> None:
         text = f"Warning: {_core.redact(source)[:300]}: {problem[:300]}."
@@ -200,7 +182,7 @@ class SitemapWalk:
         self._bytes_left -= sitemap.size
         if self._bytes_left < 0:
             self._stop(f"{MAX_URL_BYTES >> 20} MiB of URLs")
-            self._queue.clear()
+            self._is_full = True
             return
         if len(sitemap.pages) or sitemap.sitemaps:
             self._read.append(source)
@@ -208,17 +190,21 @@ class SitemapWalk:
             self._enqueue(url, name, is_public)
         pages = sitemap.pages.slice(0, self._urls_left)
         for kept, entries in ((self._pages, pages), (self._links, sitemap.links)):
-            kept.append(entries.labelled("sitemap", name).select({key: key for key in _LISTED}))
+            kept[source] = entries.labelled("sitemap", name).select({key: key for key in _LISTED})
             if not is_public:
                 self._trusted_sites.update(_core.sites(entries))
         self._urls_left -= len(pages)
         if len(pages) < len(sitemap.pages):
             self._stop(f"{self._max_urls:,} URLs")
-            self._queue.clear()
+            self._is_full = True
 
     def check(self, source: str, user_agent: Text) -> SitemapUrls:
         self._follow()
-        pages = self._judge(_core.Columns.concat(self._pages), user_agent)
+        with progress_bar("Judging their URLs", 1, self._progress):
+            return self._result(source, user_agent)
+
+    def _result(self, source: str, user_agent: Text) -> SitemapUrls:
+        pages = self._judge(self._stacked(self._pages), user_agent)
         if not (pages or any(note.is_gap for note in self._notes)):
             self._unreadable(source, "its indexes lead to no page")
         notes = [*pages.notes, *self._site_check.draft_notes()]
@@ -236,16 +222,28 @@ class SitemapWalk:
         columns = blocked_first(_core.Columns.concat(parts))
         subject = {
             "Sitemaps of": _core.redact(source),
-            "Read": listed(list(map(_core.redact, self._read)), 4, 200) or "none",
+            "Read": listed(list(map(_core.redact, self._as_listed(self._read))), 4, 200) or "none",
             **pages.subject,
             **self._site_check.subject,
         }
         title = f"Sitemap URLs for {_core.identify(user_agent).name}"
-        return SitemapUrls(columns, title, [*self._notes, *notes], subject)
+        patience = self._site_check.sitemap_patience
+        result = SitemapUrls(columns, title, [*patience.notes(), *self._notes, *notes], subject)
+        result.skipped_sitemaps = tuple(map(_core.redact, patience.skipped))
+        return result
+
+    def _as_listed(self, sources: Iterable[str]) -> list[str]:
+        """The sitemaps of a failing host are read out of order. A local file comes first."""
+        places = {url: place for place, url in enumerate(self._listed_in)}
+        return sorted(sources, key=lambda source: places.get(source, -1))
+
+    def _stacked(self, by_source: Mapping[str, _core.Columns]) -> _core.Columns:
+        parts = [by_source[source] for source in self._as_listed(by_source)]
+        return _core.Columns.concat([columns_from_rows(_LISTED, []), *parts])
 
     def _fetched_sitemaps(self) -> _core.Columns:
         """A row for each sitemap that was fetched, and for each URL that it redirected to."""
-        fetched = [url for url in self._read if url in self._listed_in]
+        fetched = [url for url in self._as_listed(self._read) if url in self._listed_in]
         rows = [
             (hop, "sitemap", self._listed_in[url], None)
             for url in fetched
@@ -254,7 +252,7 @@ class SitemapWalk:
         return columns_from_rows(_LISTED, rows)
 
     def _images_and_other_links(self) -> tuple[_core.Columns, _core.Columns]:
-        links = _core.Columns.concat(self._links)
+        links = self._stacked(self._links)
         kinds = links.values("kind")
         images = [row for row, kind in enumerate(kinds) if kind == "image"]
         others = [row for row, kind in enumerate(kinds) if kind != "image"]
@@ -272,6 +270,16 @@ class SitemapWalk:
         details = entries.select({key: key for key in _LISTED if key != "url"})
         columns = table.storage.insert(len(table.columns), details)
         return Table(columns, "", table.notes, table.subject)
+
+
+def _why_not_fetchable(url: str) -> str | None:
+    if "://" not in url:
+        return "it is not a full URL"
+    try:
+        _core.site(url)
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 def _no_sitemap_note(robots: RobotsFile) -> Note:
