@@ -108,7 +108,7 @@ def test_a_page_says_what_was_checked(text, command, facts):
         ("page {shop}/gone", "bad", "could not be read (HTTP 404)"),
         (COMMANDS["page"], "bad", "may not fetch 1 file that the page needs"),
         ("diff robots.txt draft.txt", "bad", "from the whole site"),
-        ("audit {refusing} {web_page}", "mixed", "2 sites had no sound robots.txt"),
+        ("audit {refusing} {web_page}", "mixed", "2 robots.txt files have a fault"),
         ("check {web_page}/a", "mixed", "is a web page"),
         ("lint draft.txt", "bad", "This file blocks Google"),
     ],

@@ -17,6 +17,7 @@ from ...render.words import listed, moment
 from ...tables.result import Note, gap
 from ..sites import distinct_sites, refuse_table, site_key, site_list, site_name, site_text
 from .result import SEARCH_BLOCKED, Audit
+from .tally import known
 
 _SITES_AT_A_TIME = 512
 
@@ -46,7 +47,9 @@ class Auditor:
         self._names: list[str] = []
         self._parts: list[_core.Columns] = []
         self.notes: list[Note] = []
-        self.subject = {"Crawlers": crawler_list([_core.identify(name).name for name in crawlers])}
+        names = [_core.identify(name).name for name in crawlers]
+        names.sort(key=lambda name: not known(name).is_main)
+        self.subject = {"Crawlers": crawler_list(names)}
 
     def fetch(self, sites: Iterable[object], client: Client | None, progress: bool) -> None:
         # Each site is asked once, so a large cache would only hold memory.
