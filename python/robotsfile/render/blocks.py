@@ -162,7 +162,7 @@ class Paragraph(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """It starts a new sheet of paper."""
+    """On paper, it follows the first page."""
 
     links: Sequence[Link]
 

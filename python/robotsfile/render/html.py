@@ -44,8 +44,11 @@ def fragment(blocks: Iterable[Block], how: str, is_styled: bool = True) -> str:
 def page(title: str, subject: Mapping[str, str], blocks: Iterable[Block], how: str) -> str:
     """`subject` says what was checked. Blocks that repeat it or the title are cut."""
     kept: list[Block] = []
+    blocks = list(blocks)
     for block in blocks:
-        if isinstance(block, Heading) and block.text == title:
+        if isinstance(blocks[0], Opening):
+            kept.append(block)
+        elif isinstance(block, Heading) and block.text == title:
             if block.detail:
                 detail = f"{block.detail[0].upper()}{block.detail[1:]}."
                 kept.append(Notice(detail, block.tone or "plain", block.advice, role="summary"))

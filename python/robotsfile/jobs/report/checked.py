@@ -9,6 +9,7 @@ from ...model.diagnostics import Diagnostics
 from ...model.diff import Diff
 from ...model.file import RobotsFile
 from ...model.page_list import PageList
+from ...tables.result import Note
 from ...tables.table import Table
 from ..audit.result import Audit
 from ..page.result import Page
@@ -33,6 +34,7 @@ class Checked:
     traffic: Table | None = None
     coverage: Table | None = None
     prepared_by: str | None = None
+    sample_notes: tuple[Note, ...] = ()
     page_weights: Mapping[str, float] | None = None
     """What the list says each sampled page is worth."""
     _listed: tuple[RobotsFile, *tuple[Any, ...]] | None = None

@@ -23,7 +23,7 @@ from ..audit.auditor import Auditor
 from ..audit.result import Audit
 from ..page.check import MAX_BYTES, judge_page
 from ..page.result import Page
-from ..sitemap import SitemapWalk
+from ..sitemap.walk import SitemapWalk
 from . import serving
 from .checked import CRAWLER
 from .result import Report
@@ -102,7 +102,10 @@ class Reporter:
         weights = None
         if listed and listed.pages.weight and count:
             weights = listed.pages.weights_by_page(listed.robots)
-        result.pages = self._check_pages(sample(result, count, weights), advance)
+        pages = self._check_pages(sample(result, count, weights), advance)
+        patience = self._site_check.page_patience
+        result.pages = [page for page in pages if page.url not in patience.skipped]
+        result.sample_notes = tuple(patience.notes())
         if weights:
             result.page_weights = {page.url: weights.of(page.url) for page in result.pages}
         if listed:
@@ -126,7 +129,8 @@ class Reporter:
     def _check_sitemaps(self, home: str) -> Table:
         walk = SitemapWalk(self._site_check)
         # The site as it was given may have a password, which its origin lacks.
-        walk.start_at(self._site if home == self._site_check.home else home, is_site=True)
+        start = self._site if home == self._site_check.home else home
+        walk.start_at_site(start, lambda robots: _meant_sitemaps(robots, home))
         return walk.check(home, CRAWLER)
 
     def _check_list(
@@ -162,6 +166,14 @@ class Reporter:
                 pages.append(judge_page(self._site_check, found, CRAWLER))
                 advance(1)
         return pages
+
+
+def _meant_sitemaps(robots: RobotsFile, home: str) -> list[str]:
+    """A line that gives only a path is a task of its own, and need not leave pages unchecked."""
+    if all("://" in sitemap for sitemap in robots.sitemaps):
+        return robots.sitemaps
+    others = [check.code for check in _core.checks() if check.code != "relative-sitemap"]
+    return placed_at(robots, home, robots.dialect).fix(unsafe=True, ignore=others).sitemaps
 
 
 def _access(home: str, robots: RobotsFile, crawler_set: str) -> Audit:

@@ -34,7 +34,7 @@ from .sitemap_advice import blocked_rows
 from .stakes import harmful
 from .task import address, capitalised, lines_named, placed_lines
 
-_IN_JSON = "The report's JSON has them all."
+_IN_JSON = "The JSON form of this report has them all."
 _PAGES_OF_A_RULE = 6
 _ROWS = 12
 _RULES = 10
@@ -89,7 +89,7 @@ class Details:
     def _steps(self, start: int, end: int) -> Blocks:
         most = min(self._limit, 25)
         yield from first_page.steps(self._plan, start, min(end, start + most))
-        yield from more(most, end - start, "task", "The report's JSON and CSV have them all.")
+        yield from more(most, end - start, "task", "Its JSON and CSV forms have them all.")
 
     def _draft(self) -> Blocks:
         changes = self._checked.changes
@@ -117,7 +117,8 @@ class Details:
             amount += f", {stakes.amount(cost.weight)}"
         whom = "" if "Googlebot" in cost.crawlers else " for Bing"
         yield Heading(f"Task {task_number}, {cost.rule} on {lines_named(cost.lines)}{whom}", amount)
-        drawn = max(_PAGES_OF_A_RULE, self._limit // 5)
+        # Only a page of its own has room to fold more away.
+        drawn = self._limit // 5 if self._limit > 100 else _PAGES_OF_A_RULE
         fetched = cost.pages(drawn)
         pages = [page for page in fetched if self._is_unlisted(page.url)]
         if len(pages) < len(fetched):
@@ -127,9 +128,9 @@ class Details:
         if rest := pages[_PAGES_OF_A_RULE:]:
             yield Fold(f"Show {len(rest):,} more", self._page_rows(rest))
         if cost.page_count > _PAGES_OF_A_RULE:
-            order = "the most valuable" if stakes.has_weights else "the first"
-            text = f"These are {order} of {cost.page_count:,}. {_IN_JSON}"
-            yield Paragraph([text], is_quiet=True)
+            order = "The most valuable" if stakes.has_weights else "The first"
+            text = f"{order} of {cost.page_count:,} are shown."
+            yield Paragraph([f"{text} {_IN_JSON}" if cost.page_count > drawn else text], True)
 
     def _page_rows(self, pages: Sequence[_core.BlockedPage]) -> Rows:
         stakes = self._stakes
@@ -203,7 +204,11 @@ class Details:
             yield from more(self._most, len(rows), "file", _IN_JSON)
 
     def _not_checked(self) -> Blocks:
-        texts = [note.statement for note in self._gaps if note.code != "unreadable-page"]
+        gaps = [note for note in self._gaps if note.code != "unreadable-page"]
+        # A host that was given up fails in the same way many times, and one line says it.
+        if any(note.code == "host-given-up" for note in gaps):
+            gaps = [note for note in gaps if note.code != "unreadable-sitemap"]
+        texts = [note.statement for note in gaps]
         if unread := sum(not page.was_read for page in self._checked.pages):
             texts.append(f"{counted(unread, 'sampled page')} could not be read.")
         yield from (Paragraph([capitalised(text)]) for text in texts[: self._most])

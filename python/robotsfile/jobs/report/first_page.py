@@ -44,6 +44,7 @@ def first_page(plan: Plan, title: str, gaps: Sequence[Note]) -> Blocks:
         yield Figures(found)
     if plan.that_matter:
         yield Heading("What to do", is_section=True)
+        yield Paragraph([_WHAT_IT_IS + _how_to_read_edits(plan)], is_quiet=True)
         yield from steps(plan, 0, min(len(plan.that_matter), MOST_ON_FIRST_PAGE))
     yield from _edited_file(plan)
     if parts := list(_what_follows(plan, gaps)):
@@ -51,8 +52,15 @@ def first_page(plan: Plan, title: str, gaps: Sequence[Note]) -> Blocks:
     if checked.access and not _core.hides_rules(checked.robots):
         yield Heading("Who may crawl", is_section=True)
         yield who_may_crawl(checked, plan.stakes)
-    lines = " Line numbers are those of the draft." if checked.changes is not None else ""
-    yield Paragraph([_WHAT_IT_IS + lines], is_quiet=True)
+    if not plan.that_matter:
+        yield Paragraph([_WHAT_IT_IS], is_quiet=True)
+
+
+def _how_to_read_edits(plan: Plan) -> str:
+    if not any(advice.patch for advice in plan.that_matter):
+        return ""
+    file = "that file" if plan.checked.changes is None else "the draft"
+    return f" The boxes show lines of {file} to take out (-) and put in (+)."
 
 
 def _byline(plan: Plan) -> list[str]:

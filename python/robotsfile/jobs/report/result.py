@@ -80,7 +80,7 @@ class Report(Checked, Result):
             notes += (note for note in page.notes if note.code != "unreadable-page")
             if not page.was_read:
                 notes.append(gap(f"{page.url} ({why_unread(page.response)}).", "unreadable-page"))
-        notes += unseen_rules_notes(self.robots)
+        notes += (*self.sample_notes, *unseen_rules_notes(self.robots))
         if self.sitemap is None:
             text = "Without robots.txt, no crawler, sitemap, page or listed URL was checked."
             notes.append(gap(text, "not-checked"))
@@ -116,6 +116,7 @@ class Report(Checked, Result):
             "diff": self.changes.json_fields() if self.changes is not None else None,
             "access": (row for table in self.access.values() for row in dict_rows(table)),
             "sitemap": rows(self.sitemap),
+            "skipped_sitemaps": getattr(self.sitemap, "skipped_sitemaps", ()),
             "pages": [
                 {**one.json_fields(), "resources": one.resources.to_dicts()} for one in self.pages
             ],

@@ -54,7 +54,8 @@ def _for_unread(checked: Checked, table: Table, faulty_lines: list[Diagnostic]) 
     lines = source_lines(checked.robots, (one.line or 0 for one in faulty_lines))
     told = tuple(f"{line.text.partition(':')[2].strip()}: " for line in lines.values())
     notes = [note for note in table.notes if not note.statement.startswith(told)]
-    unread = [note for note in notes if note.code in ("unreadable-sitemap", "host-given-up")]
+    unread = [note for note in notes if note.code == "unreadable-sitemap"]
+    skipped = len(getattr(table, "skipped_sitemaps", ()))
     flawed = [note for note in notes if note.code == "malformed-sitemap"]
     if unread and not checked.robots.sitemaps and not table:
         yield Advice(
@@ -75,7 +76,7 @@ def _for_unread(checked: Checked, table: Table, faulty_lines: list[Diagnostic]) 
             "Fix the sitemap",
             f"A sitemap could not be read: {unread[0].statement}",
             "Fix the sitemap, or point robots.txt at one that works.",
-            _others(len(unread) - 1) or _WHY_IT_MATTERS,
+            _others(len(unread) - 1 + skipped) or _WHY_IT_MATTERS,
         )
     if flawed:
         yield Advice(
