@@ -13,6 +13,7 @@ Disallow: {ATTACK}
 {ATTACK}: {ATTACK}
 Sitemap: javascript:alert(1)
 """
+OWN_LINKS = "a[href^='#'], a[download='robots.txt'][href^='data:text/plain;base64,']"
 
 
 def hostile_results(serve):
@@ -36,7 +37,7 @@ def hostile_results(serve):
         robotsfile.audit({ATTACK: robots}, [ATTACK]),
         robotsfile.check_sitemap(f"{site.url}/map.txt", "a"),
         robotsfile.check_page(site.url, "a"),
-        robotsfile.report(site.url, HOSTILE + "Disallow: /a", urls, progress=False),
+        robotsfile.report(site.url, HOSTILE + "Disallow: /a", urls, prepared_by=ATTACK),
     ]
 
 
@@ -47,7 +48,7 @@ def test_hostile_text_stays_text_in_a_browser(serve, page):
     results = hostile_results(serve)
     for html in (html for result in results for html in (result._repr_html_(), result.to_html())):
         page.set_content(html)
-        assert page.locator("img, script, a, [onerror], [href], [src]").count() == 0
+        assert page.locator(f"img, script, [onerror], [src], [href]:not({OWN_LINKS})").count() == 0
         assert "<img/src=x" in page.inner_text("body")
     assert events == []
 
@@ -89,7 +90,7 @@ def test_the_example_notebook_runs_in_a_real_kernel():
         "This edit blocks",
         "2 blocked, 3 allowed",
         "blocked by name",
-        "things to do",
+        "What to do",
         "robots.txt now blocks Google",
         "went against the rules",
     ):

@@ -227,8 +227,8 @@ def test_a_report_puts_clicks_before_syntax_and_names_the_costly_rule_first(serv
     site = serve({"/robots.txt": rules, "/": "<p>Hello"})
     result = robotsfile.report(site.url, urls=["/a", "/cart", "/z"], weights=[1, 9, 90], pages=1)
     first = result.tasks[0]
-    assert first.topic == "traffic" and "narrow 'Disallow: /z'" in first.action
-    assert "/cart" not in first.action
+    assert first.topic == "traffic" and first.title == "Decide whether /z should be hidden"
+    assert not any("/cart" in task.title for task in result.tasks)
 
 
 def test_json_has_the_summary_and_every_crawler_of_an_effect():

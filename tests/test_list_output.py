@@ -245,13 +245,12 @@ def test_stacked_logs_keep_their_broken_rules(tmp_path):
     assert len(Table.concat([parts[0][:1], parts[0][1:]]).broken_rules) == 1
 
 
-@pytest.mark.parametrize("command", ["lint", "report"])
-def test_no_advice_keeps_the_most_valuable_url_blocked(run, serve, command):
+def test_no_advice_keeps_the_most_valuable_url_blocked(run, serve):
     site = serve({"/robots.txt": "User-agent: *\nDisallow: /*?\n", "/": "<p>Shoes</p>"}).url
 
     def advice(filtered, paged):
         rows = f"url,Clicks\n/,900\n/a?colour=red,{filtered}\n/a?page=2,{paged}\n"
-        return " ".join(run(rows, "--weight", "Clicks", command=(command, site)).out.split())
+        return " ".join(run(rows, "--weight", "Clicks", command=("lint", site)).out.split())
 
     assert "Disallow: /*?colour=" in advice(filtered=1, paged=300)
     assert "Disallow: /*?colour=" not in advice(filtered=300, paged=1)

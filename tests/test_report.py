@@ -25,18 +25,16 @@ def test_it_leads_with_the_most_harmful_and_has_every_part(shop):
     result = report(shop.url, urls=urls, weights=[70, 20, 10])
     assert [task[:2] for task in result.tasks] == [
         ("error", "traffic"),
-        ("error", "sitemap"),
         ("error", "assets"),
         ("error", "pages"),
-        ("warning", "pages"),
         ("warning", "file"),
     ]
-    assert "30 of 100 weight (30%)" in result.tasks[0].problem
+    assert (result.tasks[0].weight, result.tasks[0].pages) == (30, 2)
     assert [note.code for note in result.notes] == ["unreadable-page"]
     text = repr(result)
-    assert text.startswith(f"robots.txt report for {shop.url}: The file blocks Google, Bing")
-    assert "Disallow: /unused" in text.partition("Rules that decide none")[2]
-    assert f"{shop.url}/private/c (HTTP 404)" in text.partition("What could not be checked")[2]
+    assert "Google is kept from 2 pages that brought 30% of the weight in your list." in text
+    assert "decide none of the addresses we checked: lines 3 and 4." in text
+    assert "could not be read (HTTP 404)" in text.partition("/private/c ")[2]
 
 
 def test_odd_rows_of_a_list_stop_nothing(shop):
@@ -49,7 +47,7 @@ def test_a_draft_is_compared_and_judges_in_place_of_the_live_file(shop, cli, tmp
     result = cli("report", shop.url, "--robots", "draft.txt", "-f", "json")
     found = json.loads(result.out)
     assert (result.returncode, found["tasks"][0]["topic"]) == (1, "reach")
-    assert found["diff"]["changed"] and found["summary"].startswith("The draft newly blocks Google")
+    assert found["diff"]["changed"] and found["summary"].startswith("The draft would keep Google")
     assert not any(row["allowed"] for row in found["sitemap"])
 
 
@@ -123,16 +121,16 @@ def test_an_empty_list_or_a_draft_that_is_no_robots_txt_is_no_pass(shop):
     ("routes", "summary", "task"),
     [
         ({"/": redirect("/private/x")}, "The home page leads to a URL", ("error", "reach")),
-        ({"/a": redirect("/private/x")}, "sent to a blocked URL", ("error", "pages")),
+        ({"/a": redirect("/private/x")}, "kept from 1 page", ("error", "sitemap")),
         (
             {"/a": "<link rel=canonical href=/private/x>"},
-            "sent to a blocked URL",
+            "/a names a blocked address",
             ("error", "pages"),
         ),
         ({"/robots.txt": f"{RULES}Disallow: /$"}, "from the home page", ("error", "reach")),
         (
             {"/robots.txt": f"{RULES}Disallow: /a"},
-            "1 of 1 URL in the sitemaps",
+            "1 page that your sitemap asks it to visit",
             ("error", "sitemap"),
         ),
         ({"/": redirect("/in"), "/in": NOINDEX}, "leads to a page that tells", ("error", "reach")),
@@ -151,9 +149,7 @@ def test_the_summary_and_the_first_task_name_the_worst(serve, routes, summary, t
 def test_urls_that_were_not_judged_count_for_nothing(shop):
     other = "https://other.example/private"
     result = report(shop.url, RULES, [other, "/private"], weights=[5000, 7], pages=0)
-    assert "from 1 of 1 listed URL, with 7 of 7 weight" in " ".join(
-        task.problem for task in result.tasks
-    )
+    assert "7 of 7 weight are to blocked pages" in repr(result)
     assert "decide none" not in repr(report(shop.url, urls=[other], pages=0))
 
 
@@ -170,38 +166,41 @@ CHALLENGE = f"<title>Just a moment...</title>{NOINDEX}"
 @pytest.mark.parametrize(
     ("routes", "summary", "task"),
     [
-        ({"/": CHALLENGE}, "The home page answers with a firewall's challenge", "Answered with"),
-        ({"/": ""}, "The home page answers with an empty page", "Answered with"),
+        ({"/": CHALLENGE}, "The home page answers with a firewall's challenge", "reach"),
+        ({"/": ""}, "The home page answers with an empty page", "reach"),
         (
             {"/": redirect("/login"), "/login": NOINDEX},
             "The home page answers with a sign-in page",
-            "Answered with",
+            "reach",
         ),
         (
             {"/robots.txt": Answer(403)},
             "The site serves no robots.txt that crawlers can",
-            "The file",
+            "file",
         ),
     ],
 )
 def test_what_hides_a_page_or_the_rules_is_no_pass(serve, routes, summary, task):
     result = report(serve({"/robots.txt": RULES, "/": "<p>"} | routes).url)
     assert result.json_fields()["summary"].startswith(summary) and not result.complete
-    assert result.tasks[0].problem.startswith(task)
+    assert result.tasks[0].topic == task and result.tasks[0].problem.startswith(summary)
 
 
 @pytest.mark.parametrize(
     ("rules", "summary"),
     [
-        ("User-agent: *\nDisallow: /\nAllow: /$\nAllow: /blog/", "The file blocks Google, Bing"),
-        ("User-agent: bingbot\nDisallow: /a", "The file blocks Bing from 1 of 2 listed URLs"),
+        (
+            "User-agent: *\nDisallow: /\nAllow: /$\nAllow: /blog/",
+            "Google and Bing are kept from everything but",
+        ),
+        ("User-agent: bingbot\nDisallow: /a", "Bing is kept from 1 page"),
     ],
 )
 def test_a_lesser_loss_in_search_is_in_the_summary_and_the_tasks(serve, rules, summary):
     site = serve({"/robots.txt": rules, "/": "<p>"})
     result = report(site.url, urls=["/", "/a"] if "bingbot" in rules else None, pages=1)
     assert result.json_fields()["summary"].startswith(summary)
-    assert result.tasks[0].problem.startswith(summary)
+    assert result.tasks[0].title.startswith("Decide whether")
 
 
 def test_a_cart_in_the_sitemap_is_to_be_taken_out_and_not_allowed(serve):
@@ -245,7 +244,7 @@ def test_the_summary_names_an_engine_that_is_shut_out_beside_lost_clicks(serve):
     rules = "User-agent: bingbot\nDisallow: /\nUser-agent: *\nDisallow: /blog/"
     site = serve({"/robots.txt": rules, "/": "<p>"})
     result = report(site.url, urls=["/", "/blog/a"], weights=[9, 1], pages=1)
-    assert "blocks Bing from the whole site" in result.json_fields()["summary"]
+    assert "Bing is kept from the whole site" in result.json_fields()["summary"]
 
 
 def test_a_blocked_sitemap_is_one_task(serve):
@@ -254,7 +253,7 @@ def test_a_blocked_sitemap_is_one_task(serve):
     site.routes["/map"] = f"{site.url}/"
     result = report(site.url, pages=1)
     assert [task.topic for task in result.tasks] == ["sitemap"]
-    assert result.json_fields()["summary"].startswith("The file blocks the site's sitemap")
+    assert result.json_fields()["summary"].startswith("Google may not read your sitemap")
 
 
 def test_a_file_is_not_taken_for_a_site(cli, tmp_path):

@@ -133,7 +133,10 @@ fn costs_for(
         // Whatever else a crawler is kept from is part of being shut out.
         let key = match shut_out {
             Some(block) => (block.rule.unwrap_or(page.rule), block.extent, is_new_block(block)),
-            None => (page.rule, page.extent, page.is_new),
+            None => {
+                let block = blocks.iter().find(|block| block.rule == Some(page.rule));
+                (page.rule, page.extent, page.is_new || block.is_some_and(is_new_block))
+            }
         };
         groups.entry(key).or_default().push(page);
     }

@@ -66,7 +66,7 @@ class Checked:
         if self.changes is not None:
             return _core.are_twins(origin, self.site)
         alike = (one.url for one in self.served if one.state in ("main", "redirects", "same"))
-        return f"{origin}/robots.txt" in alike
+        return origin == self.site or f"{origin}/robots.txt" in alike
 
     def seen_redirects(self) -> tuple[tuple[str, str], ...]:
         """The sampled pages that lead into one of this file's blocks, with the blocked paths."""

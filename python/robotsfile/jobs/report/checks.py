@@ -109,8 +109,8 @@ class Reporter:
         if weights:
             result.page_weights = {page.url: weights.of(page.url) for page in result.pages}
         if listed:
-            pages = listed.pages._replace(seen_redirects=result.seen_redirects())
-            result.judge_list(listed.robots, pages)
+            with_redirects = listed.pages._replace(seen_redirects=result.seen_redirects())
+            result.judge_list(listed.robots, with_redirects)
 
     def _check_file(self) -> Report:
         site_check = self._site_check

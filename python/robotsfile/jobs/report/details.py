@@ -211,7 +211,7 @@ class Details:
         texts = [note.statement for note in gaps]
         if unread := sum(not page.was_read for page in self._checked.pages):
             texts.append(f"{counted(unread, 'sampled page')} could not be read.")
-        yield from (Paragraph([capitalised(text)]) for text in texts[: self._most])
+        yield from (Paragraph([text]) for text in texts[: self._most])
         yield from more(self._most, len(texts), "note", _IN_JSON)
 
     def _method(self) -> Blocks:

@@ -48,6 +48,8 @@ def for_serving(checked: Checked) -> Iterator[Advice]:
         title = "Run this check again"
         detail = "That says nothing of the site."
         yield Advice(Stage.OUTAGE, "warning", "reach", title, problem, action, detail)
+    if _core.hides_rules(checked.robots):
+        yield _for_stand_in(checked)
     for one in twins:
         place = one.url.removesuffix("/robots.txt")
         if one.state == "differs":
@@ -61,6 +63,20 @@ def for_serving(checked: Checked) -> Iterator[Advice]:
             action = "Have your host fix it."
             title = f"Make robots.txt reachable at {place}"
             yield Advice(Stage.OTHER, "warning", "serving", title, problem, action, detail)
+
+
+def _for_stand_in(checked: Checked) -> Advice:
+    """The server gave a web page or a refusal in place of the file."""
+    (finding, *_) = checked.findings.worst_first()
+    return Advice(
+        Stage.OUTAGE,
+        finding.severity,
+        "file",
+        "Serve a robots.txt that crawlers can read",
+        "The site serves no robots.txt that crawlers can use, so any rules that it has are unseen.",
+        finding.help,
+        f"{capitalised(finding.message)}.",
+    )
 
 
 def for_effects(checked: Checked, stakes: Stakes, told: list[Effect]) -> Iterator[Advice]:
@@ -112,6 +128,8 @@ def for_block(checked: Checked, effect: Effect, stage: Stage, topic: str) -> Adv
 def for_findings(checked: Checked, others: list[Advice]) -> Iterator[Advice]:
     """One task for the findings of each kind, unless one of the `others` tells of them."""
     findings = checked.findings
+    if _core.hides_rules(checked.robots):
+        return
     told = [*_TOLD_AS_HARM, *LINE_FAULTS, "robots-unreachable"]
     if any(one.topic == "assets" and one.severity == "error" for one in others):
         told.append("assets-blocked")
@@ -141,9 +159,7 @@ def _for_finding(checked: Checked, finding: Diagnostic, more: int) -> Advice:
     advice = Advice(
         Stage.HOUSEKEEPING, finding.severity, "file", title, problem, finding.help, detail
     )
-    if _core.hides_rules(checked.robots):
-        advice.stage, advice.title = Stage.OUTAGE, "Serve a robots.txt that crawlers can read"
-    elif finding.code in _WORTH_A_TASK:
+    if finding.code in _WORTH_A_TASK:
         advice.stage, advice.title = Stage.OTHER, _WORTH_A_TASK[finding.code]
     elif finding.code == "assets-blocked":
         advice.topic = "assets"

@@ -30,7 +30,8 @@ def for_rules(checked: Checked, stakes: Stakes) -> Iterator[Advice]:
         advice.detail += f" That line is in {name_of(other)}, which is another file."
         advice.is_owners_choice = True
         yield advice
-    if other.availability == "unreachable":
+    is_our_fault = other.response is not None and other.response.failed_on_our_side
+    if other.availability == "unreachable" and not is_our_fault:
         yield Advice(
             Stage.OUTAGE,
             "error",

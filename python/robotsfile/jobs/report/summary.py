@@ -74,6 +74,9 @@ def _loss(plan: Plan, advice: Advice) -> tuple[str, str]:
         is_beside_draft = any(one.stage == Stage.DRAFT for one in plan.advice)
         verb = "are" if " and " in who else "is"
         start = f"{who} {verb} {'already ' if is_beside_draft else ''}kept from"
+    if cost.is_site_wide and cost.remedy != "let-in" and cost.weight and plan.stakes.has_weights:
+        share = plan.stakes.share(cost.weight)
+        return f"{start} {reach_of(cost)}: pages that brought {share}.", share
     if cost.is_site_wide:
         return f"{start} {reach_of(cost)}.", reach_of(cost)
     alike = [one.cost for one in plan.advice if one.cost and _kind(one) == _kind(advice)]
@@ -103,9 +106,12 @@ def _what_edits_give(plan: Plan) -> str:
     pages = sum(one.page_count for one in before) - sum(one.page_count for one in after)
     weight = sum(one.weight for one in before) - sum(one.weight for one in after)
     edits = sum(one.is_in_edited_file and one.cost is not None for one in plan.advice)
-    if pages <= 0 or not edits:
+    if not edits or (pages <= 0 and not stakes.is_shut_out):
         return ""
     start = f"{spelled(edits, 'small edit')} to robots.txt {'opens' if edits == 1 else 'open'}"
+    if stakes.is_shut_out:
+        left = counted(sum(one.page_count for one in after), "page")
+        return f"{start} the site{f', apart from {left} that other rules block' if after else ''}."
     if not after:
         return f"{start} {'it' if pages == 1 else 'them all'}."
     if stakes.has_weights and weight > 0:

@@ -1,0 +1,226 @@
+"""What a report advises, in what order, and how its pages look to a client."""
+
+import base64
+import csv
+import io
+import json
+import re
+import shutil
+import subprocess
+from collections import Counter
+
+import demo_site
+import messy_shop
+import pytest
+from loopback import Answer, redirect
+from robotsfile import RobotsFile, diff, read_urls, report
+
+ALL = "User-agent: *\n"
+
+
+@pytest.fixture(scope="module")
+def messy():
+    return demo_site.serve(messy_shop.SHOP, 0, messy_shop.REDIRECTS)
+
+
+@pytest.fixture
+def check(messy, tmp_path):
+    (tmp_path / "clicks.csv").write_text(messy_shop.export(messy))
+    clicks = read_urls(tmp_path / "clicks.csv")
+    return lambda draft=None, **more: report(messy, draft, clicks, weights="Clicks", **more)
+
+
+@pytest.fixture
+def small(serve):
+    def run(rules, clicks=None, routes=(), **more):
+        site = serve({"/robots.txt": rules, "/": "<p>", **dict.fromkeys(clicks or (), "<p>")})
+        site.routes |= {"/sitemap.xml": f"{site.url}/", **dict(routes)}
+        weights = clicks and list(clicks.values())
+        return report(site.url, urls=clicks and list(clicks), weights=weights, **more)
+
+    return run
+
+
+def summary(result):
+    return result.json_fields()["summary"]
+
+
+def clicks_of(start):
+    return sum(count for path, count in messy_shop.CLICKS.items() if path.startswith(start))
+
+
+def test_tasks_go_by_clicks_whatever_the_order_of_the_list(check):
+    result = check()
+    assert [(task.title, task.weight) for task in result.tasks[:5]] == [
+        ("Narrow the rule for /sale", clicks_of("/salewa")),
+        ("Decide whether /p/winter- should be hidden", clicks_of("/p/winter-")),
+        ("Remove the noindex from /tents", 3_100),
+        ("Decide whether /archive/ should be hidden", 2_012),
+        ("Narrow the rule for /cart", 1_750),
+    ]
+    assert summary(result).startswith("Google is kept from 27 pages that brought 30% of your")
+    assert "15,083 of 50,011 clicks" in repr(result)
+    assert not any("sort=" in task.title for task in result.tasks)
+    (about_ahrefs,) = (task for task in result.tasks if "AhrefsBot" in task.problem)
+    assert about_ahrefs.is_housekeeping
+
+
+def test_without_weights_tasks_go_by_pages(messy):
+    pages = [task.pages for task in report(messy).tasks if task.severity == "error" and task.pages]
+    assert pages[:2] == [12, 12] and pages == sorted(pages, reverse=True)
+
+
+def test_the_edited_file_opens_the_accidents_and_nothing_else(check):
+    result = check()
+    assert [task.is_in_edited_file for task in result.tasks[:5]] == [
+        True,
+        False,
+        False,
+        False,
+        True,
+    ]
+    opened = ["/salewa-tent", "/cartridge-stoves", "/static/js/gallery.js"]
+    closed = ["/sale", "/sale/x", "/cart", "/cart?a", "/p/winter-hat", "/static/a.json"]
+    assert result.edited.can_fetch_many(opened + closed, "Googlebot") == [True] * 3 + [False] * 6
+    assert all(change.after.allowed for change in diff(result.robots, result.edited))
+    assert not result.edited.can_fetch("/salewa-tent", "GPTBot")
+    again = check(result.edited.content)
+    assert not any(
+        task.is_in_edited_file or task.title.startswith("Narrow") for task in again.tasks
+    )
+    assert not any("what the draft opens" in task.title for task in again.tasks)
+    assert "the draft adds no harm" in summary(again)
+
+
+def test_a_relative_sitemap_is_one_task_and_no_gap(check):
+    result = check()
+    (task,) = (
+        task for task in result.tasks if "sitemap" in task.title and not task.is_housekeeping
+    )
+    assert task.edit == f"- Sitemap: /sitemap.xml\n+ Sitemap: {result.site}/sitemap.xml"
+    assert result.complete and result.sitemap
+
+
+def test_a_rule_that_blocks_scripts_is_not_called_idle(check):
+    idle = re.search("addresses we checked: lines (.*?)\\. ", repr(check()))[1]
+    assert "15" not in idle and "16" in idle
+
+
+def test_a_drafts_own_harm_comes_first(check):
+    rules = messy_shop.RULES
+    blog = check(rules.replace("Disallow: /print/", "Disallow: /print/\nDisallow: /blog"))
+    assert (blog.tasks[0].topic, blog.tasks[0].edit) == ("draft", "- Disallow: /blog")
+    assert summary(blog).startswith("The draft would keep Google from 12 pages that brought 12%")
+    assert [task.topic for task in blog.tasks].count("draft") == 1
+    bing = check(f"{rules}User-agent: bingbot\nDisallow: /\nAllow: /$\nAllow: /tents\n")
+    assert summary(bing).startswith("The draft would keep Bing from everything but")
+    assert bing.tasks[0].severity == "error" and "76% of your search" in bing.tasks[0].problem
+
+
+def test_a_draft_that_blocks_or_opens_unknown_addresses_is_to_be_checked(small):
+    result = small(f"{ALL}Disallow: /admin/", robots=f"{ALL}Disallow: /blog/")
+    assert [task.title for task in result.tasks] == [
+        "Decide whether /blog/ should be hidden",
+        "Check what the draft opens",
+    ]
+    dropped = small(f"{ALL}Disallow: /cart", {"/": 5, "/cartoons": 5}, robots=f"{ALL}Disallow:")
+    assert "'Disallow: /cart'" in dropped.tasks[0].problem
+
+
+def test_a_slip_that_blocks_nothing_leaves_the_site_open(small):
+    result = small(f"{ALL}Disallow: admin/")
+    assert summary(result).startswith("Google and Bing may crawl the whole site.")
+    assert [task.is_housekeeping for task in result.tasks] == [True]
+
+
+@pytest.mark.parametrize(("filtered", "paged"), [(1, 300), (300, 1)])
+def test_no_advice_keeps_the_most_valuable_url_blocked(small, filtered, paged):
+    clicks = {"/": 900, "/a?colour=red": filtered, "/a?page=2": paged}
+    task = small(f"{ALL}Disallow: /*?\n", clicks).tasks[0]
+    lines = [line[2:] for line in task.edit.splitlines() if line.startswith("+")]
+    robots = RobotsFile("\n".join([ALL, "Disallow: /*?", *lines]))
+    assert robots.can_fetch("/a?page=2", "a") and not robots.can_fetch("/a?sort=1", "a")
+    assert robots.can_fetch("/a?colour=red", "a") == (filtered > paged)
+
+
+def test_the_sample_has_the_most_valuable_pages_however_their_rows_are_split(serve):
+    paths = [f"/p{number}" for number in range(500)]
+    site = serve({"/robots.txt": "", **dict.fromkeys(["/", *paths], "<p>")})
+    site.routes["/p77"] = "<meta name=robots content=noindex>"
+    urls = [*paths, "/p77#a", "/p77#b", "/p77#c"]
+    task = report(site.url, urls=urls, weights=[10] * 500 + [9, 9, 9], pages=4).tasks[0]
+    assert (task.title, task.weight) == ("Remove the noindex from /p77", 37)
+
+
+def test_a_page_that_leads_to_a_login_is_not_mended_by_opening_the_login(small):
+    routes = {"/offer": redirect("/login"), "/login": "<p>"}
+    result = small(f"{ALL}Disallow: /login", {"/": 5, "/offer": 5}, routes)
+    assert [(task.weight, task.edit) for task in result.tasks] == [(5, "")]
+
+
+def test_a_site_that_is_shut_out_has_one_task_and_keeps_other_crawlers_out(small):
+    result = small(f"{ALL}Crawl-delay: 1\n\nUser-agent: BadBot\nDisallow: /", {"/": 5, "/a": 3})
+    assert [(task.title, task.weight) for task in result.tasks] == [("Let Google and Bing in", 8)]
+    assert result.edited.can_fetch("/", "bingbot") and not result.edited.can_fetch("/", "BadBot")
+
+
+def test_a_password_in_a_draft_is_passed_on_in_no_form(small):
+    draft = f"{ALL}Disallow: /cart\n# https://name:secret@staging.example/\n"
+    result = small("", {"/": 5, "/cartoons": 5}, robots=draft)
+    result.write(stream := io.StringIO(), "json")
+    assert result.edited and "base64" not in result.to_html()
+    assert "secret" not in result.to_html() + stream.getvalue() + repr(result)
+
+
+def test_the_command_saves_the_edited_file_and_replaces_none(messy, cli, tmp_path):
+    arguments = ["report", messy, "--prepared-by", "Example Agency", "--save-edited", "new.txt"]
+    found = json.loads(cli(*arguments, "-f", "json").out)
+    assert (tmp_path / "new.txt").read_text() == found["edited"]
+    assert found["prepared_by"] == "Example Agency"
+    assert Counter(row["task"] for row in found["blocked_pages"])[1] == found["tasks"][0]["pages"]
+    assert "exists already" in cli(*arguments).err
+    rows = list(csv.DictReader(io.StringIO(cli("report", messy, "-f", "csv").out)))
+    assert [row["title"] for row in rows] == [task["title"] for task in found["tasks"]]
+
+
+def test_pages_that_were_given_up_are_not_called_broken(serve):
+    paths = [f"/p{number}" for number in range(40)]
+    site = serve({"/robots.txt": "", "/": "<p>", **dict.fromkeys(paths, Answer(503))})
+    result = report(site.url, urls=paths, pages=40)
+    assert len(result.pages) == sum(path.startswith("/p") for path in site.paths) + 1 < 40
+    assert "host-given-up" in [note.code for note in result.notes]
+
+
+def printed(page, path):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    page.pdf(path=path, prefer_css_page_size=True)
+    text = subprocess.check_output(["pdftotext", "-layout", path, "-"], text=True)
+    return [" ".join(sheet.split()) for sheet in text.split("\f")[:-1]]
+
+
+def test_the_messy_shop_fits_six_sheets_and_the_first_stands_alone(check, page, tmp_path):
+    result = check(prepared_by="Example Agency")
+    page.set_content(result.to_html())
+    sheets = printed(page, tmp_path / "report.pdf")
+    assert len(sheets) <= 6
+    assert all(f"Page {at} of {len(sheets)}" in sheet for at, sheet in enumerate(sheets, 1))
+    for part in ("Prepared by Example Agency", "5. Narrow", "Who may crawl", "Link previews and"):
+        assert part in sheets[0]
+    assert "6. Let" not in sheets[0] and "AhrefsBot" not in sheets[0]
+
+    urls = page.locator("td.rf-code:first-child").all_text_contents()
+    assert len(urls) == len(set(urls)) > 27
+    for link in page.locator("a[href^='#']").all():
+        assert page.locator(link.get_attribute("href")).count() == 1
+    with page.expect_download() as download:
+        page.locator("a[download]").first.click()
+    assert download.value.path().read_bytes() == result.edited.content
+    assert base64.b64encode(result.edited.content).decode() in result._repr_html_()
+
+
+def test_a_sound_site_gets_one_calm_sheet(small, page, tmp_path):
+    result = small(f"{ALL}Disallow: /cart/\nUser-agent: GPTBot\nDisallow: /", {"/": 9, "/a": 1})
+    page.set_content(result.to_html())
+    (sheet,) = printed(page, tmp_path / "report.pdf")
+    assert "There is nothing to do." in sheet and page.locator(".rf-bad, .rf-mixed").count() == 0
