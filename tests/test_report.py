@@ -47,7 +47,7 @@ def test_a_draft_is_compared_and_judges_in_place_of_the_live_file(shop, cli, tmp
     result = cli("report", shop.url, "--robots", "draft.txt", "-f", "json")
     found = json.loads(result.out)
     assert (result.returncode, found["tasks"][0]["topic"]) == (1, "reach")
-    assert found["diff"]["changed"] and found["summary"].startswith("The draft would keep Google")
+    assert found["diff"]["changed"] and found["summary"].startswith("No. The draft would keep")
     assert not any(row["allowed"] for row in found["sitemap"])
 
 
@@ -149,7 +149,7 @@ def test_the_summary_and_the_first_task_name_the_worst(serve, routes, summary, t
 def test_urls_that_were_not_judged_count_for_nothing(shop):
     other = "https://other.example/private"
     result = report(shop.url, RULES, [other, "/private"], weights=[5000, 7], pages=0)
-    assert "7 of 7 weight are to blocked pages" in repr(result)
+    assert "7 of 7 weight are to pages blocked for Google" in repr(result)
     assert "decide none" not in repr(report(shop.url, urls=[other], pages=0))
 
 

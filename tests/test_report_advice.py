@@ -89,7 +89,8 @@ def test_the_edited_file_opens_the_accidents_and_nothing_else(check):
         task.is_in_edited_file or task.title.startswith("Narrow") for task in again.tasks
     )
     assert not any("what the draft opens" in task.title for task in again.tasks)
-    assert "the draft adds no harm" in summary(again)
+    assert summary(again).startswith("Yes, the draft adds no harm.")
+    assert "The draft opens 13 blocked pages, worth 9,196 clicks." in summary(again)
 
 
 def test_a_relative_sitemap_is_one_task_and_no_gap(check):
@@ -110,11 +111,11 @@ def test_a_drafts_own_harm_comes_first(check):
     rules = messy_shop.RULES
     blog = check(rules.replace("Disallow: /print/", "Disallow: /print/\nDisallow: /blog"))
     assert (blog.tasks[0].topic, blog.tasks[0].edit) == ("draft", "- Disallow: /blog")
-    assert summary(blog).startswith("The draft would keep Google from 12 pages that brought 12%")
+    assert summary(blog).startswith("No. The draft would keep Google from 12 pages that brought 12%")
     assert [task.topic for task in blog.tasks].count("draft") == 1
     bing = check(f"{rules}User-agent: bingbot\nDisallow: /\nAllow: /$\nAllow: /tents\n")
-    assert summary(bing).startswith("The draft would keep Bing from everything but")
-    assert bing.tasks[0].severity == "error" and "76% of your search" in bing.tasks[0].problem
+    assert summary(bing).startswith("No. The draft would keep Bing from everything but")
+    assert bing.tasks[0].severity == "error" and "76% of your clicks" in bing.tasks[0].problem
 
 
 def test_a_draft_that_blocks_or_opens_unknown_addresses_is_to_be_checked(small):
@@ -224,3 +225,48 @@ def test_a_sound_site_gets_one_calm_sheet(small, page, tmp_path):
     page.set_content(result.to_html())
     (sheet,) = printed(page, tmp_path / "report.pdf")
     assert "There is nothing to do." in sheet and page.locator(".rf-bad, .rf-mixed").count() == 0
+
+
+LIVE = f"{ALL}Disallow: /admin/\nDisallow: /invoices/\n"
+
+
+@pytest.mark.parametrize(
+    ("draft", "answer", "title"),
+    [
+        (f"{ALL}Disallow: /", "No.", "Do not publish this draft"),
+        (f"{LIVE}User-agent: Googlebot\nDisallow: /tmp/", "Not yet.", "Repeat your rules in the"),
+        (f"{ALL}Disallow: /admin/", "Not yet.", "Check what the draft opens"),
+    ],
+)
+def test_a_draft_that_loses_live_rules_is_not_called_safe(small, draft, answer, title):
+    result = small(LIVE, robots=draft)
+    assert summary(result).startswith(answer) and result.tasks[0].title.startswith(title)
+    assert result.edited is None
+
+
+def test_bing_is_let_in_no_further_than_google(small):
+    edited = small(f"{ALL}Disallow: /\nUser-agent: Googlebot\nDisallow: /admin/").edited
+    assert edited.can_fetch_many(["/", "/admin/"], "bingbot") == [True, False]
+    assert not edited.can_fetch("/", "GPTBot")
+
+
+def test_blocked_scripts_on_most_pages_outrank_a_small_loss(small):
+    page = "<script src=/js/app.js></script>"
+    clicks = {"/": 900, "/a": 80, "/old/x": 20}
+    result = small(f"{ALL}Disallow: /js/\nDisallow: /old/", clicks, {"/": page, "/a": page})
+    assert [task.topic for task in result.tasks] == ["assets", "traffic"]
+
+
+def test_pages_that_fail_in_different_ways_are_told_apart(small):
+    routes = {"/a": Answer(404), "/b": Answer(500), "/thank-you": "<meta name=robots content=none>"}
+    result = small("", {"/": 5, "/a": 3, "/b": 2, "/thank-you": 1}, routes)
+    assert [task.problem.split(".")[0] for task in result.tasks] == [
+        "The page /a could not be read (HTTP 404)",
+        "The page /b could not be read (HTTP 500)",
+    ]
+    assert "The check is incomplete" in summary(result)
+
+
+def test_a_publisher_hears_that_google_news_is_blocked(small):
+    (task,) = small("User-agent: Googlebot-News\nDisallow: /").tasks
+    assert task.title == "Decide whether to let in Googlebot-News"

@@ -746,6 +746,7 @@ class PageWeights:
 class Patch:
     removed: Final[list[tuple[int, str]]]
     added: Final[list[tuple[int, str]]]
+    context: Final[list[tuple[int, str]]]
 
 @final
 class BlockedPage:
@@ -763,6 +764,7 @@ class RuleCost:
     crawlers: Final[list[str]]
     extent: Final[str]
     is_site_wide: Final[bool]
+    shuts_out: Final[bool]
     severity: Final[Severity]
     is_new: Final[bool]
     weight: Final[float]

@@ -22,16 +22,22 @@ pub struct Patch {
     /// Each new line, with the number of the line that it goes above.
     #[pyo3(get)]
     added: Vec<(u32, String)>,
+    /// If no line goes: those that the new ones stand above, which show where that is.
+    #[pyo3(get)]
+    context: Vec<(u32, String)>,
 }
 
 impl Patch {
     fn of(inner: edit::Patch, file: &RobotsFile) -> Patch {
         let content = file.content();
-        let removed = Lines::new(content).filter(|line| inner.removed.contains(&line.number));
+        let lines = |is_wanted: &dyn Fn(u32) -> bool| {
+            let wanted = Lines::new(content).filter(|line| is_wanted(line.number));
+            wanted.map(|line| (line.number, text(line.whole.of(content)).into())).collect()
+        };
+        let follows_new_line = |number| inner.added.iter().any(|&(above, _)| above == number);
         Patch {
-            removed: removed
-                .map(|line| (line.number, text(line.whole.of(content)).into()))
-                .collect(),
+            removed: lines(&|number| inner.removed.contains(&number)),
+            context: lines(&|number| inner.removed.is_empty() && follows_new_line(number)),
             added: inner.added.iter().map(|(above, line)| (*above, text(line).into())).collect(),
             inner,
         }
@@ -63,6 +69,8 @@ pub struct RuleCost {
     #[pyo3(get)]
     is_site_wide: bool,
     #[pyo3(get)]
+    shuts_out: bool,
+    #[pyo3(get)]
     severity: &'static str,
     #[pyo3(get)]
     is_new: bool,
@@ -87,6 +95,7 @@ impl RuleCost {
             pattern: excerpt(rules.written_pattern(cost.rules[0])),
             extent: cost.extent.name(),
             is_site_wide: cost.extent.is_site_wide(),
+            shuts_out: cost.extent.shuts_out(),
             severity: cost.severity.name(),
             is_new: cost.is_new,
             weight: cost.weight(),

@@ -34,7 +34,10 @@ pub use page_files::{
     BlockedPageFiles, PageFileGuesser, is_asset_folder, is_for_page_files, is_page_file, trim_end,
 };
 pub use rank::{Extent, Harm, Severity, rank};
-pub use routine::{is_blocked_on_purpose, is_cart_or_login, is_language, is_routine, is_sign_in};
+pub use routine::{
+    is_blocked_on_purpose, is_cart, is_cart_or_login, is_language, is_routine, is_sign_in,
+    looks_private,
+};
 pub use sift::{OpenRows, sift};
 pub use site_block::{SiteBlock, shut_out, site_blocks};
 pub use url_kinds::{common_ending_rules, is_for_any_query, kind_of_url};

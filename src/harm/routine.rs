@@ -35,8 +35,17 @@ const OUTER_FOLDERS: &[&str] = &["index", "user", "users", "customer", "auth", "
 const OTHER_SEGMENTS: &[&str] = &[
     "account", "accounts", "orders", "signup", "sign-up", "register", "anmelden", "admin",
     "administrator", "search", "searchresults", "search-results", "catalogsearch", "suche",
-    "recherche", "buscar", "zoeken",
+    "recherche", "buscar", "zoeken", "thank-you", "thankyou", "order-received", "checkout-success",
+    "account-settings",
 ];
+
+/// A folder with one of these names, alone or with a date, holds what no searcher is to find.
+#[rustfmt::skip]
+const PRIVATE_FOLDERS: &[&str] = &[
+    "private", "private-files", "backup", "backups", "internal", "intern", "secret", "confidential",
+    "invoices", "staging",
+];
+const PRIVATE_ENDINGS: &[&str] = &[".sql", ".sql.gz", ".bak", ".env", ".log"];
 
 /// Whole names of parameters.
 #[rustfmt::skip]
@@ -79,6 +88,30 @@ pub fn is_cart_or_login(path: &[u8]) -> bool {
     let text = normalised(path);
     let leading = leading_segment(text.split('?').next().unwrap_or_default());
     [CARTS, SIGN_INS, BACK_ROOMS].iter().any(|names| names.contains(&leading))
+}
+
+pub fn is_cart(path: &[u8]) -> bool {
+    CARTS.contains(&leading_segment(&normalised(path)))
+}
+
+pub fn looks_private(path: &[u8]) -> bool {
+    let text = normalised(path);
+    let folders = text.split('?').next().unwrap_or_default();
+    let is_date = |character: char| character.is_ascii_digit() || character == '-';
+    PRIVATE_FOLDERS.contains(&leading_segment(folders).trim_end_matches(is_date))
+        || PRIVATE_ENDINGS.iter().any(|ending| folders.ends_with(ending))
+}
+
+/// Whether a rule for a bare word, such as `/*order`, finds it in the name of a sorting or filter.
+pub fn is_in_routine_parameter(pattern: &[u8], path: &[u8]) -> bool {
+    if !pattern.contains(&b'*') || !path.contains(&b'?') {
+        return false;
+    }
+    let (pattern, path) = (normalised(pattern), normalised(path));
+    let word = pattern.trim_end_matches(['*', '=']).rsplit('*').next().unwrap_or_default();
+    let mut parameters = path.split(['?', '&']).skip(1);
+    word.len() > 3
+        && parameters.any(|one| name_of(one).contains(word) && has_routine_parameter(one))
 }
 
 pub fn is_sign_in(path: &[u8]) -> bool {

@@ -1,6 +1,7 @@
 //! What is lost with a blocked URL, where the rule does not block nearly all of the site.
 
 use super::class::{Class, IMAGE_CRAWLER};
+use super::routine::{is_cart_or_login, is_in_routine_parameter, is_sign_in};
 use super::{
     Audience, Extent, PageFileGuesser, blocked_images, is_blocked_on_purpose, is_for_page_files,
     is_image, is_page_file, is_routine,
@@ -15,9 +16,12 @@ const PAGES_WITH_COMMON_ENDINGS: [&[u8]; 2] = [b"/\xFF/", b"/\xFF.html"];
 
 /// `pattern` is that of the rule that blocks the path.
 pub fn kind_of_url(path: &[u8], pattern: &[u8]) -> Extent {
-    // A rule for any query is meant for sorted lists too, but `/c` is not meant for `/cart`.
+    // A rule for any query is meant for sorted lists too, but `/s` is not meant for `/search`.
     if is_blocked_on_purpose(path)
+        || is_cart_or_login(path)
+        || is_sign_in(path)
         || ((is_for_any_query(pattern) || is_routine(pattern)) && is_routine(path))
+        || is_in_routine_parameter(pattern, path)
     {
         Extent::Routine
     } else if is_page_file(path) {

@@ -1,9 +1,10 @@
 //! Chooses what to do about a rule that blocks pages which matter.
 
-use super::lines::{allowing, deleting, exactly, if_it_opens, replacing};
+use super::exceptions::{guarded, is_plain_page, spares_other_rules};
+use super::lines::{allowing, deleting, exactly, if_it_opens, patterns_of, replacing};
 use crate::crawlers::Agent;
 use crate::edit::{Cut, Patch, cut_in, rules_that_open, whole_name_rules};
-use crate::harm::{is_for_any_query, is_routine};
+use crate::harm::{is_cart, is_for_any_query, is_routine, looks_private, trim_end};
 use crate::matcher::RuleId;
 use crate::matcher::pattern::matches;
 use crate::robots::{RobotsFile, RuleSet};
@@ -20,7 +21,7 @@ pub enum RemedyKind {
     Narrow,
     /// The rule is meant for other URLs, and the pages are to be excepted.
     Except,
-    /// The rule may be meant. If it is not, these pages can be opened one by one.
+    /// The rule may be meant. If it is not, these pages or their like can be opened.
     OpenEach,
     /// The rule may be meant. If it is not, it can go.
     Delete,
@@ -28,6 +29,10 @@ pub enum RemedyKind {
     Restore,
     /// The pages redirect to a login or a search, which is rightly blocked.
     Redirect,
+    /// The pages look private, so the fault may be that they can be found at all.
+    Protect,
+    /// A draft shuts the crawlers out, and has lost the rules that they had.
+    KeepLive,
 }
 
 impl RemedyKind {
@@ -40,6 +45,8 @@ impl RemedyKind {
             RemedyKind::Delete => "delete",
             RemedyKind::Restore => "restore",
             RemedyKind::Redirect => "redirect",
+            RemedyKind::Protect => "protect",
+            RemedyKind::KeepLive => "keep-live",
         }
     }
 
@@ -80,24 +87,60 @@ impl Blame<'_> {
         Some(Remedy { kind, patch: Some(if_it_opens(patch, self.file, self.agent, paths)?) })
     }
 
-    /// If the rule catches some of the paths only because they start or end alike: which those are,
-    /// and the rules for its own name alone.
-    pub fn narrowed(&self, paths: &[&[u8]]) -> Option<(Vec<bool>, Remedy)> {
+    /// If the rule catches some of the paths only because it cuts into a word: which those are,
+    /// and their remedy.
+    pub fn for_lookalikes(&self, paths: &[&[u8]]) -> Option<(Vec<bool>, Remedy)> {
         let wide = self.pattern();
-        let ends_in_name = wide.last().is_some_and(u8::is_ascii_alphabetic);
-        // `/cart` is not meant for `/cart-covers`, although no word is cut.
-        let of_routine_rule = (is_routine(wide) && ends_in_name).then_some(Cut::EndOfWord);
-        let cut = paths.iter().find_map(|path| cut_in(wide, path)).or(of_routine_rule)?;
-        let patterns = whole_name_rules(self.file.rules().written_pattern(self.rules[0]), cut);
-        let compared = whole_name_rules(wide, cut);
+        let is_cut: Vec<_> = paths.iter().map(|path| cut_in(wide, path).is_some()).collect();
+        let cut: Vec<_> =
+            paths.iter().zip(&is_cut).filter(|(_, is)| **is).map(|(path, _)| *path).collect();
+        let is_plain = cut_in(wide, cut.first()?) == Some(Cut::EndOfWord) && !wide.contains(&b'*');
+        // Unseen addresses that start as `/account` or `/backup` does may well be private too.
+        let guards_privacy = (is_routine(wide) && !is_cart(wide)) || looks_private(wide);
+        if is_plain
+            && !guards_privacy
+            && let Some(found) = self.narrowed(paths)
+        {
+            return Some(found);
+        }
+        let up_to_word_end = |path: &[u8]| {
+            let rest = path.get(wide.len()..)?.iter().take_while(|byte| byte.is_ascii_alphabetic());
+            Some(path[..wide.len() + rest.count()].to_vec())
+        };
+        let by_word = patterns_of(&cut, up_to_word_end).filter(|_| is_plain);
+        let allows = by_word.or_else(|| patterns_of(&cut, exactly))?;
+        let is_sure = cut.iter().all(|path| is_plain_page(path) && !looks_private(path));
+        Some((is_cut, self.exception(&allows, &cut, is_sure)?))
+    }
+
+    /// The rules for the pattern's own name, and which of the paths they open.
+    fn narrowed(&self, paths: &[&[u8]]) -> Option<(Vec<bool>, Remedy)> {
+        let whole_names = |pattern: &[u8]| {
+            let mut patterns = whole_name_rules(pattern, Cut::EndOfWord);
+            // The rule may be there for `/cart.php`.
+            let has_ending = |path: &&[u8]| path.get(self.pattern().len()) == Some(&b'.');
+            if self.routine.iter().any(has_ending) {
+                patterns.push([pattern, b"."].concat());
+            }
+            patterns
+        };
+        let compared = whole_names(self.pattern());
         let stays = |path: &[u8]| compared.iter().any(|pattern| matches(pattern, path));
-        let opens: Vec<_> = paths.iter().map(|path| !stays(path)).collect();
-        let opened: Vec<_> = paths.iter().copied().filter(|path| !stays(path)).collect();
-        if opened.is_empty() || !self.routine.iter().all(|path| stays(path)) {
+        if !self.routine.iter().all(|path| stays(path)) {
             return None;
         }
-        let patch = replacing(self.file, self.rules, &patterns);
-        Some((opens, self.remedy(RemedyKind::Narrow, patch, &opened)?))
+        let opened: Vec<_> = paths.iter().copied().filter(|path| !stays(path)).collect();
+        let written = whole_names(self.file.rules().written_pattern(self.rules[0]));
+        let patch = replacing(self.file, self.rules, &written);
+        let remedy = self.remedy(RemedyKind::Narrow, patch, &opened)?;
+        Some((paths.iter().map(|path| !stays(path)).collect(), remedy))
+    }
+
+    /// It is the owner's choice unless it `is_sure`, and opens nothing that other rules block.
+    fn exception(&self, allows: &[Vec<u8>], paths: &[&[u8]], is_sure: bool) -> Option<Remedy> {
+        let patch = guarded(self.file, self.agent, self.rules, allows, paths);
+        let is_sure = is_sure && spares_other_rules(self.file, self.agent, self.rules, &patch);
+        self.remedy(if is_sure { RemedyKind::Except } else { RemedyKind::OpenEach }, patch, paths)
     }
 
     /// For paths that the rule matches as it means to. `live` is what a draft replaces, if it is
@@ -107,7 +150,7 @@ impl Blame<'_> {
             .or_else(|| self.excepted(paths))
             .or_else(|| self.opened_one_by_one(paths).filter(|_| live.is_none()))
             .or_else(|| self.deleted(paths))
-            .or_else(|| self.opened_by_kind(paths, RemedyKind::OpenEach))
+            .or_else(|| self.opened_by_kind(paths, false))
             .unwrap_or(Remedy { kind: RemedyKind::Delete, patch: None })
     }
 
@@ -139,22 +182,26 @@ impl Blame<'_> {
     }
 
     fn excepted(&self, paths: &[&[u8]]) -> Option<Remedy> {
-        let wide = self.pattern();
-        let is_meant_for_others = is_for_any_query(wide) || !self.routine.is_empty();
-        // A filtered list that brings many clicks is no accident, so its owner must decide.
-        let is_accident = is_meant_for_others && !paths.iter().any(|path| is_routine(path));
-        if is_accident { self.opened_by_kind(paths, RemedyKind::Except) } else { None }
+        let is_meant_for_others = is_for_any_query(self.pattern()) || !self.routine.is_empty();
+        if !is_meant_for_others {
+            return None;
+        }
+        // A filter may be a landing page, and an unknown parameter may only track a visit.
+        let is_accident = paths.iter().all(|path| !is_routine(path) && is_plain_page(path))
+            && is_for_any_query(self.pattern());
+        self.opened_by_kind(paths, is_accident)
     }
 
-    fn opened_by_kind(&self, paths: &[&[u8]], kind: RemedyKind) -> Option<Remedy> {
-        let patterns = rules_that_open(self.pattern(), paths, self.routine)?;
-        self.remedy(kind, allowing(self.file, self.rules, &patterns), paths)
+    fn opened_by_kind(&self, paths: &[&[u8]], is_sure: bool) -> Option<Remedy> {
+        self.exception(&rules_that_open(self.pattern(), paths, self.routine)?, paths, is_sure)
     }
 
     fn opened_one_by_one(&self, paths: &[&[u8]]) -> Option<Remedy> {
-        let is_for_one_url =
-            paths.iter().any(|path| exactly(path).as_deref() == Some(self.pattern()));
-        if paths.len() > FEW_PAGES || is_for_one_url {
+        let wide = self.pattern();
+        let names_one_page = wide.ends_with(b"$") || wide.contains(&b'.');
+        let is_for_this_page = names_one_page && paths.contains(&trim_end(wide, b"$"));
+        let has_search = paths.iter().any(|path| path.contains(&b'?') && is_routine(path));
+        if paths.len() > FEW_PAGES || is_for_this_page || has_search {
             return None;
         }
         let patterns: Vec<_> = paths.iter().map(|path| exactly(path)).collect::<Option<_>>()?;
@@ -179,11 +226,6 @@ impl Blame<'_> {
         }
         rules.sort_unstable();
         let patch = deleting(self.file, &rules, &|id| self.blamed.contains(&id));
-        let is_also_for_others = !self.routine.is_empty() || is_for_any_query(self.pattern());
-        if is_also_for_others && let Some(remedy) = self.opened_by_kind(paths, RemedyKind::OpenEach)
-        {
-            return Some(remedy);
-        }
         self.remedy(RemedyKind::Delete, patch, paths)
     }
 }

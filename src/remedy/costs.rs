@@ -1,15 +1,18 @@
 //! What each rule costs in Google's and Bing's search, over all the pages that are known.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
 use super::choice::{Blame, Remedy, RemedyKind};
+use super::lines::opens_more_than;
 use super::openings::let_in;
 use crate::analysis::Search;
 use crate::crawlers::{Agent, SEARCH_CRAWLERS};
 use crate::harm::{
-    Extent, ListedPages, Severity, SiteBlock, is_news, is_routine, of_file, site_blocks,
+    Extent, ListedPages, LostPage, Severity, SiteBlock, is_image, is_news, is_routine,
+    looks_private, of_file, site_blocks,
 };
 use crate::matcher::RuleId;
 use crate::robots::RobotsFile;
@@ -182,6 +185,7 @@ fn blocked_pages(
             let (Some(rule), Ok(own_path)) = (lost.rule, source.file.path_of(url)) else {
                 continue;
             };
+            let Some(extent) = extent_of(&lost, source.file, agent) else { continue };
             let was_open = |path: &[u8]| before.is_some_and(|set| set.decide(path).allowed);
             let is_new = was_open(&own_path) && was_open(&lost.path);
             let place = *places.entry(own_path).or_insert(pages.len());
@@ -194,19 +198,32 @@ fn blocked_pages(
                     redirect: lost.redirect,
                     path: lost.path,
                     rule,
-                    extent: lost.extent,
+                    extent,
                     is_new,
                 });
             }
             let page = &mut pages[place];
             page.weight += lost.weight;
-            page.extent = page.extent.min(lost.extent);
+            page.extent = page.extent.min(extent);
             page.is_in_sitemap |= source.is_sitemap;
             page.is_listed |= !source.is_sitemap;
         }
     }
     pages.sort_by(|one, other| other.weight.total_cmp(&one.weight));
     pages
+}
+
+/// An image with clicks matters as a page does. Google fetches it under another name, so it is not
+/// lost at all if that name is let in.
+fn extent_of(lost: &LostPage, file: &RobotsFile, agent: &Agent) -> Option<Extent> {
+    static IMAGE_CRAWLER: LazyLock<Agent> = LazyLock::new(|| Agent::named("Googlebot-Image"));
+    if lost.extent != Extent::OtherUrls || !is_image(&lost.path) {
+        return Some(lost.extent);
+    }
+    if *agent.name == *b"Googlebot" && file.decide(&IMAGE_CRAWLER, &lost.path).allowed {
+        return None;
+    }
+    Some(if lost.weight > 0.0 { Extent::ListedPages } else { Extent::Images })
 }
 
 /// What Bing loses to the same pattern as Google is told once, and mended at once.
@@ -270,7 +287,17 @@ fn with_remedies(
 fn site_wide_remedy(cost: &RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Remedy {
     if cost.extent.shuts_out() {
         let agents: Vec<_> = cost.crawlers.iter().map(|name| Agent::named(name)).collect();
-        return Remedy { kind: RemedyKind::LetIn, patch: let_in(blame.file, &agents) };
+        let patch = let_in(blame.file, &agents);
+        let new = patch.as_ref().and_then(|patch| patch.tried_on(blame.file));
+        let loses_rules = live.zip(new).is_some_and(|(live, new)| {
+            agents
+                .iter()
+                .any(|agent| opens_more_than(&new.select(agent).set, &live.select(agent).set))
+        });
+        if cost.is_new && loses_rules {
+            return Remedy { kind: RemedyKind::KeepLive, patch: None };
+        }
+        return Remedy { kind: RemedyKind::LetIn, patch };
     }
     let paths = cost.paths();
     let is_only_home_page =
@@ -284,8 +311,10 @@ fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Ve
     let leads_to_routine = |page: &BlockedPage| page.redirect.is_some() && is_routine(&page.path);
     let mut parts =
         vec![cost.split_off(leads_to_routine, Remedy { kind: RemedyKind::Redirect, patch: None })];
+    let is_private = |page: &BlockedPage| live.is_none() && looks_private(&page.path);
+    parts.push(cost.split_off(is_private, Remedy { kind: RemedyKind::Protect, patch: None }));
     let paths = cost.paths();
-    if let Some((opens, remedy)) = blame.narrowed(&paths) {
+    if let Some((opens, remedy)) = blame.for_lookalikes(&paths) {
         let opened = paths.iter().zip(opens).filter(|(_, opens)| *opens);
         let opened: HashSet<Vec<u8>> = opened.map(|(path, _)| path.to_vec()).collect();
         parts.push(cost.split_off(|page| opened.contains(&page.path), remedy));
@@ -336,7 +365,45 @@ mod tests {
     #[test]
     fn sorted_lists_stay_blocked_beside_valuable_pages() {
         let list = [("/", 500.0), ("/a?page=2", 200.0), ("/b?page=3", 90.0), ("/a?sort=1", 3.0)];
-        assert_eq!(advice("Disallow: /*?", None, &list), ["except 290 Allow: /*?page="]);
+        assert_eq!(
+            advice("Disallow: /*?", None, &list),
+            ["except 290 Allow: /*?page=, Disallow: /*?page=*&"]
+        );
+        assert_eq!(
+            advice("Disallow: /*?\nDisallow: /cart", None, &list),
+            ["except 290 Allow: /*?page=, Disallow: /*?page=*&, Disallow: /cart*?page="]
+        );
+        let tracked = [("/", 500.0), ("/a?trace=x", 20.0), ("/b?trace=y", 9.0)];
+        assert_eq!(
+            advice("Disallow: /*?", None, &tracked),
+            ["open-each 29 Allow: /*?trace=, Disallow: /*?trace=*&"]
+        );
+    }
+
+    #[test]
+    fn no_edit_opens_what_the_rule_is_there_for() {
+        for (rule, url, expected) in [
+            ("/*order", "/borders.html", "except 9 Allow: /borders.html$"),
+            ("/account", "/accountant-guide", "except 9 Allow: /accountant"),
+            ("/account", "/account-tips", "open-each 9 Allow: /account-tips$"),
+            ("/backup_2023/", "/backup_2023/db.sql", "protect 9 "),
+            ("/wp-content/", "/wp-content/dog.jpg", "open-each 9 Allow: /wp-content/dog.jpg$"),
+        ] {
+            let list = [("/", 90.0), (url, 9.0), ("/a?order=asc", 1.0)];
+            assert_eq!(advice(&format!("Disallow: {rule}"), None, &list), [expected]);
+        }
+        assert_eq!(
+            advice("Disallow: /customer/", None, &[("/", 9.0), ("/customer/login/", 1.0)]),
+            [""; 0]
+        );
+    }
+
+    #[test]
+    fn a_staging_file_is_not_mended_by_opening_all() {
+        assert_eq!(
+            advice("Disallow: /", Some("Disallow: /admin/"), &[("/", 1.0)]),
+            ["keep-live 1 "]
+        );
     }
 
     #[test]

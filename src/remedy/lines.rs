@@ -1,11 +1,13 @@
 //! Patches that replace, delete or outrank some rules.
 
-use crate::analysis::agents_to_prove;
+use crate::analysis::{Search, agents_to_prove, flips_among};
 use crate::crawlers::Agent;
 use crate::edit::{Opening, Patch};
 use crate::lint::keeps_groups_apart;
 use crate::matcher::RuleId;
-use crate::robots::{RobotsFile, Selection};
+use crate::robots::{RobotsFile, RuleSet, Selection};
+
+pub const MAX_ALLOWS: usize = 4;
 
 /// Each rule gives way to the patterns. The first keeps its comment, and all keep its spelling.
 pub fn replacing(file: &RobotsFile, rules: &[RuleId], patterns: &[Vec<u8>]) -> Patch {
@@ -77,6 +79,24 @@ pub fn if_it_opens(
     let new = patch.tried_on(file)?;
     let set = new.select(agent).set;
     paths.iter().all(|path| set.decide(path).allowed).then_some(patch)
+}
+
+/// Whether the set may allow a path that the `limit` blocks.
+pub fn opens_more_than(set: &RuleSet, limit: &RuleSet) -> bool {
+    let search = Search::limited();
+    let opened = flips_among(limit, set, 1, &|path| set.decide(path).allowed, &search);
+    !opened.is_empty() || !search.is_complete()
+}
+
+/// The patterns of the paths, unless one has none or they are too many.
+pub fn patterns_of(
+    paths: &[&[u8]],
+    pattern: impl Fn(&[u8]) -> Option<Vec<u8>>,
+) -> Option<Vec<Vec<u8>>> {
+    let mut patterns = paths.iter().map(|path| pattern(path)).collect::<Option<Vec<_>>>()?;
+    patterns.sort_unstable();
+    patterns.dedup();
+    (patterns.len() <= MAX_ALLOWS).then_some(patterns)
 }
 
 /// A pattern for this one URL. A path that has a rule's own marks in it has no such pattern.

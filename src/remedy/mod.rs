@@ -1,6 +1,8 @@
 //! What to do about a file: what each rule costs the site, and the exact lines that mend it.
 
 mod lines;
+
+mod exceptions;
 mod openings;
 
 mod choice;

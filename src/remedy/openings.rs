@@ -2,34 +2,68 @@
 
 use std::collections::BTreeMap;
 
-use super::lines::{allowing, crawlers_with, deleting, exactly, if_it_opens, replacing};
+use super::lines::{
+    MAX_ALLOWS, allowing, crawlers_with, deleting, exactly, if_it_opens, opens_more_than,
+    patterns_of, replacing,
+};
 use crate::analysis::Search;
-use crate::crawlers::Agent;
+use crate::crawlers::{Agent, SEARCH_CRAWLERS, catalogue};
 use crate::edit::{Opening, Patch, Whom, unblock};
-use crate::harm::{Audience, is_page_file, shut_out, trim_end};
+use crate::harm::{Audience, is_image, is_page_file, shut_out, trim_end};
 use crate::lint::{self, Finding, Options, fix_one};
 use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet};
-use crate::syntax::{AgentValue, ends_with_ignore_case};
+use crate::syntax::AgentValue;
 
-const MAX_ALLOWS: usize = 4;
-
-/// Lets in crawlers that are shut out. Any other crawler that the rule names stays out.
+/// Lets in crawlers that are shut out. Any other crawler that the rule names stays out, and
+/// what is kept from a search engine that is let in already stays closed.
 pub fn let_in(file: &RobotsFile, agents: &[Agent]) -> Option<Patch> {
     let search = Search::limited();
-    let block_of = |file: &RobotsFile, agent| shut_out(&file.select(agent).set, &search);
-    let mut rules: Vec<_> = agents.iter().filter_map(|one| block_of(file, one)?.rule).collect();
+    let rule_for = |agent| shut_out(&file.select(agent).set, &search)?.rule;
+    let mut rules: Vec<_> = agents.iter().filter_map(rule_for).collect();
     rules.sort_unstable();
     rules.dedup();
     if rules.is_empty() || rules.iter().any(|&id| file.is_training_directive(id)) {
         return None;
     }
-    let works = |patch: &Patch| {
-        let new = patch.tried_on(file);
-        new.is_some_and(|new| agents.iter().all(|agent| block_of(&new, agent).is_none()))
+    let engine = engine_that_is_in(file);
+    let is_in = |new: &RobotsFile, agent: &Agent| {
+        let set = new.select(agent).set;
+        let is_held_to_engine =
+            agent.crawler.is_none() || Audience::of(agent) == Audience::WebSearch;
+        let limit = engine.as_ref().filter(|_| is_held_to_engine).map(|one| file.select(one).set);
+        shut_out(&set, &search).is_none()
+            && !limit.is_some_and(|limit| opens_more_than(&set, &limit))
     };
-    let ways = [parting_groups, dropping_own_group, emptying_rule, leaving_group];
+    let works = |patch: &Patch| {
+        patch.tried_on(file).is_some_and(|new| agents.iter().all(|agent| is_in(&new, agent)))
+    };
+    let ways = [parting_groups, dropping_own_group, joining_engine, emptying_rule, leaving_group];
     ways.iter().filter_map(|way| way(file, agents, &rules)).find(works)
+}
+
+fn engine_that_is_in(file: &RobotsFile) -> Option<Agent> {
+    let is_in = |agent: &Agent| shut_out(&file.select(agent).set, &Search::limited()).is_none();
+    SEARCH_CRAWLERS.into_iter().map(Agent::named).find(is_in)
+}
+
+/// Where only Google is let in by name, Bing is to be named beside it, and the other way round.
+fn joining_engine(file: &RobotsFile, agents: &[Agent], _: &[RuleId]) -> Option<Patch> {
+    let ([agent], Some(engine)) = (agents, engine_that_is_in(file)) else { return None };
+    let name = agent.crawler?.name;
+    let without_group = unblock(file, &Whom::Named(agents.to_vec())).ok()?.content;
+    let mut patch = Patch::between(file.content(), &without_group, Opening::default());
+    for &group in file.select(&engine).set.groups {
+        let line = file.agents_of(&file.groups()[group as usize])[0].line;
+        patch.added.push((line, format!("User-agent: {name}").into_bytes()));
+    }
+    let follows = |other: &Agent| {
+        other.aliases.iter().any(|alias| alias.name.eq_ignore_ascii_case(name.as_bytes()))
+    };
+    let mut crawlers: Vec<_> = catalogue().iter().map(|known| Agent::named(known.name)).collect();
+    crawlers.retain(follows);
+    patch.opening = Opening { patterns: vec![b"/".to_vec()], crawlers, changes_group: true };
+    Some(patch)
 }
 
 /// The rule was meant for the crawlers further down, whose group has run into this one.
@@ -129,37 +163,41 @@ fn open_paths(
     let is_only_for_page_files = wide.contains(&b'*') && is_page_file(wide);
     let deletion =
         is_only_for_page_files.then(|| deleting(file, &[rule], &|id| blamed.contains(&id)));
-    let by_kind = distinct(paths, |path| of_its_kind(path, wide).or_else(|| exactly(path)));
-    let allows = [by_kind, distinct(paths, exactly)].into_iter().flatten();
+    let by_kind = patterns_of(paths, |path| of_its_kind(path, wide).or_else(|| exactly(path)));
+    let allows = [by_kind.map(without_json), patterns_of(paths, exactly)].into_iter().flatten();
     let mut patches = deletion.into_iter().chain(allows.map(|one| allowing(file, &[rule], &one)));
     patches.find_map(|patch| if_it_opens(patch, file, agent, paths))
 }
 
-/// The patterns of the paths, unless one has none or they are too many.
-fn distinct(paths: &[&[u8]], pattern: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Option<Vec<Vec<u8>>> {
-    let mut patterns = paths.iter().map(|path| pattern(path)).collect::<Option<Vec<_>>>()?;
-    patterns.sort_unstable();
-    patterns.dedup();
-    (patterns.len() <= MAX_ALLOWS).then_some(patterns)
-}
-
-/// A pattern for the files with this one's ending that the `wide` rule blocks. Images and the like
-/// may be private elsewhere, so for those it keeps to the file's own folder.
+/// Patterns for the files with this one's ending that the `wide` rule blocks. Images and the like
+/// may be private elsewhere, so for those it keeps to the file's own folder, less any date.
 fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
     let name = path.split(|&byte| byte == b'?').next()?;
     let folder = &name[..=memchr::memrchr(b'/', name)?];
     let ending = &name[folder.len() + memchr::memrchr(b'.', &name[folder.len()..])?..];
-    if [".xml", ".gz", ".html", ".htm", ".php"].iter().any(|end| ends_with_ignore_case(name, end)) {
+    if !is_page_file(path) && !is_image(path) {
         return None;
     }
+    let undated = &folder[..trim_end(folder, b"0123456789/").len() + 1];
     let start = match (is_page_file(path), wide.contains(&b'?')) {
-        (true, true) => &b"/"[..],
+        (true, true) => return Some([b"/*", ending, b"?"].concat()),
         (true, false) if !wide.contains(&b'*') && wide.len() <= folder.len() => wide,
+        _ if undated.ends_with(b"/") && undated.len() >= wide.len() => undated,
         _ => folder,
     };
-    // `.js` alone would also open `.json`.
-    let end: &[u8] = if name.len() < path.len() { b"?" } else { b"$" };
-    Some([start, b"*", ending, end].concat())
+    Some([start, b"*", ending].concat())
+}
+
+/// `.js` alone would also open `.json`.
+fn without_json(patterns: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+    let exact = |pattern: Vec<u8>| {
+        if pattern.ends_with(b".js") {
+            vec![[&pattern[..], b"$"].concat(), [&pattern[..], b"?"].concat()]
+        } else {
+            vec![pattern]
+        }
+    };
+    patterns.into_iter().flat_map(exact).collect()
 }
 
 /// Takes out the rule on that line.
@@ -206,6 +244,10 @@ mod tests {
             ("User-agent: *\nDisallow: / # staging", "User-agent: *\nDisallow:  # staging"),
             ("User-agent: *\nUser-agent: GPTBot\nDisallow: /", "User-agent: GPTBot\nDisallow: /"),
             (
+                "User-agent: *\nDisallow: /\nUser-agent: bingbot\nDisallow: /admin/",
+                "User-agent: *\nDisallow: /\nUser-agent: Googlebot\nUser-agent: bingbot\nDisallow: /admin/",
+            ),
+            (
                 "User-agent: *\nCrawl-delay: 5\n\nUser-agent: BadBot\nDisallow: /",
                 "User-agent: *\nCrawl-delay: 5\nDisallow:\n\nUser-agent: BadBot\nDisallow: /",
             ),
@@ -222,8 +264,11 @@ mod tests {
     #[test]
     fn a_script_opens_all_of_its_kind_and_an_image_only_its_folder() {
         assert_eq!(
-            opened("/assets/", &["/assets/a/b.js", "/assets/c.css?v=1", "/assets/hero/d.jpg"]),
-            "Allow: /assets/*.css?, Allow: /assets/*.js$, Allow: /assets/hero/*.jpg$, Disallow: /assets/"
+            opened(
+                "/assets/",
+                &["/assets/a/b.js", "/assets/c.css?v=1", "/assets/up/2024/01/d.jpg"]
+            ),
+            "Allow: /assets/*.css, Allow: /assets/*.js$, Allow: /assets/*.js?, Allow: /assets/up/*.jpg, Disallow: /assets/"
         );
         assert_eq!(opened("/*?", &["/a/b.js?v=2"]), "Allow: /*.js?, Disallow: /*?");
         assert_eq!(opened("/*.js$", &["/a/b.js"]), "");

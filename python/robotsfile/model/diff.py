@@ -373,6 +373,11 @@ def harm_of(changes: Diff) -> Harm:
     return changes._harm  # noqa: SLF001
 
 
+def pages_of(changes: Diff) -> PageList:
+    """The rows of a diff's list that either file could cost."""
+    return changes._pages  # noqa: SLF001
+
+
 def diff(
     old: RobotsFile | Text,
     new: RobotsFile | Text,

@@ -51,7 +51,7 @@ def _search(stakes: Stakes) -> tuple[str, Tone]:
     states = {}
     for name in ("Googlebot", "bingbot"):
         own = [cost for cost in costs if name in cost.crawlers]
-        if any(cost.remedy == "let-in" for cost in own):
+        if any(cost.shuts_out for cost in own):
             states[name] = "shut out"
         else:
             states[name] = "kept from pages that matter" if own else "let in"
@@ -73,7 +73,10 @@ def _previews_and_ads(stakes: Stakes) -> tuple[str, Tone]:
         if _core.audience(name) in _PREVIEWS_AND_ADS
     ]
     if not shut_out:
-        return "Open.", "good"
+        is_open = stakes.robots.access("facebookexternalhit") == "all"
+        return (
+            ("Open.", "good") if is_open else ("Let in, apart from what robots.txt names.", "plain")
+        )
     return f"Blocked: {_core.who(shut_out)}.", "mixed"
 
 

@@ -122,7 +122,7 @@ class Details:
         fetched = cost.pages(drawn)
         pages = [page for page in fetched if self._is_unlisted(page.url)]
         if len(pages) < len(fetched):
-            yield Paragraph([f"{len(fetched) - len(pages):,} of them are listed above."], True)
+            yield Paragraph([f"Listed above already: {len(fetched) - len(pages):,}."], True)
         if pages:
             yield self._page_rows(pages[:_PAGES_OF_A_RULE])
         if rest := pages[_PAGES_OF_A_RULE:]:
@@ -257,6 +257,8 @@ class Details:
         at_work |= {row.line for page in checked.pages for row in page.resources}
         at_work |= set(checked.sitemap["line"] if checked.sitemap else ())
         at_work |= {rule.line for effect in self._stakes.harm.effects for rule in effect.rules}
+        patches = [one.patch for one in self._plan.advice if one.patch]
+        at_work |= {line for patch in patches for line, _ in (*patch.removed, *patch.context)}
         return [row.line for row in coverage if not row.urls and row.line not in at_work]
 
     def _file(self) -> Iterator[Block]:
@@ -268,7 +270,7 @@ class Details:
         patches = [one.patch for one in plan.advice if one.patch and one.is_in_edited_file]
         if patches:
             text = (
-                f"This is the file with {first_page.edits_named(plan)} made. Take out the lines "
+                f"This is the file with {first_page.edits_named(plan)}. Take out the lines "
                 "marked -, and put in those marked +. It is proven, for every address and every "
                 "crawler, that this blocks nothing new, and opens only what those rules blocked."
             )

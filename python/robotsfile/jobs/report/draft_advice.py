@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from ... import _core
 from ...model.alerts import record_alerts
+from ...model.catalogue import SEARCH_CRAWLERS
 from ...model.diff import Diff
-from ...model.effects import Effect
+from ...model.effects import Effect, EffectRule
 from ...model.file import RobotsFile
 from ...render.words import listed
 from .checked import CRAWLER, Checked
 from .file_advice import for_block
 from .stakes import Stakes, harmful
-from .task import Advice, Stage
+from .task import Advice, Stage, lines_named
 
 _CHECK_IT = "Check that it is meant."
 
@@ -35,9 +36,13 @@ def for_draft(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterato
         yield Advice(Stage.DRAFT, "warning", "draft", title, problem, action)
     if not stakes.is_shut_out:
         yield from _for_new_blocks(checked, stakes, others)
-    if opened := _opened_rules(checked, stakes, changes, live):
+    bypassed = _bypassed_rules(changes)
+    if bypassed:
+        yield _for_new_group(stakes, changes, bypassed)
+    told = {f"'{rule.rule}'" for rule in bypassed}
+    if opened := [one for one in _opened_rules(checked, stakes, changes, live) if one not in told]:
         yield Advice(
-            Stage.OTHER,
+            Stage.DRAFT,
             "warning",
             "draft",
             "Check what the draft opens",
@@ -49,6 +54,32 @@ def for_draft(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterato
         problem = f"With the draft, {alert.text}."
         title = "Check a setting that the draft changes"
         yield Advice(Stage.OTHER, alert.severity, "draft", title, problem, _CHECK_IT)
+
+
+def _bypassed_rules(changes: Diff) -> list[EffectRule]:
+    """The rules under `*` that Google or Bing would no longer follow."""
+    rules = (rule for one in changes.effects if one.is_for_search for rule in one.rules)
+    by_line = {rule.line: rule for rule in rules if rule.state == "bypassed"}
+    return [by_line[line] for line in sorted(by_line)]
+
+
+def _for_new_group(stakes: Stakes, changes: Diff, bypassed: list[EffectRule]) -> Advice:
+    engines = [
+        name for one in changes.effects if set(one.rules) & set(bypassed) for name in one.crawlers
+    ]
+    who = _core.who([name for name in engines if name in SEARCH_CRAWLERS])
+    return Advice(
+        Stage.DRAFT,
+        "warning",
+        "draft",
+        "Repeat your rules in the draft's new group",
+        f"The draft gives {who} rules of its own, which cancel your general rules for it, such as "
+        f"'{bypassed[0].rule}'.",
+        f"Copy {lines_named([rule.line for rule in bypassed], 12)} into the new group.",
+        "What those rules hide may then be listed in search.",
+        ranks_as=stakes.as_much_as(1) or 1,
+        finding="group-drops-global-rules",
+    )
 
 
 def _for_new_blocks(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterator[Advice]:
@@ -84,7 +115,8 @@ def _opened_rules(checked: Checked, stakes: Stakes, changes: Diff, live: RobotsF
     needed = [
         row.url for page in checked.pages for row in page.resources if checked.governs(row.url)
     ]
-    mended = stakes.lines_that_cost(live)
+    before, _ = stakes.before_and_after
+    mended = {line for cost in before for line in cost.lines}
     mended |= {live.check(_core.site(url).path, CRAWLER).line or 0 for url in needed}
     return list(
         dict.fromkeys(

@@ -10,7 +10,7 @@ from ...model.training import opt_out_notice
 from .checked import Checked
 from .sitemap_advice import LINE_FAULTS
 from .stakes import Stakes
-from .task import Advice, Stage, capitalised, instruction, lines_named
+from .task import Advice, Stage, capitalised, in_words, instruction, lines_named
 
 # The judgement of harm tells of these in a client's words.
 _TOLD_AS_HARM = (
@@ -90,13 +90,19 @@ def for_effects(checked: Checked, stakes: Stakes, told: list[Effect]) -> Iterato
             continue
         if any(rule.line in costly for rule in effect.rules):
             continue
-        is_for_all_others = effect.audience == "other-search" and "*" in effect.crawlers
-        if (
-            effect.extent == "common-ending"
-            or effect.audience in _RARELY_MEANT
-            or is_for_all_others
-        ):
-            yield for_block(checked, effect, Stage.OTHER, "traffic")
+        if _is_rarely_meant(effect):
+            stage = Stage.WHOLE_SITE if effect.shuts_out else Stage.OTHER
+            yield for_block(checked, effect, stage, "traffic")
+
+
+def _is_rarely_meant(effect: Effect) -> bool:
+    if effect.is_for_search:
+        # The sample shows what Google's blocked files cost, but is not judged for Bing.
+        is_bings_alone = "Googlebot" not in effect.crawlers
+        return effect.extent == "common-ending" or (
+            effect.extent == "page-files" and is_bings_alone
+        )
+    return effect.audience in _RARELY_MEANT or bool({"*", "Googlebot-News"} & set(effect.crawlers))
 
 
 def for_block(checked: Checked, effect: Effect, stage: Stage, topic: str) -> Advice:
@@ -111,10 +117,12 @@ def for_block(checked: Checked, effect: Effect, stage: Stage, topic: str) -> Adv
         patch = _core.let_in(checked.robots, crawlers)
     else:
         patterns = effect.rules[0].rule.partition(":")[2].strip() if effect.rules else ""
-        title = f"Decide whether {patterns or 'that'} should be hidden"
+        title = f"Decide whether {in_words(patterns) or 'that'} should be hidden"
         patch = _core.delete_rule(checked.robots, lines[0]) if len(lines) == 1 else None
     if patch:
         how = instruction(patch)
+    elif effect.shuts_out and lines:
+        how = f"give them the same rules as Google, in place of {lines_named(lines)}"
     elif lines:
         how = f"have {lines_named(lines)} narrowed"
     else:
@@ -130,12 +138,8 @@ def for_findings(checked: Checked, others: list[Advice]) -> Iterator[Advice]:
     findings = checked.findings
     if _core.hides_rules(checked.robots):
         return
-    told = [*_TOLD_AS_HARM, *LINE_FAULTS, "robots-unreachable"]
-    if any(one.topic == "assets" and one.severity == "error" for one in others):
-        told.append("assets-blocked")
-    if any(one.topic == "sitemap" and one.severity == "error" for one in others):
-        told.append("sitemap-blocked")
-    is_shut_out = any(one.cost and one.cost.remedy == "let-in" for one in others)
+    told = [*_TOLD_AS_HARM, *LINE_FAULTS, "robots-unreachable", *(one.finding for one in others)]
+    is_shut_out = any(one.cost and one.cost.shuts_out for one in others)
     alike: dict[tuple[str, Severity], list[Diagnostic]] = {}
     for one in findings.worst_first():
         is_told = one.code in told or (is_shut_out and findings.blocks_search(one))

@@ -115,7 +115,7 @@ def _cost(plan: Plan, advice: Advice) -> str:
 
 def edits_named(plan: Plan) -> str:
     numbers = [str(number) for number in plan.edit_numbers]
-    return f"{'edit' if len(numbers) == 1 else 'edits'} {listed(numbers, 8)}"
+    return f"the {'edit of task' if len(numbers) == 1 else 'edits of tasks'} {listed(numbers, 8)}"
 
 
 def attachment(plan: Plan) -> list[Attachment]:
@@ -126,7 +126,7 @@ def attachment(plan: Plan) -> list[Attachment]:
 def _edited_file(plan: Plan) -> Blocks:
     if plan.edited is None:
         return
-    link = Link(f"The file with {edits_named(plan)} made", THE_FILE.anchor)
+    link = Link(f"The file with {edits_named(plan)}", THE_FILE.anchor)
     text = " is at the end, for whoever looks after the site. It is proven to change nothing else."
     if any(one.patch and one.is_owners_choice for one in plan.that_matter):
         text += " The other edits wait for your decision."

@@ -1,6 +1,7 @@
 """What to do about the faults that the sampled pages show."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from ... import _core
 from ..._types import Severity
@@ -14,7 +15,10 @@ from .task import Advice, Stage, address, capitalised, instruction, lines_named
 
 # These name another URL for the page. Its other resources are files that it names.
 _TARGET_KINDS = ("canonical", "redirect")
-_NOT_FOR_DRAWING = (*_TARGET_KINDS, "share-image", "favicon")
+_FOR_DRAWING = ("stylesheet", "script", "font")
+_MEDIA = ("image", "video", "frame")
+# What a broken look costs is not known. On half the pages or more, it ranks as losing this share.
+_SHARE_FOR_BROKEN_LOOK = 0.05
 _STAND_INS = {
     "empty-page": "an empty page",
     "challenge-page": "a firewall's challenge",
@@ -36,13 +40,11 @@ def blocked_target(page: Page) -> str | None:
 
 def blocked_files(page: Page) -> list[str]:
     """The blocked files that Google needs to draw a page which it may fetch."""
-    if not page.verdict.allowed:
-        return []
-    return [row.url for row in page.blocked_resources if row.kind not in _NOT_FOR_DRAWING]
+    return blocked_of_kind(page, *_FOR_DRAWING)
 
 
-def blocked_of_kind(page: Page, kind: str) -> list[str]:
-    return [row.url for row in page.blocked_resources if row.kind == kind and page.verdict.allowed]
+def blocked_of_kind(page: Page, *kinds: str) -> list[str]:
+    return [row.url for row in page.blocked_resources if row.kind in kinds and page.verdict.allowed]
 
 
 def is_broken(page: Page) -> bool:
@@ -64,8 +66,9 @@ class PageAdvice:
             return bool(blocked_target(page)) and not stand_in(page) and not is_told
 
         def has_noindex(page: Page) -> bool:
-            # A sign-in page rightly has a noindex.
-            return page.noindex and page.verdict.allowed and not stand_in(page)
+            # A cart or a sign-in page rightly has a noindex.
+            is_routine = _core.is_routine(_core.site(page.url).path) or stand_in(page)
+            return page.noindex and page.verdict.allowed and not is_routine
 
         def has_stand_in(page: Page) -> bool:
             is_told = page.url in counted_with_rules and page is not self._checked.pages[0]
@@ -73,12 +76,15 @@ class PageAdvice:
 
         yield from map(self._noindex, self._home_and_others(has_noindex))
         yield from map(self._blocked_target, self._home_and_others(leads_to_block))
-        yield from map(self._broken, self._home_and_others(is_broken))
+        for outcome in dict.fromkeys(page.response.outcome for page in self._where(is_broken)):
+            yield from map(self._broken, self._home_and_others(partial(_fails_with, outcome)))
         yield from map(self._stand_in, self._home_and_others(has_stand_in))
         if self._stakes.is_shut_out:
             return
         if found := self._where(blocked_files):
             yield self._blocked_files(found)
+        if found := self._where(lambda page: blocked_of_kind(page, *_MEDIA)):
+            yield self._media(found)
         if found := self._where(lambda page: blocked_of_kind(page, "share-image")):
             yield self._share_images(found)
         if found := self._where(lambda page: blocked_of_kind(page, "favicon")):
@@ -115,7 +121,7 @@ class PageAdvice:
     def _name(self, found: list[Page]) -> str:
         if self._is_home(found):
             return "the home page"
-        return self._address(found[0].url) if len(found) == 1 else counted(len(found), "page")
+        return self._address(found[0].url) if len(found) == 1 else "some pages"
 
     def _loss(
         self, found: list[Page], least: Severity, title: str, problem: str, action: str
@@ -147,7 +153,10 @@ class PageAdvice:
         action += ", or remove the redirect." if moved else ". This is not set in robots.txt."
         title = f"Remove the noindex from {self._name(found)}"
         least: Severity = "error" if self._is_home(found) else "warning"
-        return self._loss(found, least, title, f"{problem}.", action)
+        advice = self._loss(found, least, title, f"{problem}.", action)
+        if advice.severity != "error":
+            advice.title = f"Decide whether {self._name(found)} should be listed in search"
+        return advice
 
     def _blocked_target(self, found: list[Page]) -> Advice:
         target = blocked_target(found[0]) or ""
@@ -227,8 +236,10 @@ class PageAdvice:
             blocker = "another site's robots.txt blocks"
         patch, how = self._opening(files, CRAWLER)
         example = self._address(files[0])
+        is_widespread = 2 * len(found) >= sum(page.verdict.allowed for page in checked.pages)
+        stage = Stage.PAGES if is_widespread else Stage.PAGE_FILES
         return Advice(
-            Stage.DRAFT if self._is_new(files, CRAWLER) else Stage.PAGE_FILES,
+            Stage.DRAFT if self._is_new(files, CRAWLER) else stage,
             "error",
             "assets",
             "Let Google load the files that your pages need",
@@ -237,6 +248,24 @@ class PageAdvice:
             f"{capitalised(how)}.",
             "It may see them as broken, and rank them lower.",
             patch=patch,
+            ranks_as=self._stakes.as_much_as(_SHARE_FOR_BROKEN_LOOK),
+            finding="assets-blocked",
+        )
+
+    def _media(self, found: list[Page]) -> Advice:
+        files = list(dict.fromkeys(url for page in found for url in blocked_of_kind(page, *_MEDIA)))
+        patch, how = self._opening(files, CRAWLER)
+        return Advice(
+            Stage.DRAFT if self._is_new(files, CRAWLER) else Stage.PAGE_FILES,
+            "warning",
+            "assets",
+            "Let Google load the pictures on your pages",
+            f"Google cannot load pictures or other media on {len(found):,} of the pages that we "
+            f"sampled, such as {self._address(files[0])}.",
+            f"If they are to be found, {how}.",
+            "They are then missing from image search, and from your results.",
+            patch=patch,
+            is_owners_choice=True,
         )
 
     def _share_images(self, found: list[Page]) -> Advice:
@@ -276,6 +305,10 @@ class PageAdvice:
             patch=patch,
             is_owners_choice=True,
         )
+
+
+def _fails_with(outcome: str, page: Page) -> bool:
+    return is_broken(page) and page.response.outcome == outcome
 
 
 def _is_header(page: Page) -> bool:

@@ -21,7 +21,9 @@ class Plan:
     def __init__(self, checked: Checked) -> None:
         self.checked = checked
         self.stakes = Stakes(checked)
-        self.advice = sorted(self._gather(), key=lambda advice: advice.rank)
+        self.advice = sorted(
+            self._gather(), key=lambda advice: advice.rank(self.stakes.has_weights)
+        )
         self.edited = self._edit()
 
     def _gather(self) -> list[Advice]:

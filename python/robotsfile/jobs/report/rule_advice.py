@@ -7,7 +7,7 @@ from ...model.provenance import name_of
 from ...render.words import counted
 from .checked import CRAWLER, Checked
 from .stakes import Stakes, harmful
-from .task import Advice, Stage, address, capitalised, instruction, lines_named
+from .task import Advice, Stage, address, capitalised, in_words, instruction, lines_named
 
 _SITE_WIDE = {
     "whole-site": "the whole site",
@@ -86,7 +86,7 @@ class _RuleAdvice:
             return Stage.DRAFT
         if self._is_for_google:
             return Stage.WHOLE_SITE if cost.is_site_wide else Stage.PAGES
-        return Stage.PAGES if cost.remedy == "let-in" else Stage.PAGES_IN_BING
+        return Stage.PAGES if cost.shuts_out else Stage.PAGES_IN_BING
 
     def _topic(self) -> str:
         cost = self._cost
@@ -101,25 +101,31 @@ class _RuleAdvice:
         cost = self._cost
         if cost.is_site_wide:
             return self._for_site_wide()
-        title = f"Decide whether {cost.pattern} should be hidden"
+        title = f"Decide whether {in_words(cost.pattern)} should be hidden"
         if not self._is_for_google:
             title += " from Bing"
         blocks = self._blocks("only look alike" if cost.remedy == "narrow" else "")
         match cost.remedy:
             case "narrow":
-                stays = "what the rule is meant for" if "*" in cost.pattern else cost.pattern
                 return (
                     f"Narrow the rule for {cost.pattern}",
                     f"{self._lines} {self._verb('is', 'are')} meant for {cost.pattern}, but also "
                     f"{blocks}.",
-                    f"{capitalised(self._how)}. After that, {stays} itself stays blocked.",
+                    f"{capitalised(self._how)}. {cost.pattern} and all under it stay blocked.",
                 )
             case "except":
                 return (
-                    f"Make an exception to the rule for {cost.pattern}",
-                    f"{self._lines} {self._verb('is', 'are')} there for such things as carts and "
-                    f"sorted lists, but also {blocks}.",
-                    f"{capitalised(self._how)}. Carts and sorted lists stay blocked.",
+                    f"Open {self._name()}, blocked by accident",
+                    f"{self._lines} {self._verb('is', 'are')} meant for other addresses, but also "
+                    f"{blocks}.",
+                    f"{capitalised(self._how)}. The rule stays for the rest.",
+                )
+            case "protect":
+                return (
+                    f"Check whether {in_words(cost.pattern)} should be public at all",
+                    f"{self._lines} {blocks}, which looks private but is known from outside.",
+                    "If it is private, put it behind a password: robots.txt does not protect it. "
+                    f"If it is for the public, {self._how}.",
                 )
             case "redirect":
                 return (
@@ -130,21 +136,39 @@ class _RuleAdvice:
                 )
         them = "it" if cost.page_count == 1 else "them"
         action = f"If people should find {them} in search, {self._how}."
-        if cost.remedy == "open-each" and "?" not in cost.pattern:
-            action += " The rest stays blocked."
+        if _core.is_routine(cost.pattern):
+            action = f"Such addresses are mostly best left blocked. {action}"
+        elif cost.remedy == "open-each":
+            action += " The rule stays for the rest."
         return title, f"{self._lines} {blocks}.", action
 
     def _for_site_wide(self) -> tuple[str, str, str]:
         cost = self._cost
         who = engines(cost)
         problem = f"{self._lines} {self._keeps} {who} from {reach_of(cost)}."
-        if cost.remedy == "let-in":
+        if cost.remedy == "keep-live":
+            action = "Keep the live file. The draft also lacks rules that the live file has."
+            return "Do not publish this draft", problem, action
+        if cost.shuts_out:
             action = f"If the site is to be found in search, {self._how}."
+            if self._lets_in_others():
+                action += " That also lets in any crawler that the file does not name."
             return f"Let {who} in", problem, action if cost.patch else self._validators_help()
         if cost.remedy == "except":
             return f"Open the home page to {who}", problem, f"{capitalised(self._how)}."
         title = f"Decide whether most of the site should be hidden from {who}"
         return title, problem, f"If all of the site is to be found in search, {self._how}."
+
+    def _lets_in_others(self) -> bool:
+        robots, patch = self._stakes.robots, self._cost.patch
+        if not patch or robots.can_fetch("/", "*") or self._cost not in self._stakes.costs:
+            return False
+        return robots.with_content(_core.apply_patches(robots, [patch])).can_fetch("/", "*")
+
+    def _name(self) -> str:
+        return (
+            self._pages() if self._cost.page_count == 1 else counted(self._cost.page_count, "page")
+        )
 
     def _validators_help(self) -> str:
         findings = self._checked.findings
@@ -167,7 +191,7 @@ class _RuleAdvice:
         cost = self._cost
         if cost.patch:
             return instruction(cost.patch)
-        return f"have '{cost.rule}' on {lines_named(cost.lines)} narrowed or taken out"
+        return f"have {lines_named(cost.lines)} ('{cost.rule}') narrowed"
 
     def _blocks(self, kind: str) -> str:
         who = "Google" if self._is_for_google else "Bing"
@@ -191,9 +215,8 @@ class _RuleAdvice:
             return ""
         is_one = cost.page_count == 1
         if cost.weight:
-            return (
-                f"{'That page' if is_one else 'Those pages'} brought {stakes.share(cost.weight)}."
-            )
+            share = stakes.share(cost.weight, self._is_for_google)
+            return f"{'That page' if is_one else 'Those pages'} brought {share}."
         return f"{'It has' if is_one else 'They have'} no {stakes.unit}, and the block may be why."
 
     def _redirects(self) -> str:

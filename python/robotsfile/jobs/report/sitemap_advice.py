@@ -15,6 +15,8 @@ LINE_FAULTS = ("relative-sitemap", "invalid-sitemap", "sitemap-not-public")
 """The validator's findings that are told of here."""
 
 _WHY_IT_MATTERS = "Without a sitemap, search engines find new pages more slowly."
+# What a blocked sitemap costs is not known. It ranks as losing this share of the site.
+_SHARE_FOR_BLOCKED_SITEMAP = 0.02
 
 
 def blocked_rows(table: Table) -> Table:
@@ -29,7 +31,7 @@ def for_sitemaps(checked: Checked, stakes: Stakes) -> Iterator[Advice]:
         return
     yield from _for_unread(checked, checked.sitemap, faulty_lines)
     if not stakes.is_shut_out:
-        yield from _for_blocked(checked, checked.sitemap)
+        yield from _for_blocked(checked, stakes, checked.sitemap)
         yield from _for_routine_pages(checked, stakes)
 
 
@@ -56,6 +58,7 @@ def _for_unread(checked: Checked, table: Table, faulty_lines: list[Diagnostic]) 
     notes = [note for note in table.notes if not note.statement.startswith(told)]
     unread = [note for note in notes if note.code == "unreadable-sitemap"]
     skipped = len(getattr(table, "skipped_sitemaps", ()))
+    left = f"We then gave up, and left {skipped:,} more unread." if skipped else ""
     flawed = [note for note in notes if note.code == "malformed-sitemap"]
     if unread and not checked.robots.sitemaps and not table:
         yield Advice(
@@ -76,7 +79,7 @@ def _for_unread(checked: Checked, table: Table, faulty_lines: list[Diagnostic]) 
             "Fix the sitemap",
             f"A sitemap could not be read: {unread[0].statement}",
             "Fix the sitemap, or point robots.txt at one that works.",
-            _others(len(unread) - 1 + skipped) or _WHY_IT_MATTERS,
+            f"{_others(len(unread) - 1)} {left}".strip() or _WHY_IT_MATTERS,
         )
     if flawed:
         yield Advice(
@@ -94,7 +97,7 @@ def _others(count: int) -> str:
     return f"The same goes for {counted(count, 'other')}." if count else ""
 
 
-def _for_blocked(checked: Checked, table: Table) -> Iterator[Advice]:
+def _for_blocked(checked: Checked, stakes: Stakes, table: Table) -> Iterator[Advice]:
     """The site's own pages are told of rule by rule."""
     blocked = blocked_rows(table)
     urls: dict[str, list[str]] = {"sitemap": [], "page": [], "other": []}
@@ -104,7 +107,7 @@ def _for_blocked(checked: Checked, table: Table) -> Iterator[Advice]:
         if kind != "page" or origin not in own:
             urls[kind if kind in urls else "other"].append(url)
     if found := urls["sitemap"]:
-        yield _for_blocked_sitemaps(checked, found)
+        yield _for_blocked_sitemaps(checked, stakes, found)
     if found := urls["page"]:
         host = _core.site(found[0]).origin
         yield Advice(
@@ -129,7 +132,7 @@ def _for_blocked(checked: Checked, table: Table) -> Iterator[Advice]:
         )
 
 
-def _for_blocked_sitemaps(checked: Checked, urls: list[str]) -> Advice:
+def _for_blocked_sitemaps(checked: Checked, stakes: Stakes, urls: list[str]) -> Advice:
     paths = [_core.site(url).path for url in urls if checked.governs(url)]
     patch = _core.open_urls(checked.robots, CRAWLER, paths)
     how = instruction(patch) if patch else "narrow the rule that blocks it"
@@ -138,7 +141,7 @@ def _for_blocked_sitemaps(checked: Checked, urls: list[str]) -> Advice:
     live = checked.live
     is_new = live is not None and any(live.can_fetch(path, CRAWLER) for path in paths)
     return Advice(
-        Stage.DRAFT if is_new else Stage.SITEMAP,
+        Stage.DRAFT if is_new else Stage.PAGES,
         "error",
         "sitemap",
         "Let Google read your sitemap",
@@ -146,6 +149,8 @@ def _for_blocked_sitemaps(checked: Checked, urls: list[str]) -> Advice:
         f"{capitalised(how)}.",
         f"{_others(len(urls) - 1)} {_WHY_IT_MATTERS}".lstrip(),
         patch=patch,
+        ranks_as=stakes.as_much_as(_SHARE_FOR_BLOCKED_SITEMAP),
+        finding="sitemap-blocked",
     )
 
 
@@ -154,12 +159,13 @@ def _for_routine_pages(checked: Checked, stakes: Stakes) -> Iterator[Advice]:
     if not costs:
         return
     example = next(page for page in costs[0].pages(costs[0].page_count) if page.is_in_sitemap)
+    where = address(example.url, checked.site)
     count = counted(sum(cost.in_sitemap for cost in costs), "page")
     yield Advice(
         Stage.HOUSEKEEPING,
         "warning",
         "sitemap",
         "Take carts, logins and searches out of the sitemap",
-        f"Your sitemap lists {count} of that kind, such as {address(example.url, checked.site)}.",
+        f"Your sitemap lists {count} like carts, logins or searches, such as {where}.",
         "They are rightly blocked. Take them out of the sitemap.",
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ... import _core
+from ...model.diff import pages_of
 from ...model.file import RobotsFile, placed_at
 from ...model.harm import Harm
 from ...model.page_list import NO_PAGES, PageList, page_list
@@ -43,17 +44,25 @@ class Stakes:
         in_sitemap = placed_at(robots, None, robots.dialect), self._sitemap_list.for_core
         return _core.rule_costs(robots, live, listed, in_sitemap)
 
-    def lines_that_cost(self, live: RobotsFile) -> set[int]:
-        """The lines of the live file that keep Google from pages which matter."""
-        checked = self._checked
-        lines = set()
-        anywhere = placed_at(live, None, live.dialect)
-        for table in (checked.traffic, self.sitemap_rows):
-            if table:
-                pages = page_list(table, None).sifted_by(anywhere).for_core
-                costs = _core.rule_costs(anywhere, None, (anywhere, pages), None)
-                lines |= {line for cost in harmful(costs) for line in cost.lines}
-        return lines
+    @cached_property
+    def before_and_after(self) -> list[list[_core.RuleCost]]:
+        """The harm to Google of the live file, and of the draft, on the same pages."""
+        changes, live = self._checked.changes, self._checked.live
+        assert changes is not None and live is not None
+        harms = []
+        for robots in (live, self.robots):
+            anywhere = placed_at(robots, None, robots.dialect)
+            listed = placed_at(robots, self._list_site, robots.dialect), pages_of(changes).for_core
+            in_sitemap = anywhere, PageList(self.sitemap_rows).sifted_by(anywhere).for_core
+            costs = _core.rule_costs(robots, None, listed, in_sitemap)
+            harms.append([cost for cost in harmful(costs) if CRAWLER in cost.crawlers])
+        return harms
+
+    def as_much_as(self, share: float) -> float:
+        """The weight of that share of the list or, without weights, of the known pages."""
+        return share * (
+            self.total if self.has_weights else max(self.listed_pages, self.sitemap_pages)
+        )
 
     @cached_property
     def sitemap_rows(self) -> Table:
@@ -88,7 +97,7 @@ class Stakes:
     @property
     def is_shut_out(self) -> bool:
         """Whether Google is blocked from the whole site, or from all but a few of its files."""
-        return any(cost.remedy == "let-in" and CRAWLER in cost.crawlers for cost in self.costs)
+        return any(cost.shuts_out and CRAWLER in cost.crawlers for cost in self.costs)
 
     def weight_of(self, pages: Iterable[Page]) -> float | None:
         weights = self._checked.page_weights
@@ -107,9 +116,11 @@ class Stakes:
         is_one_click = weight == 1 and self.unit == "clicks"
         return "1 click" if is_one_click else f"{number(weight)} {self.unit}"
 
-    def share(self, weight: float) -> str:
-        """Such as "26% of your search clicks"."""
-        whole = "your search clicks" if self.unit == "clicks" else f"the {self.unit} in your list"
+    def share(self, weight: float, is_googles: bool = True) -> str:
+        """Such as "26% of your search clicks". What Bing brings is not known."""
+        whole = f"the {self.unit} in your list"
+        if self.unit == "clicks":
+            whole = "your search clicks" if is_googles else "your clicks from Google"
         return f"{percentage(weight, self.total)} of {whole}"
 
 

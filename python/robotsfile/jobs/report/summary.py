@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ... import _core
 from ...render.blocks import TONES, Figure, Tone
-from ...render.words import counted, number
+from ...render.words import counted, listed, number
 from .access import blocked_among, training_crawlers
 from .checked import CRAWLER
 from .page_advice import blocked_files
@@ -32,14 +32,36 @@ def spelled(count: int, noun: str) -> str:
 
 def summary(plan: Plan, is_complete: bool) -> Summary:
     first = next(iter(plan.that_matter), None)
-    if first is None or (first.severity != "error" and first.stage >= Stage.SITEMAP):
-        return _all_clear(plan, is_complete)
-    sentence, emphasis = _loss(plan, first)
-    rest = [_loss(plan, one)[0] for one in _other_news(plan, first)]
-    if plan.checked.live is not None and not any(one.stage == Stage.DRAFT for one in plan.advice):
-        rest.insert(0, _what_the_draft_spares(plan))
-    rest.append(_what_edits_give(plan))
-    return Summary(sentence, emphasis, TONES[first.severity], " ".join(filter(None, rest)))
+    if first is None or (first.severity != "error" and not _is_loss(first)):
+        sentence, emphasis, tone, calm = _all_clear(plan, is_complete)
+        rest = [_what_the_draft_regains(plan), calm]
+    else:
+        sentence, emphasis = _loss(plan, first)
+        tone = TONES[first.severity]
+        rest = [_loss(plan, one)[0] for one in _other_news(plan, first)]
+        rest += [_what_the_draft_regains(plan), _what_edits_give(plan)]
+    if not is_complete and (first is None or first.stage != Stage.OUTAGE):
+        rest.append("The check is incomplete, so there may be more.")
+    sentence = f"{_answer(plan, is_complete)} {sentence}".lstrip()
+    return Summary(sentence, emphasis, tone, " ".join(filter(None, rest)))
+
+
+def _is_loss(advice: Advice) -> bool:
+    """Whether a warning is news of Google or Bing, and so leads the report."""
+    is_for_others = advice.topic == "traffic" and advice.cost is None
+    return advice.stage < Stage.PAGE_FILES and not is_for_others
+
+
+def _answer(plan: Plan, is_complete: bool) -> str:
+    """To the title's question, whether a draft is safe to publish."""
+    if plan.checked.live is None:
+        return ""
+    own = [one for one in plan.that_matter if one.stage == Stage.DRAFT or one.topic == "draft"]
+    if own:
+        return "No." if any(one.severity == "error" for one in own) else "Not yet."
+    if plan.stakes.is_shut_out:
+        return "No."
+    return "Yes, the draft adds no harm." if is_complete else "We saw no new harm in the draft."
 
 
 def _kind(advice: Advice) -> object:
@@ -55,7 +77,7 @@ def _other_news(plan: Plan, first: Advice) -> Iterator[Advice]:
     told = {_kind(first)}
     for advice in plan.that_matter:
         cost = advice.cost
-        is_news = cost and (cost.remedy == "let-in" or cost.is_new or CRAWLER in cost.crawlers)
+        is_news = cost and (cost.shuts_out or cost.is_new or CRAWLER in cost.crawlers)
         is_grave = advice.severity == "error" and bool(advice.weight)
         if (is_news or is_grave) and _kind(advice) not in told and len(told) < 3:
             told.add(_kind(advice))
@@ -71,11 +93,10 @@ def _loss(plan: Plan, advice: Advice) -> tuple[str, str]:
     if cost.is_new:
         start = f"The draft would keep {who} from"
     else:
-        is_beside_draft = any(one.stage == Stage.DRAFT for one in plan.advice)
         verb = "are" if " and " in who else "is"
-        start = f"{who} {verb} {'already ' if is_beside_draft else ''}kept from"
-    if cost.is_site_wide and cost.remedy != "let-in" and cost.weight and plan.stakes.has_weights:
-        share = plan.stakes.share(cost.weight)
+        start = f"{who} {verb} {'already ' if plan.checked.live else ''}kept from"
+    if cost.is_site_wide and not cost.shuts_out and cost.weight and plan.stakes.has_weights:
+        share = plan.stakes.share(cost.weight, CRAWLER in cost.crawlers)
         return f"{start} {reach_of(cost)}: pages that brought {share}.", share
     if cost.is_site_wide:
         return f"{start} {reach_of(cost)}.", reach_of(cost)
@@ -83,40 +104,48 @@ def _loss(plan: Plan, advice: Advice) -> tuple[str, str]:
     pages = counted(sum(one.page_count for one in alike), "page")
     weight = sum(one.weight for one in alike)
     if plan.stakes.has_weights and weight:
-        share = plan.stakes.share(weight)
+        share = plan.stakes.share(weight, CRAWLER in cost.crawlers)
         return f"{start} {pages} that brought {share}.", share
     if all(one.in_sitemap == one.page_count for one in alike):
         return f"{start} {pages} that your sitemap asks it to visit.", pages
     return f"{start} {pages} of your site.", pages
 
 
-def _what_the_draft_spares(plan: Plan) -> str:
-    changes = plan.checked.changes
-    if changes is not None and not changes and not changes.records:
-        return "The draft decides just as the live file does."
-    return "That is so with the live file too, and the draft adds no harm."
+def _what_the_draft_regains(plan: Plan) -> str:
+    if plan.checked.live is None or any(
+        one.stage == Stage.DRAFT and one.cost for one in plan.advice
+    ):
+        return ""
+    gain = _gain(plan, *plan.stakes.before_and_after)
+    return f"The draft opens {gain}." if gain else ""
+
+
+def _gain(plan: Plan, before: list[_core.RuleCost], after: list[_core.RuleCost]) -> str:
+    """Such as "13 blocked pages, worth 9,196 clicks". It is empty if no page is opened."""
+    pages = sum(one.page_count for one in before) - sum(one.page_count for one in after)
+    weight = sum(one.weight for one in before) - sum(one.weight for one in after)
+    if pages <= 0:
+        return ""
+    text = counted(pages, "blocked page")
+    if plan.stakes.has_weights and weight > 0:
+        text += f", worth {plan.stakes.amount(round(weight, 2))}"
+    return text
 
 
 def _what_edits_give(plan: Plan) -> str:
     if plan.edited is None:
         return ""
     stakes = plan.stakes
-    before = _of_google(stakes.costs)
     after = _of_google(stakes.costs_of(plan.edited))
-    pages = sum(one.page_count for one in before) - sum(one.page_count for one in after)
-    weight = sum(one.weight for one in before) - sum(one.weight for one in after)
-    edits = sum(one.is_in_edited_file and one.cost is not None for one in plan.advice)
-    if not edits or (pages <= 0 and not stakes.is_shut_out):
-        return ""
-    start = f"{spelled(edits, 'small edit')} to robots.txt {'opens' if edits == 1 else 'open'}"
-    if stakes.is_shut_out:
+    numbers = [str(at) for at in plan.edit_numbers if plan.advice[at - 1].cost]
+    start = f"The edit of task {listed(numbers)} opens"
+    if len(numbers) > 1:
+        start = f"The edits of tasks {listed(numbers, 8)} open"
+    if numbers and stakes.is_shut_out:
         left = counted(sum(one.page_count for one in after), "page")
         return f"{start} the site{f', apart from {left} that other rules block' if after else ''}."
-    if not after:
-        return f"{start} {'it' if pages == 1 else 'them all'}."
-    if stakes.has_weights and weight > 0:
-        return f"{start} {pages:,} of the blocked pages, worth {stakes.amount(round(weight, 2))}."
-    return f"{start} {pages:,} of the blocked pages."
+    gain = _gain(plan, _of_google(stakes.costs), after)
+    return f"{start} {gain}." if numbers and gain else ""
 
 
 def _of_google(costs: Sequence[_core.RuleCost]) -> list[_core.RuleCost]:
@@ -125,9 +154,7 @@ def _of_google(costs: Sequence[_core.RuleCost]) -> list[_core.RuleCost]:
 
 def _all_clear(plan: Plan, is_complete: bool) -> Summary:
     checked = plan.checked
-    start = (
-        "Google and Bing may" if checked.changes is None else "With the draft, Google and Bing may"
-    )
+    start = "Google and Bing may" if checked.changes is None else "With it, Google and Bing may"
     if all(checked.robots.access(name) == "all" for name in (CRAWLER, "bingbot")):
         emphasis = "crawl the whole site"
     elif plan.stakes.listed_pages or plan.stakes.sitemap_rows:
@@ -157,11 +184,11 @@ def _listed_figure(plan: Plan) -> Figure | None:
     routine = [cost for cost in stakes.of_google if not cost.remedy]
     if stakes.has_weights:
         lost = sum(cost.weight for cost in costs)
-        label = f"of {stakes.amount(stakes.total)} are to blocked pages"
+        label = f"of {stakes.amount(stakes.total)} are to pages blocked for Google"
         has_others = any(cost.weight for cost in routine)
     else:
         lost = sum(cost.in_list for cost in costs)
-        label = f"of {counted(stakes.listed_pages, 'listed page')} are blocked"
+        label = f"of {counted(stakes.listed_pages, 'listed page')} blocked for Google"
         has_others = any(cost.in_list for cost in routine)
     if has_others:
         label += ", apart from carts and the like"
@@ -177,7 +204,7 @@ def _sitemap_figure(plan: Plan) -> Figure | None:
     if any(cost.in_sitemap for cost in harmful(stakes.of_google)):
         tone = "bad"
     pages = counted(stakes.sitemap_pages, "sitemap page")
-    return Figure(f"{blocked:,}", f"of {pages} {'is' if blocked == 1 else 'are'} blocked", tone)
+    return Figure(f"{blocked:,}", f"of {pages} blocked for Google", tone)
 
 
 def _drawing_figure(plan: Plan) -> Figure | None:

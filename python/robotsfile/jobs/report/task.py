@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from operator import itemgetter
 from typing import NamedTuple
 
 from ... import _core
@@ -44,17 +45,17 @@ class Stage(IntEnum):
     WHOLE_SITE = 2
     PAGES = 3
     PAGES_IN_BING = 4
-    SITEMAP = 5
-    PAGE_FILES = 6
-    OTHER = 7
-    HOUSEKEEPING = 8
+    PAGE_FILES = 5
+    OTHER = 6
+    HOUSEKEEPING = 7
 
 
 @dataclass
 class Advice:
     """A task while it is being ranked. `problem` is one sentence, and `detail` may add to it.
 
-    A patch that `is_owners_choice` is shown, but left out of the edited file.
+    A patch that `is_owners_choice` is shown, but left out of the edited file. A task whose cost
+    is not known `ranks_as` one with that weight or, without weights, that many pages.
     """
 
     stage: Stage
@@ -69,6 +70,9 @@ class Advice:
     patch: _core.Patch | None = None
     is_owners_choice: bool = False
     cost: _core.RuleCost | None = None
+    ranks_as: float | None = None
+    finding: str = ""
+    """The code of the validator's findings that say the same."""
     is_in_edited_file: bool = False
 
     @property
@@ -79,18 +83,15 @@ class Advice:
     def text(self) -> str:
         return f"{self.problem} {self.detail}".rstrip()
 
-    @property
-    def rank(self) -> tuple[object, ...]:
+    def rank(self, has_weights: bool) -> tuple[object, ...]:
         is_for_severity = Stage.DRAFT < self.stage < Stage.HOUSEKEEPING
         band = Stage.WHOLE_SITE if is_for_severity else self.stage
-        is_site_wide = self.cost is not None and self.cost.is_site_wide
-        leads_draft = self.stage == Stage.DRAFT and is_site_wide and bool(self.weight)
+        size = self.ranks_as or (self.weight if has_weights else self.pages) or 0
         return (
             band,
             SEVERITIES.index(self.severity),
             self.stage,
-            not leads_draft,
-            -(self.weight or 0),
+            -size,
             -(self.pages or 0),
         )
 
@@ -104,14 +105,15 @@ class Advice:
             self.title,
             self.weight,
             self.pages,
-            "\n".join(f"{line.sign} {line.text}" for line in lines),
+            "\n".join(f"{line.sign} {line.text}" for line in lines if line.sign),
             self.is_in_edited_file,
             self.is_housekeeping,
         )
 
 
 def edit_lines(patch: _core.Patch) -> list[EditLine]:
-    return [line for _, line in sorted(placed_lines(patch), key=lambda pair: pair[0])]
+    context = [(number, EditLine("", number, text)) for number, text in patch.context]
+    return [line for _, line in sorted([*placed_lines(patch), *context], key=itemgetter(0))]
 
 
 def placed_lines(patch: _core.Patch) -> Iterator[tuple[float, EditLine]]:
@@ -130,13 +132,23 @@ def instruction(patch: _core.Patch) -> str:
     if removed:
         return f"replace {lines_named(removed)} as shown"
     places = list(dict.fromkeys(above for above, _ in patch.added))
-    new_lines = "the line" if len(patch.added) == 1 else "the lines"
-    return f"add {new_lines} shown above {lines_named(places)}"
+    new_lines = "the new line" if len(patch.added) == 1 else "the new lines"
+    return f"add {new_lines} before {lines_named(places)}"
 
 
 def lines_named(numbers: Sequence[int], most: int = 4) -> str:
     names = listed([str(number) for number in numbers], most)
     return f"line {names}" if len(numbers) == 1 else f"lines {names}"
+
+
+def in_words(pattern: str) -> str:
+    """What a rule names, without the marks that only an expert reads."""
+    if ending := re.fullmatch(r"/?\*\.(\w+)[$*]?", pattern):
+        return f"your {ending[1].upper()} files"
+    text = pattern.removeprefix("/*").strip("*$")
+    if not pattern.startswith(("/*", "*")) and "*" not in text:
+        return text
+    return f"addresses that match {pattern}" if "*" in text else f"addresses with '{text}'"
 
 
 def capitalised(text: str) -> str:
