@@ -31,7 +31,11 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
     for name in list(os.environ):
-        if name.lower().endswith("_proxy") or name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
+        if name.lower().endswith("_proxy") or name in (
+            "FORCE_COLOR",
+            "TTY_COMPATIBLE",
+            "ROBOTSFILE_NOTIFY",
+        ):
             monkeypatch.delenv(name)
 
 

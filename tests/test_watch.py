@@ -15,7 +15,7 @@ import pytest
 import robotsfile
 from loopback import RULES, Answer
 from robotsfile import Client, RobotsFile
-from robotsfile.jobs import watch as watching
+from robotsfile.jobs.watch import run as watching
 
 SITEMAP = "Sitemap: https://shop.example/map.xml\n"
 OLD = f"{RULES}Content-Signal: ai-train=no\n{SITEMAP}"
@@ -31,7 +31,11 @@ def watch(tmp_path, monkeypatch):
     ("new", "kinds", "words"),
     [
         (f"{SITEMAP}# Hi\nuser-agent:*\nContent-Signal: ai-train=no\nDisallow: /private\n", [], ""),
-        (f"{OLD}Disallow: /private/a\nCrawl-delay: 2\nSitemap: https://a.example/s", [], ""),
+        (f"{OLD}Disallow: /private/a\nCrawl-delay: 2\nSitemap: https://shop.example/s", [], ""),
+        (f"{OLD}Sitemap: http://www.shop.example/s\nSitemap: http://127.0.0.1/s", [], ""),
+        (f"{OLD}Sitemap: https://spam.example/s", ["sitemap-elsewhere"], "https://spam.example/s"),
+        (f"{OLD}Crawl-delay: 30", [], ""),
+        (f"{OLD}Crawl-delay: 600", ["crawl-delay"], "144 pages a day"),
         (f"{OLD}Disallow: /", ["search-shut-out"], "Google, Bing and most other"),
         (f"{OLD}Disallow: /\nAllow: /$", ["search-shut-out"], "except the home page"),
         (
@@ -148,6 +152,7 @@ def test_real_changes_are_told_exactly_when_google_would_act_otherwise(
             is_sitemap_gone = bool(set(old.sitemaps) - set(new.sitemaps))
             if "web-page" not in kinds:
                 others = {"sitemap-gone", "content-signal", "new-error", "file-back"}
+                others |= {"sitemap-elsewhere", "crawl-delay"}
                 assert (bool(kinds - others), "sitemap-gone" in kinds) == (
                     bool(changes),
                     is_sitemap_gone,

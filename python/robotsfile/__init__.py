@@ -120,8 +120,8 @@ _LAZY = {
     "Task": ".jobs.report.things_to_do",
     "SitemapUrls": ".jobs.sitemap",
     "check_sitemap": ".jobs.sitemap",
-    "SiteChanges": ".jobs.watch",
-    "watch": ".jobs.watch",
+    "SiteChanges": ".jobs.watch.result",
+    "watch": ".jobs.watch.run",
     "tester": ".workbench.notebook",
     # It needs the notebook extra, so `from robotsfile import *` leaves it out.
     "Tester": ".workbench.widget",
@@ -142,7 +142,8 @@ if TYPE_CHECKING:
     from .jobs.report.serving import Served
     from .jobs.report.things_to_do import Task
     from .jobs.sitemap import SitemapUrls, check_sitemap
-    from .jobs.watch import SiteChanges, watch
+    from .jobs.watch.result import SiteChanges
+    from .jobs.watch.run import watch
     from .model.captures import read_captures
     from .model.changes import Cause, Change, RecordChange, Section
     from .model.diff import Diff, diff

@@ -40,6 +40,7 @@ mod url_columns;
 mod url_objects;
 mod urls;
 mod verdict;
+mod versions;
 
 use pyo3::prelude::*;
 
@@ -129,6 +130,7 @@ mod _core {
             Verdict, deciding_group_line, matching_rules, operator_caveat, other_name_used,
             user_agent_of, verdict_effect,
         },
+        versions::{LineChange, fingerprint, line_changes, pack, unpack},
     };
 
     #[pymodule_export]

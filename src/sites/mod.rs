@@ -19,6 +19,7 @@ mod site_rows;
 
 mod capture_rows;
 mod captures;
+mod packing;
 mod revisits;
 
 mod archives;
@@ -35,6 +36,7 @@ pub use comparison::{Comparison, RecentComparisons};
 pub use files::{FetchedSites, FileId, Files, Located, NoVerdict, locate};
 pub use flags::{Cause, FlagColumns, Flags};
 pub use origin_map::{Host, OriginMap, Scheme};
+pub use packing::{pack, unpack};
 pub use set::{Dates, Mangled, SiteEntry, SiteSet, SiteVersion, Skipped};
 pub use site_rows::{SiteRow, SiteRows, answer_of_row};
 pub use stored::Stored;

@@ -38,8 +38,7 @@ def destination(
         yield form or usual
         return
     path = Path(name)
-    _refuse_bad_output(name, path)
-    form = form or _format_of(path, usual, other_formats)
+    form = output_format(name, form, usual, other_formats)
     # Ending as Ctrl-C does leaves no partial file behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     exit_request = None
@@ -57,6 +56,14 @@ def destination(
         raise exit_request
 
 
+def output_format(
+    name: str, form: str | None, usual: str, other_formats: Iterable[str] = ()
+) -> str:
+    """The format in which to write to the file. One that must not be written to raises."""
+    _refuse_bad_output(name, Path(name))
+    return form or _format_of(Path(name), usual, other_formats)
+
+
 def _refuse_bad_output(name: str, path: Path) -> None:
     if path.is_file() and any(map(path.samefile, filter(os.path.exists, _inputs()))):
         raise click.UsageError(f"{name} is being read, so --output must name another file.")
@@ -68,7 +75,7 @@ def _refuse_bad_output(name: str, path: Path) -> None:
 
 @contextmanager
 def _opened(name: str, path: Path) -> Iterator[BinaryIO]:
-    if _is_stream(path):
+    if is_stream(path):
         # It cannot be replaced, and to cut it short would undo a shell's `>>`.
         with path.open("ab") as stream:
             yield stream
@@ -81,7 +88,7 @@ def _opened(name: str, path: Path) -> Iterator[BinaryIO]:
         click.echo(f"Wrote {escape_for_display(name)}.", err=True)
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """Whether it is a device, a pipe, or a name such as /dev/stdout for a file that is open."""
     if not path.exists():
         return False

@@ -1,61 +1,75 @@
 """The changes between two versions of a site's file that somebody should hear of."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from .. import _core
 from .._types import Severity
 from ..render.words import listed
-from .changes import SIGNALS
+from .changes import SIGNALS, RecordChange
 from .diagnostics import Diagnostic
 from .diff import Diff
 from .effects import Effect, cited_rules, effect_from
 from .file import RobotsFile
 from .provenance import why_absent
+from .quotes import MOST_LINES, ChangedLines, Cited, quoted_lines
 from .source import source_lines
 
-# Among alerts of one rank, the worst first. An effect has its own severity.
+# Among alerts of one rank, the worst first. An alert may have a severity of its own.
 KINDS: dict[str, Severity] = {
     "search-shut-out": "error",
     "outage": "error",
     "file-gone": "error",
     "web-page": "error",
     "new-error": "error",
+    "expectation-failed": "error",
+    "flapping": "warning",
     "urls-blocked": "warning",
     "urls-opened": "warning",
     "ai-access": "warning",
     "sitemap-gone": "warning",
+    "sitemap-elsewhere": "warning",
+    "crawl-delay": "warning",
     "content-signal": "warning",
     "not-compared": "warning",
     "other-crawlers": "info",
     "file-back": "info",
     "outage-over": "info",
+    "settled": "info",
+    "expectation-met": "info",
 }
+_NO_LINES = RobotsFile(b"")
 
 
 class Alert(NamedTuple):
-    """The lowest `rank` is the worst."""
+    """The lowest `rank` is the worst. `lines` quotes the file."""
 
     kind: str
     text: str
     severity: Severity
     rank: int
+    lines: str = ""
 
     @property
     def place(self) -> tuple[int, int]:
         return self.rank, list(KINDS).index(self.kind)
 
 
-def alert(kind: str, text: str) -> Alert:
-    """For anything but an effect, whose severity follows from its kind."""
-    severity = KINDS[kind]
+def alert(kind: str, text: str, lines: str = "", severity: Severity | None = None) -> Alert:
+    """For anything but an effect. Unless a severity is given, it follows from the kind."""
+    severity = severity or KINDS[kind]
     # An outage stops Google's crawl as a block of the whole site does.
     rank = 0 if kind == "outage" else _core.rank_of(severity)
-    return Alert(kind, text, severity, rank)
+    return Alert(kind, text, severity, rank, lines)
 
 
-def effect_alert(effect: Effect, subject: str = "robots.txt now") -> Alert:
+def worst_first(found: Iterable[Alert]) -> list[Alert]:
+    return sorted(found, key=lambda one: one.place)
+
+
+def _effect_alert(effect: Effect, lines: str, subject: str = "robots.txt now") -> Alert:
     if effect.is_for_search and effect.shuts_out:
         kind = "search-shut-out"
     elif effect.audience in ("ai-answers", "ai-training"):
@@ -67,64 +81,88 @@ def effect_alert(effect: Effect, subject: str = "robots.txt now") -> Alert:
     text = f"{subject} {effect.text}"
     if rules := cited_rules(effect):
         text += f", through {rules}"
-    return Alert(kind, f"{text}. {effect.cost.removesuffix('.')}", effect.severity, effect.rank)
+    text += f". {effect.cost.removesuffix('.')}"
+    return Alert(kind, text, effect.severity, effect.rank, lines)
+
+
+def is_real_file(robots: RobotsFile) -> bool:
+    """Whether the site served its rules, and not a 404, a refusal or something else."""
+    return robots.availability == "parsed" and not _core.hides_rules(robots)
 
 
 def alerts(changes: Diff) -> list[Alert]:
     """The worst first. Where the file as a whole is lost, what follows from that is left out."""
     old, new = changes.old, changes.new
-    had_file = old.availability == "parsed" and not _is_web_page(old)
+    # The markup of a web page is not worth quoting.
+    lines = ChangedLines(*(_NO_LINES if _core.hides_rules(one) else one for one in (old, new)))
+    had_file = old.availability == "parsed" and not is_web_page(old)
     if new.availability != "parsed":
         gone = f"the file is gone ({why_absent(new)}), so every URL is allowed"
         text = why_absent(new) if _core.file_problem(new) else gone
-        return [alert("file-gone", text)] if had_file else []
+        return [alert("file-gone", text, lines.quoted())] if had_file else []
     found = []
-    if _is_web_page(new) and not _is_web_page(old):
-        found.append(alert("web-page", "the site now serves a web page in place of the file"))
+    if is_web_page(new) and not is_web_page(old):
+        text = "the site now serves a web page in place of the file"
+        found.append(alert("web-page", text, lines.quoted()))
         if not new.groups:
             return found
-    elif not had_file and not _is_web_page(new):
-        found.append(alert("file-back", "there is now a file"))
-    found += map(effect_alert, changes.effects)
+    elif not had_file and not is_web_page(new):
+        found.append(alert("file-back", "there is now a file", lines.quoted()))
+    for effect in changes.effects:
+        cited = {Cited(rule.state != "removed", rule.line) for rule in effect.rules}
+        found.append(_effect_alert(effect, lines.quoted(cited)))
     found += record_alerts(changes)
     # The alerts above have told of these.
-    found += _error_alerts(old, new, ignored=["html-body", "site-blocked"])
+    found += _error_alerts(old, new, lines, ignored=["html-body", "site-blocked"])
     if any(note.code == "work-limit" for note in changes.notes):
-        found.append(alert("not-compared", "the file changed, and is too intricate to compare"))
-    return sorted(found, key=lambda one: one.place)
+        text = "the file changed, and is too intricate to compare"
+        found.append(alert("not-compared", text, lines.quoted()))
+    return worst_first(found)
 
 
 class Step(NamedTuple):
-    """What a version brings. `changes` is None if no earlier one can be compared with it."""
+    """What a version brings. `changes` is None if no earlier one can be compared with it.
+
+    `serving` is about whether there is a file, and `rules` about what it says. `is_back` means
+    that a file follows an answer that was none.
+    """
 
     changes: Diff | None
-    alerts: list[Alert]
+    serving: list[Alert]
+    rules: list[Alert]
+    is_back: bool = False
 
 
-def steps(files: Sequence[RobotsFile], readable: RobotsFile | None = None) -> Iterator[Step]:
-    """A step for each of a site's versions but the first.
+def step(new: RobotsFile, earlier: Iterable[RobotsFile]) -> Step:
+    """Compares a version with the `earlier` ones, the latest first, and reads no more than it must.
 
-    A version that hides the rules, as a firewall does, says nothing of them. So the next readable
-    one is compared with the last, which is `readable` if that came before all of `files`.
+    A 404 or a firewall's page says nothing of the rules that a site means to have. So a file is
+    compared with the last real one, however long ago that was.
     """
-    for old, new in pairwise(files):
-        if not _core.hides_rules(old):
-            readable = old
-        if _core.hides_rules(old) and not _core.hides_rules(new):
-            yield _step_out_of_hiding(readable, new)
-        else:
-            changes = Diff(old, new)
-            yield Step(changes, alerts(changes))
-
-
-def _step_out_of_hiding(readable: RobotsFile | None, new: RobotsFile) -> Step:
-    changes = None if readable is None else Diff(readable, new)
-    found = [] if changes is None else alerts(changes)
-    is_told = any(one.kind in ("file-back", "web-page") for one in found)
-    if new.availability == "parsed" and not is_told:
-        found.append(alert("file-back", "the file can now be read"))
-    found += standing_alerts(new, is_first=readable is None, told=found)
-    return Step(changes, sorted(found, key=lambda one: one.place))
+    earlier = iter(earlier)
+    previous = next(earlier)
+    since_hidden = (one for one in chain([previous], earlier) if not _core.hides_rules(one))
+    readable = previous if _core.hides_rules(new) else next(since_hidden, None)
+    if not is_real_file(new):
+        changes = None if readable is None else Diff(readable, new)
+        return Step(changes, [] if changes is None else alerts(changes), [])
+    if readable is None:
+        found = [alert("file-back", "the file can now be read")]
+        return Step(None, found, standing_alerts(new, is_first=True), is_back=True)
+    real = next(filter(is_real_file, chain([readable], since_hidden)), None)
+    changes = Diff(readable if real is None else real, new)
+    found = alerts(changes)
+    if real is None or real is previous:
+        return Step(changes, [], found)
+    text = "the file can now be read" if _core.hides_rules(previous) else "the file is back"
+    if changes.has_findings or found:
+        text += ", but it has changed"
+    elif _core.fingerprint(real.content) == _core.fingerprint(new.content):
+        text += ", just as it was"
+    else:
+        text += ", and allows and blocks what it did before"
+    others = [one for one in found if one.kind != "file-back"]
+    return Step(changes, [alert("file-back", text)], others, is_back=True)
 
 
 def standing_alerts(robots: RobotsFile, is_first: bool, told: Iterable[Alert] = ()) -> list[Alert]:
@@ -137,25 +175,72 @@ def standing_alerts(robots: RobotsFile, is_first: bool, told: Iterable[Alert] = 
     if found is None or any(one.rank == found.rank for one in told):
         return []
     subject = "at the first check, robots.txt already" if is_first else "robots.txt still"
-    return [effect_alert(effect_from(found), subject)]
+    effect = effect_from(found)
+    lines = quoted_lines(robots, (rule.line for rule in effect.rules))
+    return [_effect_alert(effect, lines, subject)]
 
 
-def _is_web_page(robots: RobotsFile) -> bool:
+def is_web_page(robots: RobotsFile) -> bool:
     problem = _core.file_problem(robots)
     return problem is not None and problem.code == "html-body"
 
 
 def record_alerts(changes: Diff) -> Iterator[Alert]:
+    """For what matters although it decides no verdict."""
+    lines = ChangedLines(changes.old, changes.new)
     sitemaps = [one for one in changes.records if one.directive == "Sitemap"]
+    added = [one.after for one in sitemaps if one.after]
     if gone := [one.before for one in sitemaps if one.before]:
-        added = [one.after for one in sitemaps if one.after]
         text = f"the sitemap {listed(gone, 2, 200)} is no longer listed"
         if added:
             text += f" (new: {listed(added, 2, 200)})"
-        yield alert("sitemap-gone", text)
+        yield alert("sitemap-gone", text, lines.quoted(lines.holding(*gone[:MOST_LINES])))
+    if elsewhere := _on_other_hosts(added, changes):
+        text = (
+            f"a new sitemap is on another host: {listed(elsewhere, 2, 200)}. Whoever runs that "
+            "host can now tell search engines which pages the site has, so check that it is meant"
+        )
+        cited = lines.holding(*elsewhere[:MOST_LINES])
+        yield alert("sitemap-elsewhere", text, lines.quoted(cited))
+    # Thousands of crawlers may each have a record of their own, and the quote is the same for all.
+    quoted = cache(lambda directive: lines.quoted(lines.holding(directive)))
     for change in changes.records:
         if change.directive in SIGNALS:
-            yield alert("content-signal", str(change))
+            yield alert("content-signal", str(change), quoted(change.directive))
+        elif change.directive == "Crawl-delay" and (finding := _long_delay(change)):
+            text = f"{change}, and {finding.message}"
+            yield alert("crawl-delay", text, quoted(change.directive), finding.severity)
+
+
+def _on_other_hosts(sitemaps: list[str], changes: Diff) -> list[str]:
+    """Those on a host that is not the site's, nor one at which it had a sitemap before."""
+    if not sitemaps:
+        return []
+    own = [changes.new.url, changes.old.url, *changes.old.sitemaps]
+    if changes.new.response:
+        own += changes.new.response.redirects
+    known = {origin for origin in map(_origin, own) if origin}
+    if not known:
+        return []
+    is_known = cache(lambda origin: any(_core.are_twins(origin, one) for one in known))
+    return [url for url in sitemaps if (origin := _origin(url)) and not is_known(origin)]
+
+
+def _origin(url: str | None) -> str | None:
+    """It is None for anything but a full URL."""
+    try:
+        return _core.site(url).origin if url and "://" in url else None
+    except ValueError:
+        return None
+
+
+def _long_delay(change: RecordChange) -> Diagnostic | None:
+    """The validator's finding on a delay that has grown, since it decides what is too long."""
+    if change.after is None or float(change.after) <= float(change.before or 0):
+        return None
+    agents = "".join(f"User-agent: {name}\n" for name in reversed(change.crawlers))
+    findings = RobotsFile(f"{agents}Crawl-delay: {change.after}").diagnostics()
+    return next((one for one in findings if one.code == "crawl-delay-too-long"), None)
 
 
 def _errors(robots: RobotsFile, ignored: list[str]) -> dict[tuple[str, str], Diagnostic]:
@@ -166,7 +251,9 @@ def _errors(robots: RobotsFile, ignored: list[str]) -> dict[tuple[str, str], Dia
     return {(one.code, texts.get(one.line or 0, "")): one for one in errors}
 
 
-def _error_alerts(old: RobotsFile, new: RobotsFile, ignored: list[str]) -> Iterator[Alert]:
+def _error_alerts(
+    old: RobotsFile, new: RobotsFile, lines: ChangedLines, ignored: list[str]
+) -> Iterator[Alert]:
     errors = _errors(new, ignored)
     known = _errors(old, ignored) if errors else {}
     by_code: dict[str, list[Diagnostic]] = {}
@@ -177,4 +264,5 @@ def _error_alerts(old: RobotsFile, new: RobotsFile, ignored: list[str]) -> Itera
         text = f"new error{place}: {first.message} [{code}]"
         if others:
             text += f", and {len(others):,} more like it"
-        yield alert("new-error", text)
+        cited = {Cited(True, one.line or 0) for one in (first, *others)}
+        yield alert("new-error", text, lines.quoted(cited))

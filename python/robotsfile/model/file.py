@@ -297,11 +297,9 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         A URL with `*` or a closing `$` is a pattern, and is proven for all URLs that match it. The
         result is truthy if all hold. No rows, or one that cannot be read, raises ValueError.
         """
-        from .verification import Verification
+        from .verification import Verification, numbered_rows
 
-        if hasattr(expectations, "columns") and not isinstance(expectations, Table):
-            raise TypeError("expectations must be rows, as from frame.itertuples(index=False)")
-        return Verification(self, enumerate(expectations, 1))
+        return Verification(self, numbered_rows(expectations))
 
     def with_content(self, content: bytes) -> "RobotsFile":
         """Other content for the same site, in the same dialect."""

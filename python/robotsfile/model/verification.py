@@ -179,6 +179,12 @@ class Verification(Result):
         return {"holds": bool(self), "rows": dict_rows(self.to_table())}
 
 
+def numbered_rows(expectations: Iterable[Sequence[Any]]) -> Iterable[tuple[int, Sequence[Any]]]:
+    if hasattr(expectations, "columns") and not isinstance(expectations, Table):
+        raise TypeError("expectations must be rows, as from frame.itertuples(index=False)")
+    return enumerate(expectations, 1)
+
+
 class _Expectation(NamedTuple):
     """One row, once read. `pattern` is None if the URL stands only for itself."""
 

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 
+from . import bodies
 from .addresses import may_be_public
 
 APPLICATION_ID = int.from_bytes(b"RBTS")
@@ -75,7 +76,41 @@ def _add_turns(database: sqlite3.Connection) -> None:
     database.execute("CREATE INDEX turn_queue_by_expiry ON turn_queue (expires_at)")
 
 
-_MIGRATIONS = (_create_tables, _add_watch_marks, _to_format_3, _add_turns)
+def _pack_bodies(database: sqlite3.Connection) -> None:
+    for column in ("base BLOB", "spent INTEGER", "fingerprint BLOB"):
+        database.execute(f"ALTER TABLE bodies ADD COLUMN {column}")
+    versions = database.execute("SELECT id, origin, digest FROM versions ORDER BY id").fetchall()
+    for version_id, origin, digest in versions:
+        query = "SELECT content FROM bodies WHERE digest = ? AND fingerprint IS NULL"
+        if row := database.execute(query, (digest,)).fetchone():
+            database.execute(
+                "UPDATE bodies SET (content, base, spent, fingerprint) = (?, ?, ?, ?) "
+                "WHERE digest = ?",
+                (*bodies.pack(database, origin, version_id, row[0]), digest),
+            )
+
+
+def _to_format_5(database: sqlite3.Connection) -> None:
+    _pack_bodies(database)
+    database.execute("ALTER TABLE told ADD COLUMN memory TEXT NOT NULL DEFAULT '{}'")
+    database.execute(
+        """CREATE TABLE outbox (
+        id INTEGER PRIMARY KEY, origin TEXT NOT NULL, alert TEXT NOT NULL
+        )"""
+    )
+    database.execute(
+        """CREATE TABLE deliveries (
+        alert INTEGER NOT NULL REFERENCES outbox, recipient BLOB NOT NULL,
+        PRIMARY KEY (alert, recipient)
+        ) WITHOUT ROWID"""
+    )
+    database.execute("CREATE TABLE salt AS SELECT randomblob(16) AS value")
+    database.execute(
+        "CREATE TABLE outputs (path BLOB PRIMARY KEY, digest BLOB NOT NULL, alerts TEXT NOT NULL)"
+    )
+
+
+_MIGRATIONS = (_create_tables, _add_watch_marks, _to_format_3, _add_turns, _to_format_5)
 FORMAT_VERSION = len(_MIGRATIONS)
 
 

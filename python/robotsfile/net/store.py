@@ -5,37 +5,33 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
-from hashlib import sha256
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Self
 from weakref import WeakSet
 
 from .._core import Freshness
 from .headers import Caching
-from .response import FetchFailure, Response
 from .schema import APPLICATION_ID, FORMAT_VERSION, upgrade
 from .state import State, Version, is_refused_copy, without_refused_copy
+from .versions import (
+    Versions,
+    add_version,
+    failures_named,
+    latest_version,
+    response_as_json,
+    response_from,
+    version_by_id,
+)
 
 _BUSY_SECONDS = 30
 _WATCH_SECONDS = 600
 # A claim that lasts longer than any timeout was made before the clock was set back.
 _LONGEST_CLAIM_SECONDS = 100_000
-_VERSIONS = """SELECT id, first_seen, last_seen, response, digest, content
-    FROM versions LEFT JOIN bodies USING (digest) WHERE origin = ? AND id >= ? ORDER BY id"""
 
 _STORES: WeakSet["Store"] = WeakSet()
 _lock = threading.Lock()
-
-
-class WatchMark(NamedTuple):
-    """How far `watch` has reported on an origin: the id of a version, and any outage's start."""
-
-    version: int
-    down_since: float | None
-    is_new: bool
-    """`watch` has yet to report on what the site's file said when it first saw it."""
 
 
 class Store:
@@ -49,10 +45,15 @@ class Store:
         self._lock = threading.Lock()
         with _lock, self._failures_named():
             _STORES.add(self)
-            if self._format_version() == FORMAT_VERSION:
-                return
+            found = self._format_version()
+        if found == FORMAT_VERSION:
+            return
         with self._transaction(writes=True) as database:
             upgrade(database)
+        if found:
+            # This gives back the space that an upgrade frees. If it cannot, SQLite reuses that.
+            with self._lock, suppress(sqlite3.Error):
+                database.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     @classmethod
     def existing(cls, path: str | os.PathLike[str]) -> Self:
@@ -82,13 +83,8 @@ class Store:
                 raise sqlite3.Error("it is damaged")
             return int(version)
 
-    @contextmanager
-    def _failures_named(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, ValueError, TypeError, KeyError) as error:
-            cause = error if isinstance(error, sqlite3.Error) else "it is damaged"
-            raise OSError(f"the store {self.path} cannot be used: {cause}") from None
+    def _failures_named(self) -> AbstractContextManager[None]:
+        return failures_named(self.path)
 
     def _connect(self) -> sqlite3.Connection:
         database = sqlite3.connect(
@@ -146,20 +142,23 @@ class Store:
         """Stores the state, and ends any claim on the origin."""
         with self._transaction(writes=True) as database:
             if state.good and not state.failure:
-                _add_version(database, origin, state.good)
+                add_version(database, origin, state.good)
             times = state.freshness
             row = (origin, times.tried_at, times.fetch_at, times.failures, times.outage)
-            failure = _as_json(state.failure) if state.failure else None
+            failure = response_as_json(state.failure) if state.failure else None
             database.execute(
                 "REPLACE INTO origins VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 (*row, failure, json.dumps(state.caching._asdict()), state.is_public),
             )
             database.execute("DELETE FROM claims WHERE origin = ?", (origin,))
 
-    def history(self, origin: str) -> tuple[list[Version], State | None]:
+    def history(self, origin: str, first_id: int = 0) -> tuple[Versions, State | None]:
         with self._transaction() as database:
-            versions = list(map(_version, database.execute(_VERSIONS, (origin, 0))))
-            return versions, _state(database, origin)
+            return Versions(database, self.path, origin, first_id), _state(database, origin)
+
+    def version(self, version_id: int) -> Version:
+        with self._transaction() as database:
+            return version_by_id(database, version_id)
 
     @contextmanager
     def one_watch_at_a_time(self) -> Iterator[None]:
@@ -176,31 +175,6 @@ class Store:
                         raise OSError(f"{self.path}-watch cannot be locked: {error}") from None
             yield
 
-    def start_watching(self, origins: Sequence[str]) -> None:
-        """For an origin that is new to `watch`, what the store has by now is no news."""
-        with self._transaction(writes=True) as database:
-            database.executemany(
-                """INSERT OR IGNORE INTO told
-                SELECT :origin, coalesce(max(id), 0), NULL, 1
-                FROM versions WHERE origin = :origin""",
-                ({"origin": origin} for origin in origins),
-            )
-
-    def unreported(self, origin: str) -> tuple[dict[int, Version], State, WatchMark]:
-        """The last version that `watch` reported and all later ones, by id; the state; the mark."""
-        with self._transaction() as database:
-            query = "SELECT version, down_since, is_new FROM told WHERE origin = ?"
-            mark = WatchMark(*database.execute(query, (origin,)).fetchone())
-            rows = database.execute(_VERSIONS, (origin, mark.version))
-            state = _state(database, origin)
-            assert state
-            return {row[0]: _version(row) for row in rows}, state, mark
-
-    def mark_reported(self, marks: Mapping[str, WatchMark]) -> None:
-        with self._transaction(writes=True) as database:
-            rows = ((origin, *mark) for origin, mark in marks.items())
-            database.executemany("REPLACE INTO told VALUES (?, ?, ?, ?)", rows)
-
     def origins(self) -> list[str]:
         with self._transaction() as database:
             return [origin for (origin,) in database.execute("SELECT origin FROM origins")]
@@ -213,12 +187,11 @@ class Store:
 
     def all_versions(self) -> list[tuple[str, Version]]:
         """Each origin's versions, oldest first, less those that a client must not use."""
-        query = """SELECT origin, is_public, id, first_seen, last_seen, response, digest, content
-            FROM versions JOIN origins USING (origin) LEFT JOIN bodies USING (digest) ORDER BY id"""
+        query = "SELECT origin, is_public, id FROM versions JOIN origins USING (origin) ORDER BY id"
         found = []
         with self._transaction() as database:
-            for origin, is_public, *row in database.execute(query):
-                version = _version(tuple(row))
+            for origin, is_public, version_id in database.execute(query):
+                version = version_by_id(database, version_id)
                 if not (is_public and is_refused_copy(origin, version)):
                     found.append((origin, version))
         return found
@@ -252,41 +225,18 @@ def _is_free_to_fetch(
     return claim is None
 
 
-def _as_json(response: Response) -> str:
-    fields = response._asdict()
-    if failure := response.failure:
-        fields["error"] = {"kind": failure.kind, "detail": failure.detail}
-    return json.dumps(fields)
-
-
-def _response(text: str) -> Response:
-    fields = json.loads(text)
-    fields["redirects"] = tuple(fields["redirects"])
-    # Before format 3, a failure was stored as its words.
-    if isinstance(fields["error"], dict):
-        fields["error"] = FetchFailure(**fields["error"])
-    return Response(**fields)
-
-
-def _version(row: tuple[Any, ...]) -> Version:
-    _, first_seen, last_seen, response, digest, content = row
-    if sha256(content).digest() != digest:
-        raise sqlite3.Error("it is damaged")
-    return Version(first_seen, last_seen, _response(response), content)
-
-
 def _state(database: sqlite3.Connection, origin: str) -> State | None:
     row = database.execute("SELECT * FROM origins WHERE origin = ?", (origin,)).fetchone()
     if row is None:
         return None
     _, *times, failure, caching, is_public = row
-    good = database.execute(f"{_VERSIONS} DESC LIMIT 1", (origin, 0)).fetchone()
+    good = latest_version(database, origin)
     if not (good or failure):
         raise sqlite3.Error("it is damaged")
     return State(
         Freshness(*times),
-        _version(good) if good else None,
-        _response(failure) if failure else None,
+        good,
+        response_from(failure) if failure else None,
         Caching(**json.loads(caching)),
         bool(is_public),
     )
@@ -294,24 +244,6 @@ def _state(database: sqlite3.Connection, origin: str) -> State | None:
 
 def _state_for_client(database: sqlite3.Connection, origin: str) -> State | None:
     return without_refused_copy(origin, _state(database, origin))
-
-
-def _add_version(database: sqlite3.Connection, origin: str, version: Version) -> None:
-    """If the latest version has the same body and status, that one is only seen again."""
-    digest = sha256(version.body).digest()
-    response = _as_json(version.response)
-    seen_again = database.execute(
-        """UPDATE versions SET last_seen = max(last_seen, ?), response = ?
-        WHERE id = (SELECT max(id) FROM versions WHERE origin = ?)
-        AND digest = ? AND json_extract(response, '$.status') = ?""",
-        (version.last_seen, response, origin, digest, version.response.status),
-    )
-    if not seen_again.rowcount:
-        database.execute("INSERT OR IGNORE INTO bodies VALUES (?, ?)", (digest, version.body))
-        database.execute(
-            "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?)",
-            (origin, version.last_seen, version.last_seen, response, digest),
-        )
 
 
 _held: list[Store] = []

@@ -26,7 +26,7 @@ def dated_files(robots: RobotsFile, path: Path) -> list[DatedFile]:
     origins = [_core.site(robots.url).origin] if robots.url else store.origins()
     stored: list[Version] = []
     if len(origins) == 1:
-        stored, _ = store.history(origins[0])
+        stored = list(store.history(origins[0])[0])
     if not (robots.url or any(version.body == robots.content for version in stored)):
         raise ValueError("say which of the store's sites the file is for, with --site or url=")
     if not stored:

@@ -1,0 +1,1 @@
+"""`watch`: what has changed on some sites since the last run, told to those who should hear it."""

@@ -1,0 +1,150 @@
+"""Sends alerts through Apprise. A recipient's URL is a secret, so no text here ever holds it."""
+
+import logging
+import re
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from hashlib import pbkdf2_hmac
+
+from ..._extras import require
+from ...render.words import counted, safe
+from .events import Event
+from .result import context
+
+_LEVELS = {"error": "failure", "warning": "warning", "info": "info"}
+_HASH_ROUNDS = 200_000
+# At their debug level, all of these log the addresses or tokens of their requests.
+_LOGGERS = ("apprise", "urllib3", "requests", "requests_oauthlib", "oauthlib")
+_HTTP_STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
+# The first character of what a chat service may take for a tag, a link or a mention.
+_MARKUP = re.compile(r"<(?=\S)|\](?=\()|(?<!\w)@(?=\w)|@(?=everyone|here|channel|all\b)")
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+class DeliveryError(Exception):
+    """Its text says why, in words of our own."""
+
+
+class Recipient:
+    """`name` is safe to show: the service, and the URL's place among those that were given."""
+
+    def __init__(self, url: str, place: int) -> None:
+        apprise = require("apprise", "notify")
+        self._url = url
+        # A redirect may lead to a login page, whose 200 would pass for a delivery.
+        asset = apprise.AppriseAsset(http_redirects=False, interpret_emojis=False)
+        with _logs_withheld():
+            self._service = apprise.Apprise.instantiate(url, asset)
+        if self._service is None:
+            raise ValueError(f"notify URL {place} {_why_unusable(url)}")
+        # Otherwise a message that is too long would be cut, here or by the service.
+        self._service.overflow_mode = apprise.OverflowMode.SPLIT
+        self.name = f"notify URL {place} ({self._service.service_name})"
+
+    def key(self, salt: bytes) -> bytes:
+        """Stands for the recipient in a store. It is slow to make, so no password is guessed from
+        it."""
+        return pbkdf2_hmac("sha256", self._url.encode(errors="replace"), salt, _HASH_ROUNDS)
+
+    def deliver(self, events: Mapping[int, Event]) -> Iterator[list[int]]:
+        """Gives the ids in each message as it is accepted. It raises at the first that is not."""
+        for message in self._messages(events):
+            self._send([events[number] for number in message], "\n\n".join(message.values()))
+            yield list(message)
+
+    def _messages(self, events: Mapping[int, Event]) -> Iterator[dict[int, str]]:
+        """As many whole alerts as fit go in one message."""
+        service = self._service
+        # The rest is left for the title, and for what escaping adds.
+        room = service.body_maxlen * 3 // 4
+        message: dict[int, str] = {}
+        used = 0
+        for number, event in events.items():
+            text = _as_text(event)
+            if message and used + len(text) > room:
+                yield message
+                message, used = {}, 0
+            message[number] = text
+            used += len(text) + 2
+        if message:
+            yield message
+
+    def _send(self, events: list[Event], body: str) -> None:
+        sites = list(dict.fromkeys(event.site for event in events))
+        where = sites[0] if len(sites) == 1 else counted(len(sites), "site")
+        title = f"robots.txt: {counted(len(events), 'alert')} for {where}"
+        # Apprise drops the lines that are over a service's limit.
+        if self._service.body_max_line_count:
+            body = " ".join(body.split("\n"))
+        level = _LEVELS[events[0].alert.severity]
+        with _logs_withheld() as warnings:
+            try:
+                is_sent = self._service.notify(
+                    body=body, title=title, notify_type=level, body_format="text"
+                )
+            # A plugin may raise anything, and quote the URL in it.
+            except Exception:
+                is_sent = False
+        if not is_sent:
+            status = _HTTP_STATUS.search(" ".join(warnings))
+            unknown = "it could not be reached, or it refused the login or the message"
+            raise DeliveryError(f"it answered HTTP {status[1]}" if status else unknown)
+
+
+def recipients(urls: str | Iterable[str]) -> list[Recipient]:
+    given = [urls] if isinstance(urls, str) else list(urls)
+    if not all(isinstance(url, str) for url in given):
+        raise TypeError("each notify URL must be a str")
+    distinct = dict.fromkeys(url.strip() for url in given)
+    return [Recipient(url, place) for place, url in enumerate(distinct, 1)]
+
+
+def _why_unusable(url: str) -> str:
+    if not url:
+        return "is empty: is a variable not set?"
+    if url.lower().startswith(("http://", "https://")):
+        return (
+            "is not that of a service that Apprise knows: for a webhook of your own, write "
+            "jsons:// in place of https://, or json:// in place of http://"
+        )
+    return (
+        "cannot be read by Apprise: check its scheme and its parts, as in "
+        "slack://TOKEN/TOKEN/TOKEN or jsons://HOST/PATH. It is not shown, since it is a secret"
+    )
+
+
+def _as_text(event: Event) -> str:
+    """A site or a list may hold markup, and not every service can be told to leave that alone."""
+    alert = event.alert
+    lines = [
+        safe(f"{alert.severity.capitalize()}: {event.site}: {alert.text}.", 5_000),
+        context(event.seen, event.details),
+        *(f"  {safe(line)}" for line in alert.lines.split("\n") if line),
+    ]
+    return _MARKUP.sub(lambda found: found[0] + _ZERO_WIDTH_SPACE, "\n".join(lines))
+
+
+@contextmanager
+def _logs_withheld() -> Iterator[list[str]]:
+    """Keeps what this thread logs through those libraries from all handlers. Gives its warnings."""
+    thread = threading.get_ident()
+    warnings: list[str] = []
+
+    def is_passed_on(record: logging.LogRecord) -> bool:
+        is_ours = threading.get_ident() == thread
+        if is_ours and record.levelno >= logging.WARNING:
+            warnings.append(record.getMessage())
+        return not is_ours
+
+    names = [
+        name for name in list(logging.root.manager.loggerDict) if name.split(".")[0] in _LOGGERS
+    ]
+    loggers = list(map(logging.getLogger, names))
+    for logger in loggers:
+        logger.addFilter(is_passed_on)
+    try:
+        yield warnings
+    finally:
+        for logger in loggers:
+            logger.removeFilter(is_passed_on)

@@ -1,0 +1,109 @@
+"""The alerts of one run, as a table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Any
+
+from ...model.quotes import quote_blocks
+from ...render.blocks import TONES, Blocks, Heading, Notice, more
+from ...render.words import counted, moment, safe
+from ...tables.result import Note, note_blocks
+from ...tables.table import Table, columns_from_rows
+from .events import Event
+from .expectations import FAILING
+
+_COLUMNS = {
+    "site": "text",
+    "severity": "category",
+    "change": "text",
+    "kind": "category",
+    "seen": "timestamp",
+    "lines": "text",
+    "is_new": "flag",
+}
+
+
+class SiteChanges(Table):
+    """A row for each change that matters, the worst first."""
+
+    @property
+    def has_findings(self) -> bool:
+        return any(self._are_new()) or any(note.code == FAILING for note in self.notes)
+
+    @property
+    def complete(self) -> bool:
+        """False if a site or an expectation was not checked, or an alert was not delivered."""
+        # A `Table` would take a column of the user's list, if it is called "access", for verdicts.
+        return not any(note.is_gap for note in self.notes)
+
+    def _are_new(self) -> list[bool]:
+        # An older pickle lacks the column.
+        return self["is_new"] if "is_new" in self.columns else [True] * len(self)
+
+    def _heading(self, new: list[dict[str, Any]]) -> Heading:
+        if new:
+            sites = len({row["site"] for row in new})
+            detail = f"{counted(len(new), 'change')} on {counted(sites, 'site')}"
+            return Heading(self.title, detail, TONES[new[0]["severity"]])
+        if self.has_findings:
+            return Heading(self.title, "nothing new, but an expectation is still not met", "bad")
+        if not self.complete:
+            return Heading(self.title, "none seen, but not all were checked", "mixed")
+        if self or any(note.code == "flapping" for note in self.notes):
+            return Heading(self.title, "nothing new since the last run", "plain")
+        return Heading(self.title, "nothing that matters", "good")
+
+    def blocks(self, limit: int) -> Blocks:
+        """Each change is reported only once, so a terminal gets them all."""
+        most = limit if limit < 50 else len(self)
+        rows = self.to_dicts()
+        yield self._heading([row for row in rows if row.get("is_new", True)])
+        yield from _alert_blocks(row for row in rows[:most] if row.get("is_new", True))
+        if earlier := [row for row in rows[:most] if not row.get("is_new", True)]:
+            yield Heading("From earlier runs", "delete this file once you have read them")
+            yield from _alert_blocks(earlier)
+        yield from more(most, len(self), "change")
+        yield from note_blocks((note for note in self.notes if note.code != "outage"), limit)
+
+
+def _alert_blocks(rows: Iterable[dict[str, Any]]) -> Blocks:
+    for row, following in pairwise([*rows, {}]):
+        details = {name: cell for name, cell in row.items() if name not in _COLUMNS}
+        advice = context(row["seen"].timestamp(), details)
+        text = f"{row['site']}: {row['change']}"
+        yield Notice(text, TONES[row["severity"]], advice, badge=row["severity"])
+        # One edit often has several effects, and its lines are shown once, after the last.
+        if any(row.get(name) != following.get(name) for name in ("site", "lines")):
+            yield from quote_blocks(row.get("lines") or "")
+
+
+def context(seen: float, details: Mapping[str, str | None]) -> str:
+    """Since when, and whose site it is."""
+    cells = (f"{safe(name, 60)}: {safe(cell, 200)}" for name, cell in details.items() if cell)
+    return " | ".join([f"Since {moment(seen)}", *cells])
+
+
+def changes_of(
+    new: Sequence[Event],
+    earlier: Sequence[Event],
+    list_columns: Iterable[str],
+    notes: Iterable[Note],
+    subject: Mapping[str, str],
+) -> SiteChanges:
+    """`earlier` are alerts that have been written to the same file before."""
+    events = [*new, *earlier]
+    names = list(dict.fromkeys([*list_columns, *(name for one in events for name in one.details)]))
+    kinds = dict(_COLUMNS)
+    for name in names:
+        heading, copy = name, 1
+        while heading in kinds or (heading != name and heading in names):
+            copy += 1
+            heading = f"{name} ({copy})"
+        kinds[heading] = "text"
+    rows = []
+    for index, (site, alert, seen, details) in enumerate(events):
+        since = datetime.fromtimestamp(seen, UTC)
+        own = (site, alert.severity, alert.text, alert.kind, since, alert.lines, index < len(new))
+        rows.append((*own, *map(details.get, names)))
+    return SiteChanges(columns_from_rows(kinds, rows), "Changes to robots.txt", notes, subject)
