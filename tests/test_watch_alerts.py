@@ -1,0 +1,316 @@
+"""What `watch` says of a file that comes back or keeps switching, and what each alert holds."""
+
+import csv
+import io
+import json
+import pickle
+import random
+import re
+
+import pytest
+import robotsfile
+from loopback import RULES, Answer, Clock
+from robotsfile import Client
+from robotsfile.jobs.watch import run as watching
+
+DAY = 86_400
+SECRET = f"{RULES}Disallow: /secret\n"
+BLOG = f"{RULES}Disallow: /blog\n"
+SHUT = "User-agent: *\nDisallow: /\n"
+GONE, DOWN, PAGE = Answer(404), Answer(503), "<!doctype html><p>Just a moment"
+
+
+@pytest.fixture
+def replay(serve, tmp_path, monkeypatch):
+    """Runs `watch` once for each answer, by default an hour apart, and gives each result."""
+    monkeypatch.setattr(watching, "RETRY_WAITS", ())
+    site, clock = serve(), Clock()
+
+    def run(*answers, every=3_600, **options):
+        results = []
+        with Client(clock=clock) as client:
+            for answer in answers:
+                site.routes["/robots.txt"] = answer
+                clock.now += every
+                store = tmp_path / "robots.db"
+                results.append(robotsfile.watch(site.url, store, client=client, **options))
+        return results
+
+    run.url = site.url
+    return run
+
+
+def kinds(results):
+    return [kind for result in results for kind in result["kind"]]
+
+
+@pytest.mark.parametrize("gap", [[GONE], [GONE, PAGE, GONE], [PAGE, GONE, Answer(403)]])
+def test_the_same_file_after_a_gap_is_one_quiet_line(replay, gap):
+    *_, (back,) = replay(SECRET, *gap, f"# Restored\n{SECRET}")
+    assert (back.kind, back.severity, back.lines) == ("file-back", "info", "")
+    assert back.change.endswith(", just as it was")
+
+
+@pytest.mark.parametrize("gap", [[GONE], [GONE, DOWN], [PAGE, GONE]])
+def test_a_file_that_returns_without_a_rule_names_it(replay, tmp_path, gap):
+    *_, (opened, back, *_) = replay(SECRET, *gap, RULES, every=100 * DAY)
+    assert "the removal of 'Disallow: /secret'" in opened.change and "/private" not in opened.change
+    assert opened.lines == "line 1: User-agent: *\nline 3 removed: Disallow: /secret"
+    assert back.change == "the file is back, but it has changed"
+    with Client(store=tmp_path / "robots.db") as client:
+        assert client.history(replay.url)[-1].change == f"{opened.change}; {back.change}"
+
+
+def test_a_closed_site_that_returns_after_a_404_is_no_all_clear(replay):
+    *_, back = replay(SHUT, GONE, SHUT)
+    assert (back["kind"], back[0].lines) == (["search-shut-out", "file-back"], "line 2: Disallow: /")
+
+
+@pytest.mark.parametrize(
+    ("other", "severity", "words"),
+    [
+        (GONE, "error", "between HTTP 404 and the file"),
+        (DOWN, "error", "between an outage (HTTP 503) and the file"),
+        (PAGE, "error", "between a web page and the file"),
+        (BLOG, "warning", "between 2 versions"),
+        (SHUT, "error", "One of them blocks Google"),
+        (f"{RULES}Sitemap: http://127.0.0.1/s.xml", "warning", "between 2 versions"),
+    ],
+)
+def test_a_site_that_keeps_switching_is_reported_once_and_so_is_its_end(
+    replay, other, severity, words
+):
+    results = replay(*[RULES, other] * 15)
+    (flapping,) = results[4]
+    assert (flapping.kind, flapping.severity) == ("flapping", severity)
+    assert words in flapping.change and flapping.seen.hour == 2
+    assert kinds(results[5:]) == []
+    assert all("flapping" in [note.code for note in one.notes] for one in results[5:])
+    assert kinds(replay(*[RULES] * 10)) == ["settled"]
+    assert replay(RULES)[0].notes == ()
+
+
+def test_timestamps_and_order_do_not_hide_that_a_few_files_take_turns(replay):
+    rng = random.Random(1)
+    rules = [["/a", "/b"], ["/a", "/b", "/c"], ["/a", "/d"]]
+    files = [
+        f"# {run}\nUser-agent: *\n" + "".join(f"Disallow: {path}\n" for path in paths)
+        for run in range(30)
+        for paths in [rng.sample(rules[run % 3], len(rules[run % 3]))]
+    ]
+    results = replay(*files)
+    assert (kinds(results).count("flapping"), kinds(results[7:])) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("other", "told", "words"),
+    [
+        (GONE, ["settled"], "all got HTTP 404. Every URL is allowed"),
+        (DOWN, ["settled"], "Google stops crawling"),
+        (SHUT, ["search-shut-out", "settled"], "now blocks Google"),
+    ],
+)
+def test_a_site_that_settles_in_a_bad_place_is_an_error_at_the_third_check(
+    replay, other, told, words
+):
+    replay(*[RULES, other] * 5, RULES)
+    first, second, third, fourth = replay(*[other] * 4)
+    assert (kinds([first, second, fourth]), third["kind"]) == ([], told)
+    assert third[0].severity == "error" and words in third[0].change
+
+
+def test_settling_on_the_other_file_names_its_rules_within_a_week(replay):
+    replay(RULES, BLOG, RULES, *[BLOG] * 20, RULES, BLOG, RULES, every=DAY)
+    *quiet, settled = replay(*[BLOG] * 8, every=DAY)
+    assert (kinds(quiet), settled["kind"]) == ([], ["urls-blocked", "settled"])
+    assert "line 3 added: Disallow: /blog" in settled[0].lines
+
+
+@pytest.mark.parametrize("other", [GONE, DOWN, PAGE, BLOG])
+@pytest.mark.parametrize(("new", "kind"), [(SECRET, "urls-blocked"), (SHUT, "search-shut-out")])
+def test_a_new_file_is_told_while_a_site_flaps_and_so_is_its_end(replay, other, new, kind):
+    replay(*[RULES, other] * 5)
+    appears, goes = replay(new, RULES)
+    assert appears["kind"][0] == kind and new.splitlines()[-1] in appears[0].lines
+    assert "urls-opened" in goes["kind"]
+
+
+@pytest.mark.parametrize(
+    ("other", "new", "kind"),
+    [(GONE, DOWN, "outage"), (GONE, PAGE, "web-page"), (BLOG, GONE, "file-gone")],
+)
+def test_a_new_kind_of_fault_is_told_while_a_site_flaps(replay, other, new, kind):
+    *_, last = replay(*[RULES, other] * 5, RULES, new)
+    assert last["kind"] == [kind]
+
+
+def test_a_site_that_is_shut_again_after_a_good_week_is_told_at_once(replay):
+    replay(RULES, SHUT, *[RULES] * 10, SHUT, *[RULES] * 10, every=DAY)
+    assert replay(SHUT)[0]["kind"] == ["search-shut-out"]
+
+
+def test_faults_months_apart_are_no_flapping(replay):
+    results = replay(*[RULES, GONE] * 4, every=45 * DAY)
+    assert kinds(results) == ["file-gone", "file-back"] * 3 + ["file-gone"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whatever_came_before_a_rule_that_comes_or_goes_for_good_is_told(replay, seed):
+    """The reader's picture is rebuilt from the quoted lines alone."""
+    rng = random.Random(seed)
+    files = [RULES + "".join(f"Disallow: /{name}\n" for name in names) for names in ("a", "b", "c")]
+    replay(RULES)
+    for end in rng.sample(files, 3):
+        noise = rng.choices([*files, GONE, DOWN, PAGE], k=12)
+        results = replay(*noise, *[end] * 9, every=DAY)
+        quoted = [row.lines for one in results for row in one if " added: " in row.lines]
+        assert f"added: {end.splitlines()[-1]}" in quoted[-1]
+
+
+def test_a_large_edit_quotes_the_lines_that_the_alert_is_about(replay):
+    carts = "".join(f"Disallow: /cart/{number}\n" for number in range(40))
+    _, changes = replay(RULES, f"{RULES}{carts}\nUser-agent: GPTBot\nDisallow: / # Ours\n")
+    (row,) = [row for row in changes if row.kind == "ai-access"]
+    *_, agent, rule, rest = row.lines.split("\n")
+    assert (agent, rule) == ("line 44 added: User-agent: GPTBot", "line 45 added: Disallow: /")
+    assert rest == "and 29 more changed lines"
+
+
+def test_a_lost_file_quotes_its_rules_and_no_markup(replay):
+    _, (row,) = replay(RULES, PAGE)
+    assert row.lines == "line 1 removed: User-agent: *\nline 2 removed: Disallow: /private"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "severities"),
+    [
+        ("*\nCrawl-delay: 5", "*\nCrawl-delay: 60", ["warning"]),
+        ("*\nCrawl-delay: 60", "*\nCrawl-delay: 6000", ["warning"]),
+        ("*\nCrawl-delay: 600", "*\nCrawl-delay: 60", []),
+        ("bingbot", "bingbot\nCrawl-delay: 60", ["warning"]),
+        ("AhrefsBot", "AhrefsBot\nCrawl-delay: 60", ["info"]),
+        ("Googlebot", "Googlebot\nCrawl-delay: 60", []),
+    ],
+)
+def test_a_delay_is_reported_if_it_grows_too_long_for_a_crawler_that_obeys(
+    replay, old, new, severities
+):
+    _, changes = replay(*(f"User-agent: {one}\nDisallow: /a" for one in (old, new)))
+    assert changes["severity"] == severities
+    assert all(f"added: {new.splitlines()[1]}" in lines for lines in changes["lines"])
+
+
+HEADING = "Website,Client,severity,severity (2),access"
+CLIENT = "=1+1 <b>Acme</b> [red]\x1b[2J"
+
+
+@pytest.mark.parametrize("form", ["text", "html", "csv", "json"])
+def test_an_alert_has_its_lines_its_time_and_the_cells_of_the_list(serve, cli, tmp_path, form):
+    site = serve({"/robots.txt": [RULES, f"{RULES}Disallow: /<i>\n"]})
+    rows = [HEADING, f"{site.url},{CLIENT},gold,two,", f"{site.url}/shop,Beta,gold,,"]
+    (tmp_path / "sites.csv").write_text("\n".join(rows))
+    command = ["watch", "--sites", "sites.csv", "--store", "robots.db", "-f", form]
+    assert cli(*command).returncode == 0
+    result = cli(*command)
+    assert (result.returncode, "\x1b" in result.out) == (1, False)
+    if form == "json":
+        (row,) = json.loads(result.out)["rows"]
+        assert (row["Client"], row["severity"]) == (f"{CLIENT}; Beta", "warning")
+        assert (row["severity (3)"], row["severity (2)"], row["access"]) == ("gold", "two", None)
+    elif form == "csv":
+        (row,) = csv.DictReader(io.StringIO(result.out))
+        assert row["Client"].startswith("'=1+1") and "line 3 added: Disallow: /<i>" in row["lines"]
+    elif form == "html":
+        assert "&lt;b&gt;Acme" in result.out and "<i>" not in result.out
+    else:
+        assert " UTC | Client: =1+1 <b>Acme</b> [red]" in result.out
+        assert "> 3 | Disallow: /<i>  <- added" in result.out
+
+
+def test_python_takes_a_list_with_its_columns(serve, tmp_path):
+    site = serve({"/robots.txt": SHUT})
+    (tmp_path / "sites.csv").write_text(f"Client,URL\nAcme,{site.url}\n")
+    changes = robotsfile.watch(robotsfile.read_urls(tmp_path / "sites.csv"), tmp_path / "robots.db")
+    copy = pickle.loads(pickle.dumps(changes))
+    assert (copy["Client"], repr(copy), copy.has_findings) == (["Acme"], repr(changes), True)
+
+
+def test_a_result_without_the_newer_columns_is_still_shown(replay):
+    (changes,) = replay(SHUT)
+    older = robotsfile.SiteChanges(changes._as_values()[:5], changes.title)
+    assert older.has_findings and "already blocks Google" in repr(older)
+
+
+EXPECT = [("Googlebot", "/secret", "blocked"), ("search", "/blog/*", "allowed")]
+
+
+def test_a_failed_expectation_has_one_alert_and_is_a_finding_until_it_is_met(replay):
+    results = replay(SECRET, RULES, RULES, SECRET, SECRET, expect=EXPECT)
+    assert [(one["kind"], one.has_findings) for one in results] == [
+        ([], False),
+        (["expectation-failed", "urls-opened"], True),
+        ([], True),
+        (["urls-blocked", "expectation-met"], True),
+        ([], False),
+    ]
+    assert "/secret is to be blocked, but it is allowed for Googlebot" in results[1][0].change
+    assert "still fails row 1" in results[2].notes[0]
+
+
+def test_an_expectation_is_known_by_what_it_says_and_by_whom_it_fails_for(replay):
+    bing = f"{SECRET}User-agent: bingbot\nDisallow: /blog/\n"
+    (first,) = replay(bing, expect=EXPECT)
+    (moved,) = replay(bing, expect=EXPECT[::-1])
+    (worse,) = replay(f"{bing}User-agent: Googlebot\nDisallow: /blog/", expect=EXPECT[1:])
+    assert (first["lines"], len(moved)) == (["line 5: Disallow: /blog/"], 0)
+    assert any("for Googlebot" in row.change for row in worse if row.kind == "expectation-failed")
+
+
+@pytest.mark.parametrize("fault", [DOWN, PAGE, Answer(403), Answer(407)])
+def test_a_site_that_cannot_be_read_meets_no_expectation(replay, fault):
+    _, *unread, again = replay(RULES, fault, fault, RULES, expect=EXPECT)
+    for one in unread:
+        assert not one.complete and "2 expectations could not be checked" in one.notes[-1]
+    assert not {"expectation-met", "expectation-failed"} & set(kinds([*unread, again]))
+    assert again.has_findings
+
+
+def test_expectations_do_not_flap_with_the_site(replay):
+    results = replay(*[SECRET, GONE] * 10, expect=EXPECT)
+    assert kinds(results[5:]) == [] and results[-1].has_findings
+    assert kinds(replay(*[SECRET] * 6, expect=EXPECT)) == ["settled", "expectation-met"]
+
+
+def test_a_full_url_is_for_its_site_and_a_path_for_all(serve, cli, tmp_path):
+    one, other = serve({"/robots.txt": SECRET}), serve({"/robots.txt": RULES})
+    path = tmp_path / "expect.csv"
+    rows = f"*,/private,blocked\nGooglebot,{one.url}/secret*,blocked\n"
+    path.write_text(f"{rows}Googlebot,{other.url.removeprefix('http://')}/secret,allowed\n")
+    command = ["watch", one.url, other.url, "--store", "robots.db", "--expect", path]
+    passed = cli(*command)
+    assert (passed.returncode, passed.out, passed.err) == (0, "", "")
+    path.write_text(f"{rows}Googlebot,http://127.0.0.1:1/secret,blocked\n")
+    stray = cli(*command)
+    assert stray.returncode == 2 and "row 3" in stray.err and ":1 is not watched" in stray.err
+    path.write_text("Googlebot,/secret,blocked\n")
+    failed, still = cli(*command), cli(*command)
+    assert (failed.returncode, other.url in failed.out, one.url in failed.out) == (1, True, False)
+    assert (still.returncode, still.out, "still fails row 1" in still.err) == (1, "", True)
+    assert robotsfile.watch(other.url, tmp_path / "other.db", expect=path).has_findings
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "there are no expectations"),
+        (b"Googlbot,/a,allowed", "row 1: .*Googlebot"),
+        (b"Googlebot,/a,allowed\nGooglebot,/b,maybe", "row 2: "),
+        (b"Googlebot,/caf\xe9,allowed", "--expect-encoding cp1252"),
+    ],
+)
+def test_bad_expectations_stop_the_command_before_it_fetches(serve, cli, tmp_path, content, cause):
+    site = serve()
+    (tmp_path / "expect.csv").write_bytes(content)
+    result = cli("watch", site.url, "--store", "robots.db", "--expect", "expect.csv")
+    assert (result.returncode, site.hits) == (2, [])
+    assert re.search(f"expect.csv: .*{cause}", result.err)
