@@ -95,7 +95,9 @@ def replay(proxy: Proxy, store: Path) -> Iterator[str]:
     in_time = 0
     for site in flappers:
         first = next(day for day, answer in enumerate(years[site]) if b"/secret" in answer.body)
-        in_time += any((day, name) == (first, site) and "/secret" in text for day, name, text in told)
+        in_time += any(
+            (day, name) == (first, site) and "/secret" in text for day, name, text in told
+        )
     noise = sum(site in flappers for _, site, _ in told)
     yield f"| Alerts in a year for {len(edited)} sites with real edits | {len(told) - noise:,} |"
     yield f"| Alerts in a year for {len(flappers)} sites that flap | {noise:,} |"
@@ -115,7 +117,8 @@ def decade(proxy: Proxy, store: Path) -> Iterator[str]:
                 client.robots(site)
         if year in (0, 9):
             size = store.stat().st_size / 1e6
-            yield f"| The store after {day + 1:,} days of a 100 KB file with a timestamp | {size:.2f} MB |"
+            what = f"The store after {day + 1:,} days of a 100 KB file with a timestamp"
+            yield f"| {what} | {size:.2f} MB |"
     code = f"""
 import contextlib, io
 from robotsfile.cli import main

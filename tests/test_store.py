@@ -1,16 +1,21 @@
 """The client's SQLite store."""
 
+import io
 import multiprocessing
+import pickle
 import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from loopback import RULES, Answer, Clock, redirect
-from robotsfile import Client
+from robotsfile import Client, Table
+from robotsfile.net import bodies
 
 DAY = 86_400
 SHUT = "User-agent: GPTBot\nDisallow: /\n"
@@ -153,12 +158,81 @@ def test_a_store_of_format_1_opens_whole(path):
     assert sites.can_fetch_many(["shop.example/private", "shop.example/"], "a") == [False, True]
 
 
-@pytest.mark.parametrize("version", [3, 4])
-def test_a_store_of_format_3_or_4_opens_whole(path, version):
+@pytest.mark.parametrize("version", [3, 4, 5])
+def test_a_store_of_a_later_format_opens_whole(path, version):
     shutil.copy(Path(__file__).parent / f"stored/format-{version}.db", path)
     with Client(store=path) as client:
         history = client.history("http://shop.example")
     assert (history["status"], history["body"]) == ([404, 200], [b"", RULES.encode()])
+
+
+LARGE = RULES + "".join(
+    f"Disallow: /{sha256(bytes(number)).hexdigest()}\n" for number in range(1_300)
+)
+
+
+def stamped(days):
+    """A file of 100 KB with a new comment each day, and one real edit on day 20."""
+    return [f"# Day {day}\n{LARGE}{SHUT if day >= 20 else ''}" for day in range(days)]
+
+
+def test_a_new_comment_costs_a_row_and_no_copy_of_the_file(serve, path, daily):
+    files = stamped(60)
+    site = serve({"/robots.txt": [*files[:30], Answer(404), "<p>Wait", *files[30:]]})
+    daily(site.url, [0])
+    start = path.stat().st_size
+    daily(site.url, range(1, 62))
+    assert path.stat().st_size - start < 40_000
+    stored = Client(store=path).history(site.url)["body"]
+    assert stored[:30] + stored[32:] == [body.encode() for body in files]
+
+
+def test_history_unpacks_only_what_it_shows_and_folds_new_comments(serve, path, daily, monkeypatch):
+    site = serve({"/robots.txt": stamped(60)})
+    daily(site.url, range(60))
+    with Client(store=path) as client:
+        history = client.history(site.url)
+    path.unlink()
+    unpack = Mock(wraps=bodies.unpack)
+    monkeypatch.setattr(bodies, "unpack", unpack)
+    assert (len(history), set(history["status"]), unpack.call_count) == (60, {200}, 0)
+    text = repr(history)
+    assert "now blocks GPTBot" in text and "only comments or spacing changed in 39 later" in text
+    assert unpack.call_count <= 5
+
+
+def test_a_history_is_the_same_table_however_it_is_read(serve, path, daily):
+    site = serve({"/robots.txt": [f"# {day}\n{RULES}Disallow: /{day // 9}" for day in range(40)]})
+    daily(site.url, range(40))
+    for history in (Client(store=path).history(one) for one in (site.url, "127.0.0.1:1")):
+        whole = Table(history._as_values(), notes=history.notes)
+        for part in (slice(None), slice(-20, None), slice(None, None, -3)):
+            assert list(history[part]) == list(whole[part]) == list(Table.concat([history[part]]))
+        copy = pickle.loads(pickle.dumps(history))
+        assert (copy.to_dicts(), copy.complete) == (whole.to_dicts(), len(history) == 40)
+        assert f"{len(history)} versions" in repr(copy)
+        for form in ("json", "csv"):
+            ours, theirs = io.StringIO(), io.StringIO()
+            history.write(ours, form)
+            whole.write(theirs, form)
+            assert ours.getvalue() == theirs.getvalue()
+
+
+def test_an_upgrade_keeps_every_version_and_gives_the_space_back(path):
+    shutil.copy(Path(__file__).parent / "stored/format-4.db", path)
+    added = [body.encode() for body in [*stamped(40), LARGE, *stamped(2)]]
+    with closing(sqlite3.connect(path)) as database, database:
+        for day, body in enumerate(added):
+            digest = sha256(body).digest()
+            database.execute("INSERT OR IGNORE INTO bodies VALUES (?, ?)", (digest, body))
+            copy = (
+                "SELECT NULL, origin, first_seen + ?1, last_seen + ?1, response, ?2 FROM versions"
+            )
+            database.execute(f"INSERT INTO versions {copy} WHERE id = 2", (day * DAY, digest))
+    assert path.stat().st_size > 4_000_000
+    with Client(store=path) as client:
+        assert client.history("http://shop.example")["body"] == [b"", RULES.encode(), *added]
+    assert path.stat().st_size < 250_000
 
 
 WRITER = """

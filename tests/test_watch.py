@@ -5,9 +5,11 @@ import gzip
 import json
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
@@ -134,6 +136,28 @@ def test_a_stored_sample_can_be_watched_on(serve, tmp_path, sample):
     kinds = [robotsfile.watch(site.url, store=tmp_path / "robots.db")["kind"] for _ in range(2)]
     assert kinds == [[], ["urls-opened"]]
     assert Client(store=tmp_path / "robots.db").history("shop.example")["status"] == [404, 200]
+
+
+def test_a_sample_of_format_5_keeps_its_versions_its_flapping_and_its_undelivered_alerts(
+    serve, tmp_path
+):
+    store = shutil.copy(Path(__file__).parent / "stored/format-5.db", tmp_path)
+    site = "http://127.0.0.1:1"
+    proxy = serve({f"{site}/robots.txt": Answer(404)})
+    with Client(store=store, proxy=proxy.url, clock=lambda: 6 * 3_600) as client:
+        changes = robotsfile.watch(site, store, client=client)
+        bodies = client.history(site)["body"]
+    assert (changes["kind"], changes["Client"]) == (["flapping"], ["Acme"])
+    assert [body[:8] for body in bodies[::2]] == [b"# Run 0\n", b"# Run 2\n", b"# Run 4\n"]
+
+
+def test_an_upgraded_store_knows_the_last_real_file_and_an_outage(serve, watch, tmp_path):
+    site = serve({"/robots.txt": [f"{RULES}Disallow: /a", Answer(404), *DOWN, RULES]})
+    for _ in range(3):
+        watch(site)
+    with closing(sqlite3.connect(tmp_path / "robots.db")) as database, database:
+        database.execute("UPDATE told SET memory = '{}'")
+    assert watch(site)["kind"] == ["urls-opened", "file-back", "outage-over"]
 
 
 def test_real_changes_are_told_exactly_when_google_would_act_otherwise(

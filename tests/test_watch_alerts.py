@@ -63,7 +63,10 @@ def test_a_file_that_returns_without_a_rule_names_it(replay, tmp_path, gap):
 
 def test_a_closed_site_that_returns_after_a_404_is_no_all_clear(replay):
     *_, back = replay(SHUT, GONE, SHUT)
-    assert (back["kind"], back[0].lines) == (["search-shut-out", "file-back"], "line 2: Disallow: /")
+    assert (back["kind"], back[0].lines) == (
+        ["search-shut-out", "file-back"],
+        "line 2: Disallow: /",
+    )
 
 
 @pytest.mark.parametrize(

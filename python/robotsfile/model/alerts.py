@@ -4,17 +4,18 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from .. import _core
 from .._types import Severity
 from ..render.words import listed
-from .changes import SIGNALS, RecordChange
+from .changes import SIGNALS, TRAINING_GROUP, RecordChange
 from .diagnostics import Diagnostic
 from .diff import Diff
 from .effects import Effect, cited_rules, effect_from
 from .file import RobotsFile
 from .provenance import why_absent
-from .quotes import MOST_LINES, ChangedLines, Cited, quoted_lines
+from .quotes import ChangedLines, Cited, quoted_lines
 from .source import source_lines
 
 # Among alerts of one rank, the worst first. An alert may have a severity of its own.
@@ -194,21 +195,22 @@ def record_alerts(changes: Diff) -> Iterator[Alert]:
         text = f"the sitemap {listed(gone, 2, 200)} is no longer listed"
         if added:
             text += f" (new: {listed(added, 2, 200)})"
-        yield alert("sitemap-gone", text, lines.quoted(lines.holding(*gone[:MOST_LINES])))
+        yield alert("sitemap-gone", text, lines.quoted_with(*gone, *added))
     if elsewhere := _on_other_hosts(added, changes):
         text = (
             f"a new sitemap is on another host: {listed(elsewhere, 2, 200)}. Whoever runs that "
             "host can now tell search engines which pages the site has, so check that it is meant"
         )
-        cited = lines.holding(*elsewhere[:MOST_LINES])
-        yield alert("sitemap-elsewhere", text, lines.quoted(cited))
+        yield alert("sitemap-elsewhere", text, lines.quoted_with(*elsewhere))
     # Thousands of crawlers may each have a record of their own, and the quote is the same for all.
-    quoted = cache(lambda directive: lines.quoted(lines.holding(directive)))
+    quoted = cache(lines.quoted_with)
     for change in changes.records:
         if change.directive in SIGNALS:
-            yield alert("content-signal", str(change), quoted(change.directive))
+            # The training group's preference is in its rules, which do not hold its name.
+            texts = [] if change.directive == TRAINING_GROUP else [change.directive]
+            yield alert("content-signal", str(change), quoted(*texts))
         elif change.directive == "Crawl-delay" and (finding := _long_delay(change)):
-            text = f"{change}, and {finding.message}"
+            text = f"{change}. That is slow: {finding.message}"
             yield alert("crawl-delay", text, quoted(change.directive), finding.severity)
 
 
@@ -219,17 +221,18 @@ def _on_other_hosts(sitemaps: list[str], changes: Diff) -> list[str]:
     own = [changes.new.url, changes.old.url, *changes.old.sitemaps]
     if changes.new.response:
         own += changes.new.response.redirects
-    known = {origin for origin in map(_origin, own) if origin}
+    known = {host for host in map(_host, own) if host}
     if not known:
         return []
-    is_known = cache(lambda origin: any(_core.are_twins(origin, one) for one in known))
-    return [url for url in sitemaps if (origin := _origin(url)) and not is_known(origin)]
+    return [url for url in sitemaps if (host := _host(url)) and host not in known]
 
 
-def _origin(url: str | None) -> str | None:
-    """It is None for anything but a full URL."""
+def _host(url: str | None) -> str | None:
+    """Without `www` and the port. It is None for anything but a full URL."""
+    if not url or "://" not in url:
+        return None
     try:
-        return _core.site(url).origin if url and "://" in url else None
+        return (urlsplit(_core.site(url).origin).hostname or "").removeprefix("www.")
     except ValueError:
         return None
 

@@ -11,7 +11,7 @@ from ..render.words import counted
 from .file import RobotsFile
 from .source import source_lines
 
-MOST_LINES = 12
+_MOST_LINES = 12
 _QUOTE = re.compile(r"line (\d+)(?: (added|removed))?: (.*)")
 
 
@@ -34,19 +34,27 @@ class ChangedLines:
         self._files = {False: old, True: new}
 
     @cached_property
-    def _changes(self) -> list[_core.LineChange]:
-        return _core.line_changes(self._files[False], self._files[True])
-
-    def holding(self, *texts: str | None) -> list[Cited]:
-        """Those with one of the texts in them, in any case."""
-        wanted = [text.lower() for text in texts if text]
-        lines = self._texts([Cited(one.is_added, one.number) for one in self._changes])
-        return [line for line, text in lines.items() if any(one in text.lower() for one in wanted)]
+    def _changes(self) -> dict[Cited, _core.LineChange]:
+        changes = _core.line_changes(self._files[False], self._files[True])
+        return {Cited(change.is_added, change.number): change for change in changes}
 
     def quoted(self, cited: Collection[Cited] = ()) -> str:
         """One line of text for each, under its `User-agent`. Of many, the `cited` are kept."""
-        by_line = {Cited(one.is_added, one.number): one for one in self._changes}
-        chosen = sorted(by_line, key=lambda line: line not in cited)[:MOST_LINES]
+        return self._quoted(self._changes, cited)
+
+    def quoted_with(self, *texts: str) -> str:
+        """Only those that hold one of the texts. Failing that, some other line is the cause."""
+        wanted = [text.lower() for text in texts[:_MOST_LINES]]
+        lines = self._texts(self._changes)
+        matching = {
+            line: change
+            for line, change in self._changes.items()
+            if any(text in lines[line].lower() for text in wanted)
+        }
+        return self._quoted(matching or self._changes, ())
+
+    def _quoted(self, by_line: dict[Cited, _core.LineChange], cited: Collection[Cited]) -> str:
+        chosen = sorted(by_line, key=lambda line: line not in cited)[:_MOST_LINES]
         places: list[_Place] = []
         agent = None
         for line, change in by_line.items():
@@ -56,7 +64,7 @@ class ChangedLines:
                 above = Cited(line.is_new, change.agent_line)
                 name = self._texts([above])[above]
                 if name != agent and above not in chosen:
-                    places.append(_Place(above, _state(above) if above in by_line else ""))
+                    places.append(_Place(above, _state(above) if above in self._changes else ""))
                 agent = name
             places.append(_Place(line, _state(line)))
         texts = self._texts([place.line for place in places])
@@ -85,7 +93,7 @@ def _quote(number: int, text: str, state: str = "") -> str:
 
 def quoted_lines(robots: RobotsFile, numbers: Iterable[int]) -> str:
     """For an alert about lines that have not changed."""
-    lines = list(source_lines(robots, numbers).values())[:MOST_LINES]
+    lines = list(source_lines(robots, numbers).values())[:_MOST_LINES]
     return "\n".join(_quote(line.number, line.text.strip()) for line in lines)
 
 

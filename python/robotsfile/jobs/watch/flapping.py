@@ -126,7 +126,7 @@ class Track:
         least = _CHECKS_TO_SETTLE_ON_ERROR if state.severity == "error" else _CHECKS_TO_SETTLE
         is_known = state.name == self.reported
         patience = _MEMORY_SECONDS if is_known else _LONGEST_SILENCE_SECONDS
-        if self.checks < max(least, 2 * state.longest_stay + 1) and now - self.since < patience:
+        if self.checks < max(least, 3 * state.longest_stay) and now - self.since < patience:
             return "same"
         self.flapping_since = None
         # The next move is reported in full, and a return after that is flapping again.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import groupby
 from typing import Any
 
 from ...model.quotes import quote_blocks
@@ -21,6 +21,11 @@ _COLUMNS = {
     "seen": "timestamp",
     "lines": "text",
     "is_new": "flag",
+}
+_SECTIONS = {
+    "error": "Look at these first",
+    "warning": "Check that these are meant",
+    "info": "For your information",
 }
 
 
@@ -59,22 +64,30 @@ class SiteChanges(Table):
         most = limit if limit < 50 else len(self)
         rows = self.to_dicts()
         yield self._heading([row for row in rows if row.get("is_new", True)])
-        yield from _alert_blocks(row for row in rows[:most] if row.get("is_new", True))
-        if earlier := [row for row in rows[:most] if not row.get("is_new", True)]:
-            yield Heading("From earlier runs", "delete this file once you have read them")
-            yield from _alert_blocks(earlier)
+        for section, its_rows in groupby(rows[:most], _section):
+            yield section
+            yield from _alert_blocks(its_rows)
         yield from more(most, len(self), "change")
         yield from note_blocks((note for note in self.notes if note.code != "outage"), limit)
 
 
+def _section(row: dict[str, Any]) -> Heading:
+    if not row.get("is_new", True):
+        return Heading("From earlier runs", "delete this file once you have read them")
+    return Heading(_SECTIONS[row["severity"]])
+
+
 def _alert_blocks(rows: Iterable[dict[str, Any]]) -> Blocks:
-    for row, following in pairwise([*rows, {}]):
+    quoted = set()
+    for row in rows:
         details = {name: cell for name, cell in row.items() if name not in _COLUMNS}
         advice = context(row["seen"].timestamp(), details)
         text = f"{row['site']}: {row['change']}"
         yield Notice(text, TONES[row["severity"]], advice, badge=row["severity"])
-        # One edit often has several effects, and its lines are shown once, after the last.
-        if any(row.get(name) != following.get(name) for name in ("site", "lines")):
+        # One edit often has several effects, and its lines are shown under the worst.
+        quote = (row["site"], row["seen"], row.get("lines"))
+        if quote not in quoted:
+            quoted.add(quote)
             yield from quote_blocks(row.get("lines") or "")
 
 
