@@ -147,6 +147,13 @@ def test_a_new_kind_of_fault_is_told_while_a_site_flaps(replay, other, new, kind
     assert last["kind"] == [kind]
 
 
+@pytest.mark.parametrize("edit", ["Sitemap: http://127.0.0.1/s.xml", "Disallow: /secret"])
+def test_an_edit_of_a_file_that_came_in_silence_names_all_that_was_not_told(replay, edit):
+    *_, silent, edited = replay(*[RULES, BLOG] * 4, BLOG + edit)
+    assert (len(silent), edited["kind"]) == (0, ["urls-blocked"])
+    assert "/blog" in edited[0].change and edit in edited[0].lines
+
+
 def test_a_site_that_is_shut_again_after_a_good_week_is_told_at_once(replay):
     replay(RULES, SHUT, *[RULES] * 10, SHUT, *[RULES] * 10, every=DAY)
     assert replay(SHUT)[0]["kind"] == ["search-shut-out"]

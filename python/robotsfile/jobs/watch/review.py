@@ -115,8 +115,10 @@ class SiteReview:
             found.append(alert("outage-over", text))
             mark.down_since = None
         serving = self._see_serving(state, found, seen, is_news=rules == "changed")
-        if serving == "changed" and rules == "still-flapping":
+        if serving == "changed" and rules == "still-flapping" and brought.rules:
+            # The reader has just been told that the file has changed, and must hear how.
             self._tell(brought.rules, seen)
+            mark.rules.reported = mark.rules.states[-1].name
         # Any of these would read as an all-clear for a site that is still shut to search.
         is_calming = (
             (is_back and serving in ("changed", "starts-flapping"))
@@ -143,20 +145,24 @@ class SiteReview:
     def _see_rules(self, robots: RobotsFile, brought: Step, seen: float) -> Outcome:
         track = self._mark.rules
         reported = track.named(track.reported)
+        was_as_reported = reported is None or reported is track.states[-1]
         state = self._known_state(robots) or states.rules_state(robots, self._mark.version)
         outcome = track.see(_with_severity_of(state, brought.rules), seen)
-        if outcome == "starts-flapping":
-            changes = brought.changes
-            lines = ChangedLines(changes.old, changes.new).quoted() if changes is not None else ""
-            self._tell([states.rules_flap(track, lines)], track.flapping_since or seen)
-        elif outcome != "still-flapping":
+        # After switches that were not reported, the reader knows an older file than the last one.
+        known = None
+        if reported and not was_as_reported and reported.name != state.name:
+            known = self._file(self._store.version(reported.version))
+        if outcome == "same":
             self._tell(brought.rules, seen)
-        if outcome == "settled" and reported:
-            old = self._file(self._store.version(reported.version))
-            is_as_reported = reported.name == state.name
-            lines = "" if is_as_reported else ChangedLines(old, robots).quoted()
-            untold = [] if is_as_reported else alerts(Diff(old, robots))
-            self._tell([*untold, states.rules_settled(track, is_as_reported, lines)], track.since)
+        elif outcome == "changed":
+            self._tell(brought.rules if known is None else alerts(Diff(known, robots)), seen)
+        elif outcome == "starts-flapping":
+            changes = brought.changes
+            lines = "" if changes is None else ChangedLines(changes.old, changes.new).quoted()
+            self._tell([states.rules_flap(track, lines)], track.flapping_since or seen)
+        elif outcome == "settled":
+            untold = [] if known is None else alerts(Diff(known, robots))
+            self._tell([*untold, states.rules_settled(track, known is None)], track.since)
         return outcome
 
     def _known_state(self, robots: RobotsFile) -> SiteState | None:

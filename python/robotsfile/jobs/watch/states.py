@@ -86,11 +86,11 @@ def serving_settled(track: Track) -> Alert:
     return alert("settled", f"{text}{state.words}. {cost}", severity=state.severity)
 
 
-def rules_settled(track: Track, is_as_reported: bool, lines: str) -> Alert:
+def rules_settled(track: Track, is_as_reported: bool) -> Alert:
     which = (
         "the one that was last reported"
         if is_as_reported
         else "the same one, which has changed since the last alert"
     )
     text = f"robots.txt has stopped switching between versions. The last {track.checks:,} checks"
-    return alert("settled", f"{text} all got {which}", lines)
+    return alert("settled", f"{text} all got {which}")
