@@ -5,9 +5,11 @@ import gzip
 import json
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,7 +17,7 @@ import pytest
 import robotsfile
 from loopback import RULES, Answer
 from robotsfile import Client, RobotsFile
-from robotsfile.jobs import watch as watching
+from robotsfile.jobs.watch import run as watching
 
 SITEMAP = "Sitemap: https://shop.example/map.xml\n"
 OLD = f"{RULES}Content-Signal: ai-train=no\n{SITEMAP}"
@@ -31,7 +33,11 @@ def watch(tmp_path, monkeypatch):
     ("new", "kinds", "words"),
     [
         (f"{SITEMAP}# Hi\nuser-agent:*\nContent-Signal: ai-train=no\nDisallow: /private\n", [], ""),
-        (f"{OLD}Disallow: /private/a\nCrawl-delay: 2\nSitemap: https://a.example/s", [], ""),
+        (f"{OLD}Disallow: /private/a\nCrawl-delay: 2\nSitemap: https://shop.example/s", [], ""),
+        (f"{OLD}Sitemap: http://www.shop.example/s\nSitemap: http://127.0.0.1/s", [], ""),
+        (f"{OLD}Sitemap: https://spam.example/s", ["sitemap-elsewhere"], "https://spam.example/s"),
+        (f"{OLD}Crawl-delay: 30", [], ""),
+        (f"{OLD}Crawl-delay: 600", ["crawl-delay"], "144 pages a day"),
         (f"{OLD}Disallow: /", ["search-shut-out"], "Google, Bing and most other"),
         (f"{OLD}Disallow: /\nAllow: /$", ["search-shut-out"], "except the home page"),
         (
@@ -132,6 +138,28 @@ def test_a_stored_sample_can_be_watched_on(serve, tmp_path, sample):
     assert Client(store=tmp_path / "robots.db").history("shop.example")["status"] == [404, 200]
 
 
+def test_a_sample_of_format_5_keeps_its_versions_its_flapping_and_its_undelivered_alerts(
+    serve, tmp_path
+):
+    store = shutil.copy(Path(__file__).parent / "stored/format-5.db", tmp_path)
+    site = "http://127.0.0.1:1"
+    proxy = serve({f"{site}/robots.txt": Answer(404)})
+    with Client(store=store, proxy=proxy.url, clock=lambda: 6 * 3_600) as client:
+        changes = robotsfile.watch(site, store, client=client)
+        bodies = client.history(site)["body"]
+    assert (changes["kind"], changes["Client"]) == (["flapping"], ["Acme"])
+    assert [body[:8] for body in bodies[::2]] == [b"# Run 0\n", b"# Run 2\n", b"# Run 4\n"]
+
+
+def test_an_upgraded_store_knows_the_last_real_file_and_an_outage(serve, watch, tmp_path):
+    site = serve({"/robots.txt": [f"{RULES}Disallow: /a", Answer(404), *DOWN, RULES]})
+    for _ in range(3):
+        watch(site)
+    with closing(sqlite3.connect(tmp_path / "robots.db")) as database, database:
+        database.execute("UPDATE told SET memory = '{}'")
+    assert watch(site)["kind"] == ["urls-opened", "file-back", "outage-over"]
+
+
 def test_real_changes_are_told_exactly_when_google_would_act_otherwise(
     serve, watch, test_data, tmp_path
 ):
@@ -148,6 +176,7 @@ def test_real_changes_are_told_exactly_when_google_would_act_otherwise(
             is_sitemap_gone = bool(set(old.sitemaps) - set(new.sitemaps))
             if "web-page" not in kinds:
                 others = {"sitemap-gone", "content-signal", "new-error", "file-back"}
+                others |= {"sitemap-elsewhere", "crawl-delay"}
                 assert (bool(kinds - others), "sitemap-gone" in kinds) == (
                     bool(changes),
                     is_sitemap_gone,
