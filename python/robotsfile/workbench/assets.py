@@ -8,23 +8,35 @@ import jinja2
 from .. import _core
 from ..model.catalogue import crawler_names
 from ..render import html
+from .drafts import MOST_DRAFTS
+from .exports import MAX_EXPORT_BYTES
+from .groups import ENGINES, EVERYONE, GROUPS
+from .list_view import WINDOW
 from .session import MAX_BYTES
+from .starters import AI_CHOICES, STARTERS
 
-_MODULES = ("source.js", "undo.js", "editor.js", "findings.js", "workbench.js")
+_STATIC = files(__package__) / "static"
+_ENTRIES = ("page.js", "widget.js")
+_STYLES = ("controls.css", "layout.css", "editor.css", "results.css")
 
 
 def _read(name: str) -> str:
-    return (files(__package__) / "static" / name).read_text("utf-8")
+    return (_STATIC / name).read_text("utf-8")
 
 
 def script(entry: str) -> str:
-    """Joins the scripts into one module, since a widget cannot import others by name."""
-    text = "\n".join(map(_read, (*_MODULES, entry)))
-    return re.sub(r"^import .*\n", "", text, flags=re.M)
+    """Joins the scripts into one module, since a widget cannot import others by name.
+
+    So no two of them may declare the same name, and only the entry may run anything at once.
+    """
+    names = sorted(file.name for file in _STATIC.iterdir() if file.name.endswith(".js"))
+    modules = [name for name in names if name not in _ENTRIES]
+    text = "\n".join(map(_read, (*modules, entry)))
+    return re.sub(r"^import [^;]*;\n", "", text, flags=re.M)
 
 
 def style() -> str:
-    return f"{html.style()}\n{_read('workbench.css')}"
+    return "\n".join([html.style(), *map(_read, _STYLES)])
 
 
 def render(name: str, **values: object) -> str:
@@ -32,4 +44,18 @@ def render(name: str, **values: object) -> str:
 
 
 def markup() -> str:
-    return render("workbench.html", names=[*_core.SETS, *crawler_names("all")], max_bytes=MAX_BYTES)
+    groups = {key: group.label for key, group in GROUPS.items()}
+    return render(
+        "workbench.html",
+        names=[*crawler_names("all"), *_core.SETS],
+        tested=ENGINES | groups,
+        edited={EVERYONE: "Everyone"} | groups,
+        starters=STARTERS,
+        ai_choices=AI_CHOICES,
+        limits={
+            "max-bytes": MAX_BYTES,
+            "max-export-bytes": MAX_EXPORT_BYTES,
+            "most-drafts": MOST_DRAFTS,
+            "window": WINDOW,
+        },
+    )

@@ -5,8 +5,11 @@ and to no other page's requests.
 """
 
 import json
+import os
 import secrets
+import socket
 from base64 import b64encode
+from contextlib import suppress
 from hashlib import sha256
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,9 +20,23 @@ from . import assets
 from .session import Session
 
 MAX_REQUEST_BYTES = 32 << 20
+USUAL_PORT = 7626
+
+
+def listen(session: Session, port: int | None) -> "Server":
+    """A browser keeps drafts by port, so the next run is to have the same one if it can."""
+    if port is None:
+        with suppress(OSError):
+            return Server(session, USUAL_PORT)
+    return Server(session, port or 0)
 
 
 class Server(ThreadingHTTPServer):
+    # With the default of 5, the system resets the connections that come in a burst.
+    request_queue_size = socket.SOMAXCONN
+    # On Windows, this option would let two servers have one port.
+    allow_reuse_address = os.name != "nt"
+
     def __init__(self, session: Session, port: int) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Handler)

@@ -7,42 +7,27 @@ is a lone surrogate. So no edit can change a byte that it does not touch.
 import json
 from base64 import b64decode
 from collections import deque
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
 
 from .. import _core
 from .._types import Dialect
-from ..model.editing.tidying import Tidying
-from ..model.editing.verdict import VerdictEdit
-from ..model.editing.whom import PROVEN
-from ..model.file import RobotsFile, fetch_hosted
-from ..model.provenance import describe, name_of, why_absent
-from ..render.blocks import Notice
-from ..render.words import counted, safe
-from .review import draw, refusal, review
-
-Message = dict[str, Any]
+from ..model.file import RobotsFile
+from ..model.provenance import name_of
+from ..render.words import safe
+from . import starters
+from .drafts import Drafts
+from .edits import edit
+from .exports import Exports
+from .fetching import fetch
+from .fields import NOT_UNDERSTOOD, Fields, Json
+from .groups import members
+from .list_view import ListView
+from .messages import refusal
+from .review import review
+from .url_list import UrlList
 
 MAX_BYTES = 2 << 20
 _TOO_LARGE = f"the workbench takes files of up to {MAX_BYTES >> 20} MiB"
-_KEPT = "The text and the verdicts below are as they were."
-_EXAMPLE = b"""\
-# A made-up shop, with three mistakes to find.
-User-agent: *
-Disallow: /checkout/
-Disallow: /search
-Allow: /search/about
-Dissallow: /*.pdf$
-Disallow: drafts/
-
-User-agent: bingbot
-Crawl-delay: 5
-
-User-agent: GPTBot
-Disallow: /
-
-Sitemap: https://shop.example/sitemap.xml
-"""
+_STATE = ("file", "url", "list", "crawlers", "tab", "tested", "editedAt")
 
 
 class Session:
@@ -51,7 +36,7 @@ class Session:
     def __init__(
         self,
         robots: RobotsFile,
-        urls: str = "/",
+        url: str = "",
         crawlers: str = "Googlebot",
         timeout: float = 10.0,
         user_agent: str | None = None,
@@ -61,176 +46,127 @@ class Session:
         self._user_agent = user_agent
         self._given = robots
         self._fetched: deque[RobotsFile] = deque(maxlen=16)
-        # Each view, such as a tab, names itself by a random number.
-        self._last_editor = 0.0
-        self.state: Message = {
+        self._exports = Exports()
+        self._drafts = Drafts()
+        self.state: Json = {
             "file": _opened(robots),
-            "urls": urls,
+            "urls": url,
             "crawlers": crawlers,
             "editedAt": 0,
         }
 
     @property
     def robots(self) -> RobotsFile:
-        return self._parsed(self.state["file"]["source"], self.state["file"]["site"])
+        return self._parsed(Fields(self.state["file"]), "source")
 
     def answer(self, request: str | bytes) -> str:
         """A request and its reply are ASCII JSON, which carries lone surrogates anywhere."""
         try:
-            reply = self._act(json.loads(request))
+            reply = self._act(Fields(json.loads(request)))
         except (ValueError, ImportError, RecursionError) as error:
-            reply = {"failure": draw([refusal(error)])}
-        return json.dumps(reply)
+            reply = {"failure": refusal(error)}
+        return json.dumps(reply, default=vars)
 
-    def _act(self, request: object) -> Message:
-        match request:
-            case {
-                "action": "review",
-                "file": {
-                    "source": str(source),
-                    "site": str() | None as site,
-                    "start": str(start),
-                } as file,
-                "urls": str(urls),
-                "crawlers": str(crawlers),
-                "editedAt": int(edited_at),
-                "view": float(view),
-                "seenAt": int(seen_at),
-            }:
-                state = {"file": file, "urls": urls, "crawlers": crawlers, "editedAt": edited_at}
-                other = self._keep(state, view, seen_at)
-                robots = self._parsed(source, site)
-                original = self._parsed(start, site)
-                return review(robots, original, urls, crawlers) | {"other": other}
-            case {"action": "fetch", "address": str(address)}:
-                return self._fetch(address.strip())
-            case {"action": "open", "name": str(name), "base64": str(content)}:
-                return {"file": _opened(RobotsFile(b64decode(content), name=name))}
-            case {"action": "example"}:
-                file = _opened(RobotsFile(_EXAMPLE, name="the example")) | {"isExample": True}
-                return {"file": file, "urls": "/search?q=shoes"}
-            case {"source": str(source), "site": str() | None as site, **edit}:
-                return _edited(self._parsed(source, site), edit)
-        raise ValueError("the request is not understood")
+    def _act(self, request: Fields) -> Json:
+        match request.text("action"):
+            case "review":
+                return self._review(request)
+            case "edit":
+                robots = self._parsed(request.part("file"), "source")
+                return edit(robots, request, self._urls(request))
+            case "rows":
+                return self._view(request).window()
+            case "row-numbers":
+                rows = self._view(request).rows[request.number("from") : request.number("to")]
+                return {"numbers": list(rows)}
+            case "list-text":
+                view = self._view(request)
+                text = view.as_text("\t" if request.flag("isForClipboard") else ",")
+                return {"text": text, "count": len(view.rows)}
+            case "upload":
+                self._exports.receive(request)
+                return {}
+            case "fetch":
+                return self._fetch(request.text("address").strip())
+            case "open":
+                content = b64decode(request.required("base64", str))
+                return {"file": _opened(RobotsFile(content, name=request.required("name", str)))}
+            case "example":
+                file = _opened(RobotsFile(starters.EXAMPLE, name="the example"))
+                return {"file": file | {"isExample": True}, "page": starters.EXAMPLE_PAGE}
+            case "start":
+                return self._start(request)
+            case "keep-draft":
+                self._drafts.keep(request.part("draft"))
+                return {}
+            case "forget-draft":
+                self._drafts.forget(request.required("source", str))
+                return {}
+            case "drafts":
+                return {"drafts": self._drafts.listed()}
+        raise ValueError(NOT_UNDERSTOOD)
 
-    def _keep(self, state: Message, view: float, seen_at: int) -> Message | None:
-        """Gives the state of another view that has edited since this one last heard of it."""
-        before = self.state
-        editor = self._last_editor
-        if state["editedAt"] >= before["editedAt"]:
-            self.state = state
-        if state["editedAt"] > before["editedAt"]:
-            self._last_editor = view
-        return before if editor != view and before["editedAt"] > seen_at else None
+    def _review(self, request: Fields) -> Json:
+        file = request.part("file")
+        file.required("source", str)
+        # The text is kept even if it cannot be reviewed, as when it is too long.
+        if request.required("editedAt", int) >= self.state["editedAt"]:
+            self.state = {name: request.json.get(name) for name in _STATE}
+        robots, start = self._parsed(file, "source"), self._parsed(file, "start")
+        return review(robots, start, self._exports.open(request.part("list")), request)
 
-    def _parsed(self, source: str, site: str | None) -> RobotsFile:
+    def _urls(self, request: Fields) -> UrlList | None:
+        opened = self._exports.open(request.part("list"))
+        return opened.urls if opened else None
+
+    def _view(self, request: Fields) -> ListView:
+        urls = self._urls(request)
+        if urls is None:
+            raise ValueError("the list is no longer open, so open it again")
+        file = request.part("file")
+        robots, start = self._parsed(file, "source"), self._parsed(file, "start")
+        crawlers = members(request.text("crawlers"), robots)
+        return ListView(urls, robots, start, crawlers, request.part("view"))
+
+    def _parsed(self, file: Fields, version: str) -> RobotsFile:
         """Until it is edited, a file keeps its server's answer, which may be a failure."""
-        content = source.encode(errors="surrogateescape")
+        content = file.required(version, str).encode(errors="surrogateescape")
+        site = file.optional("site", str)
         if len(content) > MAX_BYTES:
             raise ValueError(_TOO_LARGE)
-        for robots in (*self._fetched, self._given):
+        for robots in (*self._fetched.copy(), self._given):
             if robots.content == content and robots.url == site:
                 return robots
         return RobotsFile(content, site, self._dialect)
 
-    def _fetch(self, address: str) -> Message:
-        if not address:
-            raise ValueError("enter a site to fetch, such as example.com")
-        whole = self._download(address)
-        if whole.availability == "unreachable":
-            outcome = whole.response.outcome if whole.response else None
-            text = f"{whole.url} is unreachable ({outcome})."
-            advice = f"While crawlers get that answer, they take that site as blocked. {_KEPT}"
-            return {"failure": draw([Notice(text, "bad", advice, role="lead")])}
-        robots = RobotsFile(
-            whole.content, whole.url, self._dialect, whole.response, None, whole.fetched_at
-        )
+    def _fetch(self, address: str) -> Json:
+        robots, message, page = fetch(address, self._dialect, self._timeout, self._user_agent)
+        if robots is None:
+            return {"failure": message, "page": page}
         file = _opened(robots)
         self._fetched.appendleft(robots)
-        if robots.availability == "parsed":
-            return {"file": file, "message": _success(f"Fetched {describe(robots)}.")}
-        text = f"Crawlers find no file at {robots.url} ({why_absent(robots)}), so all is open."
-        absent = Notice(text, "mixed", role="lead")
-        return {
-            "file": file,
-            "message": draw([absent]),
-            "ifKept": draw([absent._replace(advice=_KEPT)]),
-        }
+        has_no_rules = robots.availability != "parsed" or _core.hides_rules(robots)
+        return {"file": file, "message": message, "page": page, "isAbsent": has_no_rules}
 
-    def _download(self, address: str) -> RobotsFile:
-        # This dialect reads the most, so that a download is not a part of the file.
-        dialect: Dialect = "rfc9309"
-        hosted = fetch_hosted(address, self._timeout, self._user_agent, dialect)
-        if hosted:
-            return hosted
-        return RobotsFile.fetch(
-            address, self._timeout, user_agent=self._user_agent, dialect=dialect
-        )
+    def _start(self, request: Fields) -> Json:
+        kind, ai = request.text("kind"), request.text("ai")
+        site, sitemap = request.text("site").strip(), request.text("sitemap").strip()
+        robots = starters.starter_file(kind, ai, site, sitemap, self._dialect)
+        file = _opened(robots) | {"startName": "the new file", "isOnlyHere": True}
+        return {"file": file, "message": starters.next_steps(robots, kind)}
 
 
-def _opened(robots: RobotsFile) -> Message:
+def _opened(robots: RobotsFile) -> Json:
+    """An empty file `exists` if it is some site's, or has a name. Otherwise there is none yet."""
     if len(robots.content) > MAX_BYTES:
         raise ValueError(_TOO_LARGE)
     source = robots.content.decode(errors="surrogateescape")
-    name = safe(name_of(robots), 200) if robots.name or robots.url or source else "an empty file"
-    return {"source": source, "site": robots.url, "start": source, "startName": name}
-
-
-def _success(text: str, others: Iterable[Notice] = ()) -> str:
-    return draw([Notice(text, "good", " ".join(one.text for one in others), role="lead")])
-
-
-class _Edit(NamedTuple):
-    """The file's new content, and what to tell the user of it."""
-
-    content: bytes
-    summary: str
-    notices: Sequence[Notice] = ()
-
-
-def _edited(robots: RobotsFile, request: object) -> Message:
-    match request:
-        case {"action": "block" | "allow" as verb, "crawlers": str(crawlers), "path": str(path)}:
-            edit = _block_or_allow(robots, verb, crawlers, path.strip())
-        case {"action": "tidy"}:
-            edit = _tidy(robots)
-        case {"action": "fix", "index": int(index)}:
-            edit = _fix_one(robots, index)
-        case {"action": "fix"}:
-            edit = _fix_all(robots)
-        case _:
-            raise ValueError("the request is not understood")
-    summary = "The file needs no change." if edit.content == robots.content else edit.summary
+    exists = bool(robots.name or robots.url or robots.response or source)
+    name = safe(name_of(robots), 200) if exists else "an empty file"
     return {
-        "source": edit.content.decode(errors="surrogateescape"),
-        "message": _success(summary, edit.notices),
+        "source": source,
+        "site": robots.url,
+        "start": source,
+        "startName": name,
+        "exists": exists,
     }
-
-
-def _block_or_allow(robots: RobotsFile, verb: str, crawlers: str, path: str) -> _Edit:
-    if not (crawlers.strip() and path):
-        raise ValueError(f"name the crawlers to {verb}, and a path: / is the whole site")
-    done = VerdictEdit(robots, crawlers, path, verb == "allow")
-    return _Edit(done.content, f"Done. {PROVEN}", list(done.blocks()))
-
-
-def _tidy(robots: RobotsFile) -> _Edit:
-    done = Tidying(robots)
-    return _Edit(done.content, f"Tidied. {PROVEN}", list(done.blocks()))
-
-
-def _fix_one(robots: RobotsFile, index: int) -> _Edit:
-    findings = _core.diagnose(robots, None, []).listed
-    content = findings[index].fixed_content() if 0 <= index < len(findings) else None
-    if content is None:
-        raise ValueError("that fix could not be proven, so the text is as it was")
-    finding = findings[index]
-    effect = "changes nothing for crawlers" if finding.fix_is_safe else "changes what crawlers read"
-    return _Edit(content, f"Fixed line {finding.line}: {finding.fix}. That {effect}.")
-
-
-def _fix_all(robots: RobotsFile) -> _Edit:
-    fixed = _core.fix(robots, False, [])
-    content = fixed.content if fixed else robots.content
-    count = fixed.count if fixed else 0
-    return _Edit(content, f"Fixed {counted(count, 'finding')}. Nothing changes for crawlers.")

@@ -1,35 +1,25 @@
 // Draws line numbers, colours and marks over a text area. Only the lines in view are drawn.
 
+import { element } from "./dom.js";
+import { SYMBOLS } from "./messages.js";
+
 /**
- * @typedef {"good" | "bad" | "mixed" | "plain"} Tone
+ * @typedef {import("./messages.js").Tone} Tone
  * @typedef {{line: number, tone: Tone, message: string}} Decider
  * @typedef {object} Finding
  * @property {number} index
  * @property {number | null} line
  * @property {[number, number]} columns
  * @property {Tone} tone
- * @property {string} message
+ * @property {string} text
  * @property {string | null} fix
  * @property {boolean} isSafe
- * @property {string | null} html
+ * @property {import("./messages.js").Message} [message] Only if it is in the list of problems.
  */
 
-const LINE_HEIGHT = 20;
-const PADDING = 6;
-const SYMBOLS = { bad: "✕", mixed: "!", plain: "i", good: "✓" };
-const GRAVEST_FIRST = Object.keys(SYMBOLS);
-
-/**
- * @param {string} tag
- * @param {string} className
- * @param {...(Node | string)} children
- */
-export function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
+const LINE_HEIGHT = 22;
+const PADDING = 8;
+const GRAVEST_FIRST = ["bad", "mixed", "plain", "good"];
 
 export class Editor {
   /** @type {Map<number | null, Finding>} */ #findings = new Map();
@@ -127,7 +117,7 @@ export class Editor {
     const [finding, decider] = [this.#findings.get(number), this.#deciders.get(number)];
     const code = element("div", "rf-row-text", element("span", "", ...coloured(text, finding)));
     if (decider) code.append(element("span", "rf-remark rf-first", `← ${decider.message}`));
-    if (finding) code.append(element("span", `rf-remark rf-${finding.tone}`, finding.message));
+    if (finding) code.append(element("span", `rf-remark rf-${finding.tone}`, finding.text));
     if (finding?.fix) {
       // The list of findings has the same button for the keyboard.
       const button = Object.assign(element("button", "", "Fix"), { tabIndex: -1 });

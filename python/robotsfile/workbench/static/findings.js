@@ -1,84 +1,98 @@
-// The list of findings, and the links from results to lines.
+// The list of problems, and the line under the editor that sums the file up.
 
-import { element } from "./editor.js";
-
-/**
- * @param {string} label
- * @param {() => void} action
- * @param {string} className
- */
-export function button(label, action, className = "") {
-  return Object.assign(element("button", className, label), { onclick: action });
-}
-
-/** @param {string} html From the library, which escapes all outside text. */
-export function drawn(html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  return template.content;
-}
+import { button, element, keyed, redraw } from "./dom.js";
+import { symbol } from "./messages.js";
 
 /**
- * @param {import("./editor.js").Finding} finding
- * @param {import("./editor.js").Editor} editor
+ * @typedef {import("./editor.js").Finding} Finding
+ * @typedef {import("./messages.js").Message} Message
+ * @typedef {object} FindingsResult
+ * @property {Finding[]} entries The worst comes first.
+ * @property {Message[]} notes
+ * @property {number} count
+ * @property {import("./messages.js").Tone} tone
  */
-function findingItem(finding, editor) {
-  const { line, fix } = finding;
-  const place = line ? button(`Line ${line}`, () => editor.goTo(line), "rf-link") : "File";
-  const item = element("li", "", element("span", "", place), drawn(finding.html ?? ""));
-  item.dataset.line = String(line);
-  if (fix) {
-    const effect = finding.isSafe ? "Changes nothing for crawlers" : "Changes what crawlers read";
-    const apply = button(`Fix: ${fix}`, () => editor.fix(finding));
-    item.append(element("div", "rf-fix", apply, effect));
+
+export class Findings {
+  /** @type {Finding[]} */ #entries = [];
+  /** @type {Message | null} */ #headline = null;
+
+  /** @param {import("./workbench.js").Workbench} bench */
+  constructor(bench) {
+    this.bench = bench;
+    bench.parts.onClick({
+      "fix-all": () => bench.edit({ edit: "fix-all" }),
+      tidy: () => bench.edit({ edit: "tidy" }),
+    });
+    for (const type of ["keyup", "click", "focus"]) {
+      bench.editor.area.addEventListener(type, () => this.#showFoot());
+    }
   }
-  return item;
-}
 
-/**
- * Items that have not changed stay, which saves laying them out again.
- * @param {HTMLElement} list
- * @param {import("./editor.js").Finding[]} findings
- * @param {import("./editor.js").Editor} editor
- */
-export function listFindings(list, findings, editor) {
-  const hadFocus = list.contains(document.activeElement);
-  const items = [...list.querySelectorAll("li")];
-  for (const item of items.slice(findings.length)) item.remove();
-  findings.forEach((finding, place) => {
-    const key = JSON.stringify(finding);
-    if (items[place]?.dataset.key === key) return;
-    const item = findingItem(finding, editor);
-    item.dataset.key = key;
-    if (items[place]) items[place].replaceWith(item);
-    else list.append(item);
-  });
-  if (hadFocus && !list.contains(document.activeElement)) {
-    (list.querySelector("button") ?? editor.area).focus();
+  /**
+   * @param {FindingsResult | null} result None if the text could not be checked.
+   * @param {Message | null} headline
+   * @param {boolean} isListed
+   */
+  show(result, headline, isListed) {
+    const { entries = [], notes = [], count = 0, tone = "plain" } = result ?? {};
+    this.#entries = entries;
+    this.#headline = headline;
+    this.#showFoot();
+    const mark = this.bench.parts.get("problems-mark");
+    mark.className = count ? `rf-count rf-${tone}` : "";
+    mark.textContent = count ? count.toLocaleString("en") : "";
+    if (!isListed) return;
+    this.bench.parts.get("fix-all").hidden = !entries.some(({ isSafe }) => isSafe);
+    const listed = entries.filter(({ message }) => message);
+    const harm = headline?.tone === "plain" ? null : headline;
+    /** @type {Message} */
+    const allIsWell = { text: "We found no mistakes in the file.", tone: "good" };
+    redraw(this.bench.parts.get("findings"), [listed, notes, tone, harm], () => [
+      harm && this.bench.notice(harm),
+      tone === "good" && this.bench.notice(allIsWell),
+      ...listed.map((finding) => this.#item(finding)),
+      ...notes.map((note) => this.bench.notice(note)),
+    ]);
   }
-}
 
-/**
- * Brings the findings of a line into view, without moving the page.
- * @param {HTMLElement} list
- * @param {number} line
- */
-export function pointAt(list, line) {
-  const items = [...list.querySelectorAll("li")];
-  for (const item of items) item.ariaCurrent = String(item.dataset.line === String(line));
-  const current = items.find((item) => item.ariaCurrent === "true");
-  if (current && list.parentElement) list.parentElement.scrollTop = current.offsetTop;
-}
+  /** @param {Finding} finding */
+  #item(finding) {
+    const { line, fix, isSafe } = finding;
+    const effect = isSafe ? "Changes nothing for crawlers" : "Changes what crawlers read";
+    const apply =
+      fix &&
+      keyed(
+        button(`Fix: ${fix}`, () => this.bench.fix(finding)),
+        "fix",
+      );
+    const message = /** @type {Message} */ (finding.message);
+    const item = this.bench.notice(message, apply, fix && element("small", "", effect));
+    if (line) item.querySelector("p")?.prepend(this.bench.lineLink(line), " ");
+    item.classList.add("rf-finding");
+    return item;
+  }
 
-/**
- * @param {HTMLElement} result
- * @param {import("./editor.js").Editor} editor
- */
-export function linkLines(result, editor) {
-  for (const cell of result.querySelectorAll('td[data-label="Line"]:not(:empty)')) {
-    const line = Number(cell.textContent);
-    const link = button(String(line), () => editor.goTo(line), "rf-link");
-    link.ariaLabel = `Go to line ${line}`;
-    cell.replaceChildren(link);
+  /** The margin may have no room for a finding, so the one at the caret is spelled out here. */
+  #showFoot() {
+    const { editor, parts } = this.bench;
+    const caretLine = document.activeElement === editor.area ? editor.caretLine() : 0;
+    const finding = this.#entries.find(({ line }) => line === caretLine);
+    const shown = finding ?? this.#headline;
+    redraw(parts.get("foot"), [shown?.text, shown?.tone, finding], () => {
+      if (!shown) return [];
+      const text = finding ? `Line ${finding.line}: ${shown.text}` : shown.text;
+      const explain = () => this.bench.showTab("problems");
+      return [
+        symbol(shown.tone),
+        element("p", "rf-grow", text),
+        finding?.fix
+          ? Object.assign(
+              button("Fix", () => this.bench.fix(finding)),
+              { title: finding.fix },
+            )
+          : shown.tone !== "plain" && button("See why", explain),
+      ];
+    });
   }
 }

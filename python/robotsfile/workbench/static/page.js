@@ -1,5 +1,7 @@
 // The workbench as `robotsfile serve` shows it.
 
+import { isOwnWork } from "./drafts.js";
+import { TEXT_IS_KEPT } from "./loader.js";
 import { Workbench } from "./workbench.js";
 
 const RESCUE = "You can still copy or download your text.";
@@ -33,7 +35,7 @@ function save() {
       const kept = { ...latest, past, future, address: location.search };
       return sessionStorage.setItem(KEY, JSON.stringify(kept));
     } catch {
-      sessionStorage.clear();
+      sessionStorage.removeItem(KEY);
     }
   }
 }
@@ -51,14 +53,20 @@ const own = saved();
 const served = JSON.parse(main.dataset.state ?? "");
 // Another token means that serve was started again, perhaps with another file.
 const resumes = own && (own.address === location.search || !served.file.source);
-if (own && !resumes) {
-  const isUnsaved = ![own.file.start, served.file.source].includes(own.file.source);
-  served.offers = [...own.offers];
-  if (isUnsaved) served.offers.push({ file: own.file, isFromView: false });
-}
-new Workbench(main, resumes ? own : served, {
+const bench = new Workbench(main, resumes ? own : served, {
   ask: post,
   keep: (state) => {
     latest = state;
   },
 });
+// Version 0.1 kept no drafts. It held other texts as `offers`, and marked no text as pasted.
+if (own?.offers) {
+  for (const { file } of [...own.offers, own]) {
+    bench.drafts.update({ ...file, isOnlyHere: true });
+    bench.drafts.putAside();
+  }
+}
+if (own && !resumes && isOwnWork(own.file) && own.file.source !== served.file.source) {
+  const offers = [{ label: "Bring it back", action: () => bench.loader.replace(own.file) }];
+  bench.loader.status.show({ text: TEXT_IS_KEPT, tone: "plain", offers });
+}

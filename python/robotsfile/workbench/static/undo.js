@@ -6,6 +6,8 @@
  * @property {string} start
  * @property {string} startName
  * @property {boolean} [isExample]
+ * @property {boolean} [exists] It is a file even if it is empty.
+ * @property {boolean} [isOnlyHere] Even `start` is on no site and no disk.
  */
 
 const PAUSE_MS = 800;

@@ -23,10 +23,12 @@ export default {
       waiting.delete(id);
     });
     el.innerHTML = model.get("_markup");
-    // A notebook takes keys for itself, such as Enter. Only Escape and Save are let through.
+    // A notebook takes keys for itself, such as Enter. Only Save is let through, and Escape unless
+    // it is to close a dialog.
     el.addEventListener("keydown", (event) => {
       const isSave = (event.ctrlKey || event.metaKey) && event.key === "s";
-      if (!isSave && event.key !== "Escape") event.stopPropagation();
+      const isEscape = event.key === "Escape" && !el.querySelector("dialog[open]");
+      if (!isSave && !isEscape) event.stopPropagation();
     });
     new Workbench(el, JSON.parse(model.get("_state")), {
       ask: (request, isSlow) =>

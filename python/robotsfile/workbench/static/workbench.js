@@ -1,37 +1,51 @@
-// Wires the controls to the library, which makes every decision.
+// Holds the file, and joins the parts of the workbench to the library, which makes every decision.
 
-import { Editor, element } from "./editor.js";
-import { button, drawn, linkLines, listFindings, pointAt } from "./findings.js";
-import { bytesOf, hasStrayBytes, keepStrayBytes, textOf, withText } from "./source.js";
+import { Access } from "./access.js";
+import { Changes } from "./changes.js";
+import { CrawlerPicker, Tabs } from "./controls.js";
+import { button, counted, Parts, redraw, uniqueId } from "./dom.js";
+import { Drafts } from "./drafts.js";
+import { Editor } from "./editor.js";
+import { Findings } from "./findings.js";
+import { ListTest } from "./list-test.js";
+import { Loader } from "./loader.js";
+import { isMeant, notice, Status } from "./messages.js";
+import { PageTest } from "./page-test.js";
+import { Reviews } from "./reviews.js";
+import { saveFile } from "./saving.js";
+import { textOf } from "./source.js";
+import { Starter } from "./starter.js";
+import { listenToTyping } from "./typing.js";
 import { UndoHistory } from "./undo.js";
 
 /**
  * @typedef {import("./undo.js").Draft} Draft
- * @typedef {{file: Draft, urls: string, crawlers: string} & Partial<Steps>} State
- * @typedef {{past: Draft[], future: Draft[], editedAt: number, offers: Offer[]}} Steps
- * @typedef {{file: Draft, isFromView: boolean}} Offer A text to take in place of this one.
+ * @typedef {import("./messages.js").Message} Message
+ * @typedef {{action: string} & Record<string, unknown>} Request
+ * @typedef {object} State
+ * @property {Draft} file
+ * @property {string} crawlers
+ * @property {string} [url]
+ * @property {import("./list-source.js").List} [list]
+ * @property {string} [urls] One URL or several, in place of `url` and `list`.
+ * @property {string} [tab]
+ * @property {string} [tested] Which of the tabs "page" and "list" was in view last.
+ * @property {number} [editedAt]
+ * @property {Draft[]} [past]
+ * @property {Draft[]} [future]
  * @typedef {object} Host A page or a notebook.
  * @property {(request: string, isSlow: boolean) => Promise<string>} ask
  * @property {(state: State) => void} [keep]
  */
 
-const RETRY_MS = 3000;
+// A busy kernel must not keep the user from their own text for longer than this.
+const PATIENCE_MS = 2000;
 
 export class Workbench {
-  #asked = 0;
-  #shown = 0;
-  #inFlight = 0;
-  #isStale = false;
-  #loads = 0;
   #revealsDecider = true;
-  /** Of several views, the one that was edited last has the text to keep. */
+  #tested = "page";
+  /** Of several views, the one that was edited last has the text that a new view starts from. */
   #editedAt;
-  #view = Math.random();
-  /** The time of the last edit in another view that this one knows of. */
-  #seenAt;
-  #offers;
-  /** The findings on show were made for this source. */
-  #reviewed = "";
 
   /**
    * @param {HTMLElement} parent
@@ -39,382 +53,275 @@ export class Workbench {
    * @param {Host} host
    */
   constructor(parent, state, host) {
-    this.root = /** @type {HTMLElement} */ (parent.querySelector(".rf-workbench"));
+    const parts = new Parts(/** @type {HTMLElement} */ (parent.querySelector(".rf-workbench")));
+    const area = /** @type {HTMLTextAreaElement} */ (parts.get("text"));
+    this.parts = parts;
     this.host = host;
     this.history = new UndoHistory(state.file);
-    this.history.past = state.past ?? [];
-    this.history.future = state.future ?? [];
-    this.#editedAt = this.#seenAt = state.editedAt ?? 0;
-    this.#offers = state.offers ?? [];
-    const area = /** @type {HTMLTextAreaElement} */ (this.#part("text"));
-    this.editor = new Editor(area, this.#part("lines"), ({ index }) => {
-      if (this.#reviewed === this.file.source) this.#edit({ action: "fix", index });
-    });
-    this.#field("urls").value = state.urls;
-    this.#field("crawlers").value = state.crawlers;
-    this.#part("names").id = `rf-names-${Math.random()}`;
-    for (const input of this.root.querySelectorAll("[data-suggests]")) {
-      input.setAttribute("list", this.#part("names").id);
-    }
-    this.#listenToEditor(area);
+    this.#editedAt = state.editedAt ?? 0;
+    this.editor = new Editor(area, parts.get("lines"), (finding) => this.fix(finding));
+    this.status = new Status(parts.get("edit-status"), (offer) => this.accept(offer));
+    this.tabs = new Tabs(parts, (name) => this.showTab(name));
+    this.crawlers = new CrawlerPicker(parts.get("crawlers"), () => this.test());
+    this.reviews = new Reviews(this, (reply, tab) => this.#showReview(reply, tab));
+    this.loader = new Loader(this);
+    this.starter = new Starter(this);
+    this.drafts = new Drafts(this);
+    this.pageTest = new PageTest(this);
+    this.listTest = new ListTest(this);
+    this.access = new Access(this);
+    this.findings = new Findings(this);
+    this.changes = new Changes(this);
+    listenToTyping(this, area);
     this.#listenToControls();
-    this.#showOffer();
-    this.#refresh();
+    this.#resume(state);
   }
 
   get file() {
     return this.history.present;
   }
 
-  /** An offer may be the only copy of its text, so it stays until it is taken or closed. */
-  #showOffer() {
-    const place = this.#part("other-status");
-    const offer = this.#offers.at(-1);
-    if (!offer) return place.replaceChildren();
-    const close = () => {
-      this.#offers.pop();
-      this.#showOffer();
-      this.#keep();
-    };
-    const load = () => {
-      this.#change(offer.file);
-      close();
-    };
-    const text = offer.isFromView
-      ? "The text was also edited in another tab or view."
-      : "This tab had another text before serve was started again.";
-    place.replaceChildren(
-      notice("mixed", text),
-      button("Load that text", load),
-      button("Drop it", close),
-    );
+  /** An empty text allows everything, but that is no verdict unless it is some file's. */
+  get hasFile() {
+    const { source, site, exists } = this.file;
+    return Boolean(source.trim() || site || exists);
   }
 
-  #keep() {
-    const { past, future } = this.history;
-    this.host.keep?.({ ...this.#question(), past, future, offers: this.#offers });
-  }
-
-  /** @param {string} name */
-  #part(name) {
-    return /** @type {HTMLElement} */ (this.root.querySelector(`[data-part="${name}"]`));
-  }
-
-  /** @param {string} name */
-  #field(name) {
-    return /** @type {HTMLInputElement} */ (this.#part(name));
-  }
-
-  /** @param {HTMLTextAreaElement} area */
-  #listenToEditor(area) {
-    let replacesAll = false;
-    let pasted = "";
-    keepStrayBytes(area);
-    area.addEventListener("paste", (event) => {
-      pasted = event.clipboardData?.getData("text/plain") ?? "";
-    });
-    area.addEventListener("beforeinput", (event) => {
-      replacesAll = area.selectionEnd - area.selectionStart === area.value.length;
-      if (event.inputType.startsWith("history")) {
-        event.preventDefault();
-        this.#travel(event.inputType === "historyUndo");
-      }
-    });
-    area.addEventListener("input", (event) => {
-      const kind = /** @type {InputEvent} */ (event).inputType ?? "";
-      const source = withText(this.file.source, area.value, area.selectionEnd);
-      const isFirstFile = this.file.isExample || !(this.file.start || this.file.site);
-      if (kind === "insertFromPaste" && replacesAll && isFirstFile) {
-        const start = textOf(pasted) === area.value ? pasted : source;
-        this.#change({ source: start, site: null, start, startName: "the text that you pasted" });
-      } else {
-        const isKeystroke = /^(insert(Composition)?Text|deleteContent)/.test(kind) && !replacesAll;
-        this.#change({ ...this.file, source }, isKeystroke ? kind : "");
-      }
-    });
-    for (const type of ["keyup", "click"]) {
-      area.addEventListener(type, () => pointAt(this.#part("findings"), this.editor.caretLine()));
-    }
-    // Python is to have the last keystroke before the next cell runs, even if it is busy now.
-    this.root.addEventListener("focusout", () => this.#isStale && this.#review());
-    // Another view may have been edited since this one last asked.
-    const catchUp = () => this.root.isConnected && !this.#inFlight && this.#review();
-    addEventListener("focus", catchUp);
-    this.root.addEventListener("focusin", ({ relatedTarget }) => {
-      if (!this.root.contains(/** @type {Node | null} */ (relatedTarget))) catchUp();
-    });
-    this.root.addEventListener("keydown", (event) => {
-      const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
-      const hasOwnUndo = event.target !== area && "selectionStart" in (event.target ?? {});
-      if ((key === "z" || key === "y") && !event.altKey && !hasOwnUndo) {
-        event.preventDefault();
-        this.#travel(key === "z" && !event.shiftKey);
-      }
-    });
+  /** @param {State} state */
+  #resume({ urls = "", past = [], future = [], ...state }) {
+    const isList = urls.trim().includes("\n");
+    Object.assign(this.history, { past, future });
+    this.pageTest.url = state.url ?? (isList || urls.trim() === "/" ? "" : urls);
+    this.listTest.source.list = state.list ?? { text: isList ? urls : "" };
+    this.crawlers.value = state.crawlers;
+    this.#tested = state.tested ?? "page";
+    this.showTab(state.tab ?? (isList ? "list" : "page"));
   }
 
   #listenToControls() {
-    const clicks = {
-      undo: () => this.#travel(true),
-      redo: () => this.#travel(false),
-      revert: () => this.#change({ ...this.file, source: this.file.start }),
-      restart: () => {
-        const startName = "the version that you chose";
-        this.#change({ ...this.file, start: this.file.source, startName, isExample: false });
-      },
-      "forget-site": () => this.#change({ ...this.file, site: null }),
-      "fix-all": () => this.#edit({ action: "fix" }),
-      example: () => this.#load({ action: "example" }).then(() => this.editor.area.focus()),
-      open: () => this.#part("picker").click(),
-      copy: () => this.#copy(),
-      download: () => this.#download(),
-    };
-    for (const [name, action] of Object.entries(clicks)) {
-      this.#part(name).onclick = () => this.#part(name).ariaDisabled !== "true" && action();
+    const { parts } = this;
+    parts.onClick({
+      undo: () => this.travel(true),
+      redo: () => this.travel(false),
+      "forget-site": () => this.accept({ label: "", action: "any-site" }),
+      copy: () => saveFile(this, "Copy"),
+      download: () => saveFile(this, "Download"),
+    });
+    parts.get("names").id = uniqueId();
+    for (const input of parts.root.querySelectorAll("[data-suggests]")) {
+      input.setAttribute("list", parts.get("names").id);
     }
-    this.#part("picker").onchange = () => this.#open();
-    this.#part("fetch").onsubmit = (event) => {
-      event.preventDefault();
-      this.#say("fetch-status", "plain", "Fetching…");
-      this.#load({ action: "fetch", address: this.#field("address").value });
-    };
-    this.#part("edit").onsubmit = (event) => {
-      event.preventDefault();
-      const action = /** @type {HTMLButtonElement} */ (event.submitter).value;
-      this.#edit({ action, crawlers: this.#field("whom").value, path: this.#field("path").value });
-    };
-    const ask = () => {
-      this.#revealsDecider = true;
-      this.#refresh();
-    };
-    this.#part("urls").oninput = this.#part("crawlers").oninput = ask;
-    for (const chip of this.#part("choices").querySelectorAll("button")) {
-      chip.onclick = () => {
-        this.#field("crawlers").value = chip.value;
-        ask();
-      };
+    for (const close of parts.root.querySelectorAll("[data-closes]")) {
+      close.addEventListener("click", () => close.closest("dialog")?.close());
     }
+  }
+
+  /**
+   * @param {import("./messages.js").Offer} offer
+   * @returns {unknown}
+   */
+  accept({ action, value = "" }) {
+    if (typeof action === "function") return action();
+    const actions = {
+      "any-site": () => this.change({ ...this.file, site: null, exists: true }),
+      "as-list": () => this.listTest.add(this.pageTest.url),
+      "open-list": () => this.listTest.source.choose(),
+      download: () => saveFile(this, "Download"),
+      fetch: () => this.loader.fetch(value),
+      start: () => this.starter.open(),
+    };
+    return actions[/** @type {keyof typeof actions} */ (action)]();
+  }
+
+  /**
+   * @param {Message} message
+   * @param {...import("./dom.js").Child} controls
+   */
+  notice(message, ...controls) {
+    return notice(message, (offer) => this.accept(offer), ...controls);
+  }
+
+  /** @param {number} line */
+  lineLink(line) {
+    return button(`Line ${line}`, () => this.editor.goTo(line), "rf-link");
   }
 
   /**
    * @param {Draft} file
-   * @param {string} [kind]
+   * @param {string} [kind] A kind of keystroke, or "replace" if little of the last text is left.
    */
-  #change(file, kind) {
-    this.history.push(file, kind);
-    this.#editedAt = Date.now();
-    // What was proven of the last text need not hold for this one.
-    const status = this.#part("edit-status");
-    if (status.querySelector("p.rf-good")) status.replaceChildren();
-    this.#refresh();
+  change(file, kind = "") {
+    const isReplaced = kind === "replace";
+    if (isReplaced) {
+      this.drafts.update(this.file);
+      this.drafts.putAside();
+    }
+    this.#revealsDecider ||= isReplaced;
+    this.history.push(file, isReplaced ? "" : kind);
+    this.loader.textChanged();
+    this.#fileChanged();
   }
 
   /** @param {boolean} isBack */
-  #travel(isBack) {
+  travel(isBack) {
+    const before = this.file;
     if (isBack) this.history.undo();
     else this.history.redo();
+    if (before.start !== this.file.start || before.site !== this.file.site) {
+      this.drafts.putAside();
+      this.loader.status.clear();
+    }
+    this.#fileChanged();
+  }
+
+  #fileChanged() {
     this.#editedAt = Date.now();
-    const status = this.#part("fetch-status");
-    if (status.querySelector("p.rf-good")) status.replaceChildren();
-    this.#part("edit-status").replaceChildren();
+    this.drafts.update(this.file);
+    // What was said of the last text need not hold for this one.
+    this.status.clear();
     this.#refresh();
   }
 
-  #question() {
-    const [urls, crawlers] = [this.#field("urls").value, this.#field("crawlers").value];
-    return { file: this.file, urls, crawlers, editedAt: this.#editedAt };
+  /** The URLs or the crawlers have changed. */
+  test() {
+    this.#revealsDecider = true;
+    this.status.clear();
+    this.#refresh();
+  }
+
+  /** @param {string} name */
+  showTab(name) {
+    this.tabs.show(name);
+    if (name === "page" || name === "list") {
+      this.#revealsDecider ||= name !== this.#tested;
+      this.#tested = name;
+      this.tabs.panel(name).querySelector(".rf-fields")?.append(this.crawlers.place);
+    }
+    this.#refresh();
+  }
+
+  question() {
+    return {
+      file: this.file,
+      url: this.pageTest.url,
+      list: this.listTest.source.list,
+      view: this.listTest.view,
+      crawlers: this.crawlers.value,
+      tab: this.tabs.current,
+      tested: this.#tested,
+      editedAt: this.#editedAt,
+    };
   }
 
   #refresh() {
+    const { parts, history } = this;
+    const question = this.question();
     // The library is asked first, so that it works while the browser draws.
-    this.root.ariaBusy = "true";
-    this.#isStale = true;
-    if (!this.#inFlight) this.#review();
+    this.reviews.request();
     const { source, site, start, startName } = this.file;
+    const hasBegun = this.hasFile || history.past.length > 0 || history.future.length > 0;
+    parts.root.dataset.stage = hasBegun ? "work" : "welcome";
     this.editor.show(textOf(source));
-    this.#part("site").textContent = site ?? "robots.txt";
-    this.#part("start-name").textContent = startName;
-    this.#part("forget-site").hidden = !site;
-    this.#part("welcome").hidden = Boolean(source);
-    const isOff = {
-      undo: !this.history.past.length,
-      redo: !this.history.future.length,
-      revert: source === start,
-      restart: source === start,
-    };
-    for (const [name, off] of Object.entries(isOff)) this.#part(name).ariaDisabled = String(off);
-    for (const chip of this.#part("choices").querySelectorAll("button")) {
-      chip.ariaPressed = String(chip.value === this.#field("crawlers").value);
-    }
-    this.#keep();
+    parts.get("site").textContent = site?.replace(/^https:\/\//, "") ?? "robots.txt";
+    parts.get("standing").textContent = this.#standing();
+    parts.get("start-name").textContent = startName;
+    parts.get("forget-site").hidden = !site;
+    parts.enable({
+      undo: history.past.length > 0,
+      redo: history.future.length > 0,
+      revert: source !== start,
+      restart: source !== start,
+    });
+    this.host.keep?.({ ...question, past: history.past, future: history.future });
   }
 
-  /** @param {{action: string} & Record<string, unknown>} request */
-  async #ask(request) {
+  #standing() {
+    const { source, site, start, startName, isOnlyHere } = this.file;
+    if (source !== start || isOnlyHere) return "Your draft, not yet on a site.";
+    if (site) return "Unchanged.";
+    return this.hasFile ? `From ${startName}.` : "";
+  }
+
+  /**
+   * @param {Request} request
+   * @returns {Promise<any>}
+   */
+  async ask(request) {
     try {
       return JSON.parse(await this.host.ask(JSON.stringify(request), request.action === "fetch"));
     } catch (error) {
-      const failure = notice("bad", /** @type {Error} */ (error).message).outerHTML;
+      const failure = { text: /** @type {Error} */ (error).message, tone: "mixed" };
       return { failure, isCutOff: true };
     }
   }
 
-  /** Keystrokes that come while an answer is awaited are sent together, after it. */
-  async #review() {
-    const number = ++this.#asked;
-    const question = this.#question();
-    this.#isStale = false;
-    this.#inFlight++;
-    const asker = { view: this.#view, seenAt: this.#seenAt };
-    const { other, ...reply } = await this.#ask({ action: "review", ...question, ...asker });
-    this.#inFlight--;
-    if (other) {
-      this.#seenAt = other.editedAt;
-      this.#offers = this.#offers.filter(({ isFromView }) => !isFromView);
-      if (other.file.source !== this.file.source) this.#offers.push({ ...other, isFromView: true });
-      this.#showOffer();
-      this.#keep();
-    }
-    if (number > this.#shown) {
-      this.#shown = number;
-      this.#reviewed = question.file.source;
-      this.#showReview(reply);
-    }
-    if (this.#isStale && !this.#inFlight) this.#review();
-    else if (reply.isCutOff) setTimeout(() => number === this.#asked && this.#review(), RETRY_MS);
-    this.root.ariaBusy = String(this.#isStale || this.#shown < this.#asked);
+  /**
+   * Gives an empty reply if Python takes too long.
+   * @param {Request} request
+   */
+  askBriefly(request) {
+    const giveUp = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, {}));
+    return Promise.race([this.ask(request), giveUp]);
   }
 
-  /** @param {Record<string, any>} reply */
-  #showReview({ failure, findings = [], deciders = [], ...parts }) {
-    /** @type {import("./editor.js").Finding[]} */
-    const listed = findings.filter((/** @type {{html?: string}} */ { html }) => html);
-    this.editor.mark(findings, deciders);
-    listFindings(this.#part("findings"), listed, this.editor);
-    this.#part("summary").textContent = parts.summary ?? "";
-    this.#part("fix-all").ariaDisabled = String(!listed.some(({ isSafe }) => isSafe));
-    for (const name of ["verdicts", "changes", "headline", "unlisted"]) {
-      this.#part(name).replaceChildren(drawn(failure ?? parts[name]));
-    }
-    linkLines(this.#part("verdicts"), this.editor);
+  /**
+   * @param {Record<string, any>} reply
+   * @param {string} tab The one that was in view when the review was asked for.
+   */
+  #showReview(reply, tab) {
+    const { parts, hasFile } = this;
+    const none = { text: "There is no file to test yet.", tone: "plain" };
+    const offers = [{ label: "Start a file", action: "start" }];
+    const trouble = reply.failure ?? (hasFile ? null : { ...none, offers });
+    const { findings = null, headline = null, changes, page, list, access } = trouble ? {} : reply;
+    redraw(parts.get("trouble"), trouble, () => [trouble && this.notice(trouble)]);
+    parts.root.toggleAttribute("data-has-trouble", Boolean(trouble));
+    const deciders = (page ?? list)?.deciders ?? [];
+    this.editor.mark(findings?.entries ?? [], deciders);
     if (this.#revealsDecider && deciders.length) this.editor.reveal(deciders[0].line);
-    this.#revealsDecider = false;
-    const verdict = this.#part("verdicts").querySelector("h2, p")?.textContent ?? "";
-    const announcement = `${verdict.trim()}. ${parts.summary ?? ""}`;
-    if (this.#part("announcement").textContent !== announcement) {
-      this.#part("announcement").textContent = announcement;
-    }
+    if (!this.reviews.isBusy) this.#revealsDecider = false;
+    this.findings.show(findings, headline, tab === "problems");
+    this.changes.show(changes ?? { tone: null }, tab === "changes");
+    if (access) this.access.show(access);
+    let said = "";
+    if (tab === "page") said = this.pageTest.show(page ?? { messages: [] });
+    if (tab === "list") said = this.listTest.show(list ?? {});
+    if (findings) said += ` The file has ${counted(findings.count, "problem")}.`;
+    const announcement = parts.get("announcement");
+    if (announcement.textContent !== said) announcement.textContent = said;
+  }
+
+  /** @param {import("./editor.js").Finding} finding */
+  fix({ index }) {
+    // The findings on show may be those of an earlier text.
+    if (this.reviews.isOf(this.file.source)) this.edit({ edit: "fix", index });
   }
 
   /**
-   * Starts from another file. What the user has typed meanwhile is not replaced unasked.
-   * @param {{action: string} & Record<string, unknown>} request
+   * Has the library edit the file. It asks the user first if that would do harm.
+   * @param {{edit: string} & Record<string, unknown>} request
+   * @returns {Promise<boolean>} Whether the file has changed.
    */
-  async #load(request) {
-    const number = ++this.#loads;
-    const { source } = this.file;
-    const { failure, file, message = "", urls, ifKept } = await this.#ask(request);
-    if (number !== this.#loads) return;
-    const load = () => {
-      if (urls && this.#field("urls").value.trim().length < 2) this.#field("urls").value = urls;
-      this.#revealsDecider = true;
-      this.#show("fetch-status", drawn(message));
-      this.#part("edit-status").replaceChildren();
-      this.#change(file);
-    };
-    if (failure) {
-      this.#show("fetch-status", drawn(failure));
-    } else if (ifKept && this.file.source) {
-      const adopt = () => {
-        this.#change({ ...file, source: this.file.source });
-        this.#show("fetch-status", drawn(message));
-      };
-      this.#show("fetch-status", drawn(ifKept), button("Use my text for that site", adopt));
-    } else if (this.file.source !== source) {
-      const text = "The file has arrived, but you have edited since, so your text is as it was.";
-      this.#say("fetch-status", "mixed", text, button("Load it", load));
-    } else {
-      load();
+  async edit(request) {
+    const { file, list } = this.question();
+    const { failure, source, message, warning } = await this.ask({
+      action: "edit",
+      ...request,
+      file,
+      list,
+    });
+    if (warning && !(await isMeant(this.parts, warning, "Do it"))) return false;
+    if (this.file.source !== file.source) {
+      const text = "The text has changed since, so that edit was not made.";
+      this.status.show({ text, tone: "mixed" });
+      return false;
     }
-  }
-
-  async #open() {
-    const [chosen] = this.#field("picker").files ?? [];
-    if (!chosen) return;
-    // One byte over the limit is enough for the library to refuse it.
-    const part = chosen.slice(0, Number(this.root.dataset.maxBytes) + 1);
-    this.#field("picker").value = "";
-    try {
-      const bytes = new Uint8Array(await part.arrayBuffer());
-      const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-      await this.#load({ action: "open", name: chosen.name, base64 });
-    } catch {
-      this.#say("fetch-status", "bad", `${chosen.name} could not be read.`);
+    const isChanged = !failure && source !== file.source;
+    if (isChanged) {
+      this.change({ ...this.file, source });
+      message.offers = [{ label: "Undo that", action: () => this.travel(true) }];
     }
+    this.status.show(failure ?? message);
+    return isChanged;
   }
-
-  /** @param {{action: string} & Record<string, unknown>} request */
-  async #edit(request) {
-    const { source, site } = this.file;
-    const reply = await this.#ask({ ...request, source, site });
-    if (this.file.source !== source) {
-      this.#say("edit-status", "mixed", "The text has changed since, so that edit was not made.");
-      return;
-    }
-    if (!reply.failure && reply.source !== source) {
-      this.#change({ ...this.file, source: reply.source });
-    }
-    this.#show("edit-status", drawn(reply.failure ?? reply.message));
-  }
-
-  async #copy() {
-    const { source } = this.file;
-    if (hasStrayBytes(source)) {
-      const text = "The clipboard would change the bytes that are not UTF-8. Use Download.";
-      return this.#say("edit-status", "bad", text);
-    }
-    try {
-      await navigator.clipboard.writeText(source);
-      this.#say("edit-status", "good", "Copied.");
-    } catch {
-      this.#say("edit-status", "bad", "The browser refused. Select the text and copy it.");
-    }
-  }
-
-  #download() {
-    const href = URL.createObjectURL(bytesOf(this.file.source));
-    Object.assign(document.createElement("a"), { href, download: "robots.txt" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  }
-
-  /**
-   * @param {string} place
-   * @param {import("./editor.js").Tone} tone
-   * @param {string} text
-   * @param {...Node} actions
-   */
-  #say(place, tone, text, ...actions) {
-    this.#show(place, notice(tone, text), ...actions);
-  }
-
-  /**
-   * A message stays until it is closed or followed by another.
-   * @param {string} place
-   * @param {Node} message
-   * @param {...Node} actions
-   */
-  #show(place, message, ...actions) {
-    const close = button("✕", () => this.#part(place).replaceChildren());
-    close.ariaLabel = "Close the message";
-    this.#part(place).replaceChildren(...(message.textContent ? [message, ...actions, close] : []));
-  }
-}
-
-/**
- * @param {import("./editor.js").Tone} tone
- * @param {string} text
- */
-function notice(tone, text) {
-  const symbol = tone === "bad" ? "✕ " : "";
-  return element("div", "robotsfile", element("p", `rf-notice rf-${tone}`, symbol + text));
 }

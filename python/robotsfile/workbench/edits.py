@@ -1,0 +1,165 @@
+"""The edits that the workbench makes for its user, and what it says of each."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from .. import _core
+from ..jobs.unblock import Unblocking
+from ..model.catalogue import crawler_names
+from ..model.editing.learning import Learning
+from ..model.editing.tidying import Tidying
+from ..model.editing.verdict import VerdictEdit
+from ..model.file import RobotsFile
+from ..render.blocks import Block, Notice, Rows
+from ..render.words import counted, listed
+from ..tables.table import Table
+from .access import shut_out_by
+from .addresses import pattern_of
+from .changes import diff_of, headline_of
+from .fields import NOT_UNDERSTOOD, Fields, Json
+from .groups import EVERYONE, for_edit, noun_of
+from .messages import Message, advised, sentence
+from .page_test import other_site
+from .url_list import UrlList
+
+
+class _Edit(NamedTuple):
+    """The file's new content, what was done, and the library's full account of that."""
+
+    content: bytes
+    summary: str
+    account: Sequence[Block] = ()
+
+
+def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
+    """An edit that does harm comes with a `warning`, for the user to answer before it is made."""
+    try:
+        done = _made(robots, request, urls)
+    except _core.OutOfScopeError:
+        return {"failure": other_site(robots, request.text("path").strip())}
+    notices = [block for block in done.account if isinstance(block, Notice)]
+    faults = " ".join(notice.text for notice in notices if notice.tone == "bad")
+    details = [*_rules_in(done.account), *map(_as_detail, notices)]
+    source = done.content.decode(errors="surrogateescape")
+    if done.content == robots.content:
+        text = "The file is as it was." if faults else "The file needs no change for that."
+        message = Message(text, "mixed" if faults else "plain", faults, details)
+        return {"source": source, "message": message}
+    cost = headline_of(diff_of(robots, robots.with_content(done.content), urls))
+    tone = "mixed" if faults and cost.tone != "bad" else cost.tone
+    advice = f"{cost.text} {faults}".strip()
+    message = Message(done.summary, tone, advice, [cost.advice, *details, *cost.details])
+    return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
+
+
+def _as_detail(notice: Notice) -> str:
+    """Advice for the command line is left out, since the details are still for this user."""
+    return f"{notice.text} {advised('', 'plain', notice.advice).advice}".strip()
+
+
+def _rules_in(account: Iterable[Block]) -> list[str]:
+    tables = (block for block in account if isinstance(block, Rows))
+    return [
+        f"{rule.text} catches {caught.text}, such as {example.text}"
+        for table in tables
+        for rule, caught, example in table.rows
+    ]
+
+
+def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
+    who = request.text("who")
+    match request.text("edit"):
+        case "block" | "allow" as verb:
+            pattern = pattern_of(robots, request.text("path"), request.flag("isExact"))
+            return _set_verdict(robots, who, pattern, verb == "allow")
+        case "unblock":
+            return _let_in(robots, who)
+        case "learn" if urls:
+            return _learn(robots, who, urls, request.required("rows", list))
+        case "tidy":
+            done = Tidying(robots)
+            return _Edit(done.content, "Tidied.", list(done.blocks()))
+        case "fix":
+            return _fix_one(robots, request.required("index", int))
+        case "fix-all":
+            return _fix_all(robots)
+    raise ValueError(NOT_UNDERSTOOD)
+
+
+def _set_verdict(robots: RobotsFile, who: str, pattern: str, allow: bool) -> _Edit:
+    done = VerdictEdit(robots, for_edit(who, robots), pattern, allow)
+    where = "the whole site" if pattern == "/" else pattern
+    summary = f"{'Allowed' if allow else 'Blocked'} {where} for {noun_of(who, robots)}."
+    return _Edit(done.content, summary, list(done.blocks()))
+
+
+def _let_in(robots: RobotsFile, who: str) -> _Edit:
+    """`unblock` puts crawlers under the rules for everyone, which may themselves block them."""
+    summary = f"Opened the site to {noun_of(who, robots)}."
+    crawlers = for_edit(who, robots)
+    if who in (EVERYONE, "*"):
+        robots = _without_global_block(robots)
+        crawlers = [name for name in crawlers if shut_out_by(robots, name)]
+        if not crawlers:
+            return _Edit(robots.content, summary)
+    names = crawler_names(crawlers, [robots], for_edit=True)
+    unblocking = Unblocking(robots, crawlers)
+    robots = robots.with_content(unblocking.content)
+    if still_blocked := [name for name in names if shut_out_by(robots, name)]:
+        allowing = VerdictEdit(robots, still_blocked, "/", allow=True)
+        return _Edit(allowing.content, summary, list(allowing.blocks()))
+    return _Edit(robots.content, summary, list(unblocking.blocks()))
+
+
+def _without_global_block(robots: RobotsFile) -> RobotsFile:
+    """Empties each rule that shuts `*` out, since `allow` would also open the cart and the like.
+
+    The line stays, as without it the group could run on into the next.
+    """
+    while (block := shut_out_by(robots, "*")) and block.rules:
+        lines = robots.content.splitlines(keepends=True)
+        index = block.rules[0].line - 1
+        rule, mark, comment = lines[index].partition(b"#")
+        lines[index] = b"Disallow:" + rule[len(rule.rstrip()) :] + mark + comment
+        robots = robots.with_content(b"".join(lines))
+    return robots
+
+
+def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) -> _Edit:
+    """The rules block the selected rows, and spare every other URL of the list."""
+    listed_urls = urls.table["url"]
+    rows = [row for row in selected if isinstance(row, int) and 0 <= row < len(listed_urls)]
+    if len(rows) != len(selected):
+        raise ValueError(NOT_UNDERSTOOD)
+    verdicts = robots.can_fetch_many(urls.table, "*")
+    junk = {listed_urls[row]: None for row in rows if verdicts[row] is not None}
+    if not junk:
+        raise ValueError("none of the selected rows has a URL that this file can block")
+    others = [row for row, url in enumerate(listed_urls) if url not in junk]
+    kept = [row for row in others if verdicts[row] is not None]
+    keep = Table(urls.table.storage.take(kept)) if kept else None
+    done = Learning(robots, for_edit(who, robots), list(junk), keep)
+    account = list(done.blocks())
+    if passed_over := sum(verdicts[row] is None for row in rows):
+        account.append(
+            Notice(f"Passed over: {counted(passed_over, 'row')} with no verdict.", "bad")
+        )
+    rules = [row[0].text for block in account if isinstance(block, Rows) for row in block.rows]
+    return _Edit(done.content, f"Added {listed(rules, 3)} for {noun_of(who, robots)}.", account)
+
+
+def _fix_one(robots: RobotsFile, index: int) -> _Edit:
+    findings = _core.diagnose(robots, None, []).listed
+    content = findings[index].fixed_content() if 0 <= index < len(findings) else None
+    if content is None:
+        raise ValueError("that fix could not be proven, so the text is as it was")
+    finding = findings[index]
+    place = f"line {finding.line}" if finding.line else "the file"
+    return _Edit(content, sentence(f"Fixed {place}: {finding.fix}"))
+
+
+def _fix_all(robots: RobotsFile) -> _Edit:
+    fixed = _core.fix(robots, False, [])
+    if fixed is None:
+        return _Edit(robots.content, "")
+    return _Edit(fixed.content, f"Fixed {counted(fixed.count, 'problem')}.")

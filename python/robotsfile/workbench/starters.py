@@ -1,0 +1,129 @@
+"""The files to start from: one for each kind of site, and an example with mistakes."""
+
+from typing import NamedTuple
+
+from .. import _core
+from .._types import Dialect
+from ..model.file import RobotsFile
+from .fields import NOT_UNDERSTOOD
+from .messages import Message
+
+EXAMPLE = b"""\
+# A made-up shop, with three mistakes to find.
+User-agent: *
+Disallow: /checkout/
+Disallow: /search
+Allow: /search/about
+Dissallow: /*.pdf$
+Disallow: drafts/
+
+User-agent: bingbot
+Crawl-delay: 5
+
+User-agent: GPTBot
+Disallow: /
+
+Sitemap: https://shop.example/sitemap.xml
+"""
+EXAMPLE_PAGE = "/search?q=shoes"
+
+_PLAIN = """\
+# Crawlers may fetch every page.
+User-agent: *
+Disallow:
+"""
+_WORDPRESS = """\
+User-agent: *
+# The dashboard, apart from one file of it that public pages use.
+Disallow: /wp-admin/
+Allow: /wp-admin/admin-ajax.php
+# The results of the site's own search.
+Disallow: /?s=
+"""
+_WOOCOMMERCE = f"""\
+{_WORDPRESS}\
+# Pages that differ for each customer. If you have renamed them, change these lines.
+Disallow: /cart/
+Disallow: /checkout/
+Disallow: /my-account/
+# Links that fill a cart or sort a list, which show nothing new.
+Disallow: /*?add-to-cart=
+Disallow: /*?*&add-to-cart=
+Disallow: /*?orderby=
+Disallow: /*?*&orderby=
+"""
+_IN_WORDPRESS = (
+    "That is the folder with wp-admin and wp-content in it. A file there takes the place of the "
+    "one that WordPress makes by itself."
+)
+_ANYWHERE = "A site builder mostly has a setting to paste it into instead."
+
+
+class Starter(NamedTuple):
+    """`sitemap` is the path at which such a site mostly has its sitemap."""
+
+    label: str
+    hint: str
+    rules: str
+    sitemap: str
+    placing: str
+
+
+class AiChoice(NamedTuple):
+    label: str
+    hint: str
+    blocked: str | None
+
+
+STARTERS = {
+    "plain": Starter("Any site", "Every page is open", _PLAIN, "/sitemap.xml", _ANYWHERE),
+    "wordpress": Starter(
+        "WordPress", "No dashboard or site search", _WORDPRESS, "/wp-sitemap.xml", _IN_WORDPRESS
+    ),
+    "woocommerce": Starter(
+        "WooCommerce", "Nor cart or checkout", _WOOCOMMERCE, "/wp-sitemap.xml", _IN_WORDPRESS
+    ),
+}
+AI_CHOICES = {
+    "allow": AiChoice("Allow AI", "It may cite your pages, and train on them", None),
+    "no-training": AiChoice("No training", "It may still cite and link to you", "ai-training"),
+    "no-ai": AiChoice("No AI at all", "Assistants will cite you less", "ai"),
+}
+
+
+def starter_file(kind: str, ai: str, site: str, sitemap: str, dialect: Dialect) -> RobotsFile:
+    if kind not in STARTERS or ai not in AI_CHOICES:
+        raise ValueError(NOT_UNDERSTOOD)
+    if not site:
+        raise ValueError("enter the address of your site, such as example.com")
+    origin = _core.site(site).origin
+    sitemap_url = _sitemap_url(origin, sitemap or STARTERS[kind].sitemap)
+    robots = RobotsFile(f"Sitemap: {sitemap_url}\n\n{STARTERS[kind].rules}", origin, dialect)
+    if not robots.can_fetch_many([sitemap_url], "*")[0] and sitemap_url.startswith(f"{origin}/"):
+        raise ValueError(f"this file would block the sitemap at {sitemap_url}, so give another")
+    blocked = AI_CHOICES[ai].blocked
+    return robots.block(blocked) if blocked else robots
+
+
+def _sitemap_url(origin: str, typed: str) -> str:
+    if len(typed.split()) > 1:
+        raise ValueError("give one address for the sitemap, with no spaces in it")
+    if "/" not in typed or typed.startswith("/"):
+        typed = f"{origin}/{typed.lstrip('/')}"
+    sitemap = _core.site(typed)
+    return sitemap.origin + sitemap.path
+
+
+def where_to_put(site: str | None, kind: str = "plain") -> str:
+    address = f"{_core.site(site).origin}/robots.txt" if site else "your-site/robots.txt"
+    return (
+        f"Upload it to the top folder of your site, so that it opens at {address}. "
+        f"{STARTERS[kind].placing}"
+    )
+
+
+def next_steps(robots: RobotsFile, kind: str) -> Message:
+    check = f"Check too that your sitemap opens at {robots.sitemaps[0]}."
+    return Message(
+        "Your file is ready to download.", "good", f"{where_to_put(robots.url, kind)} {check}"
+    )
