@@ -1,132 +1,239 @@
-"""The workbench in Chromium, against a real `serve` and a real JupyterLab."""
+"""The workbench in Chromium, against a real `serve`: testing a page, editing and starting a file."""
 
-import http.client
-import json
-import os
 import re
 import signal
-import socket
-import subprocess
-import sys
 import threading
-import time
-from urllib.parse import urlsplit
 
 import pytest
-import robotsfile
 from loopback import RULES, Answer, hang_up
+from robotsfile import RobotsFile
 from test_displays import HOSTILE
+from workbench_driver import MINE
 
+pytest_plugins = ["workbench_driver"]
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=20_000)
-MINE = "User-agent: *\nDisallow: /mine\n"
+SHOP = "User-agent: *\nDisallow: /cart/\n"
+CLOSED = "User-agent: *\nDisallow: /\n"
+TABS = ("page", "list", "access", "problems", "changes")
 
 
-@pytest.fixture
-def start(tmp_path):
-    processes = []
-
-    def run(*arguments):
-        command = [sys.executable, "-m", "robotsfile", "serve", "--no-browser", *arguments]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
-        process.url = process.stdout.readline().split()[-1]
-        processes.append(process)
-        return process
-
-    yield run
-    for process in processes:
-        process.kill()
-        process.communicate()
+def test_no_verdict_shows_before_there_is_a_file(bench):
+    bench.settle()
+    assert not re.search("Allowed|may crawl", bench.root.inner_text())
+    bench.text.fill(SHOP)
+    expect(bench.verdicts).to_contain_text("Google may fetch the home page")
+    bench.text.fill("")
+    expect(bench.trouble).to_contain_text("no file to test yet")
+    assert not re.search("Allowed|may crawl", bench.root.inner_text())
 
 
-class Bench:
-    """Each attribute is the part of that name."""
+def test_a_pages_address_gives_its_verdict_and_the_deciding_line(bench, serve):
+    site = serve({"/robots.txt": RULES})
+    bench.fetch(f"{site.url}/private/1?a=b")
+    expect(bench.verdicts).to_contain_text("Google may not fetch /private/1?a=b")
+    expect(bench.verdicts).to_contain_text("Line 2 Disallow: /private")
+    expect(bench.lines.locator(".rf-decides")).to_contain_text("2Disallow: /private← blocks")
+    assert site.paths == ["/robots.txt"]
 
-    def __init__(self, page):
-        self.page = page
-
-    def __getattr__(self, name):
-        return self.page.locator(f"[data-part={name.replace('_', '-')}]")
-
-    def click(self, label):
-        self.page.locator(".rf-workbench").get_by_role("button", name=label, exact=True).click()
-
-    def fetch(self, address):
-        self.address.fill(address)
-        self.address.press("Enter")
-
-    def settle(self):
-        expect(self.page.locator(".rf-workbench")).to_have_attribute("aria-busy", "false")
-
-    def downloaded(self):
-        with self.page.expect_download() as download:
-            self.click("Download")
-        return download.value.path().read_bytes()
+    bench.text.press("Control+End")
+    bench.text.press_sequentially("Disallow: /b")
+    bench.fetch(f"{site.url}/b")
+    expect(bench.fetch_status).to_contain_text("your edited text")
+    expect(bench.verdicts).to_contain_text("Line 3 Disallow: /b")
+    bench.click("Load the site's file")
+    expect(bench.verdicts).to_contain_text("Google may fetch /b")
 
 
-@pytest.fixture
-def bench(page, start):
-    faults = []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
-    page.on("request", lambda one: "//127.0.0.1:" in one.url or faults.append(one.url))
-    bench = Bench(page)
-    bench.server = start()
-    page.goto(bench.server.url)
-    yield bench
-    assert faults == []
+def test_a_pasted_address_is_never_joined_to_what_the_box_holds(bench):
+    bench.text.fill(SHOP)
+    expect(bench.url).to_be_empty()
+    for before in ("", "/", "https://myshop.com/"):
+        bench.url.fill(before)
+        bench.url.press("End")
+        bench.paste(bench.url, "https://myshop.com/cart/1")
+        expect(bench.url).to_have_value("https://myshop.com/cart/1")
+        expect(bench.verdicts).to_contain_text("Google may not fetch /cart/1")
+    bench.tab("access")
+    bench.path.press_sequentially("/old/")
+    bench.click("Block")
+    expect(bench.text).to_have_value(f"{SHOP}Disallow: /old/\n")
+    bench.paste(bench.path, "https://myshop.com/sale/")
+    bench.click("Block")
+    expect(bench.text).to_have_value(f"{SHOP}Disallow: /old/\nDisallow: /sale/\n")
+
+
+def test_enter_in_a_box_makes_no_edit(bench):
+    bench.text.fill(SHOP)
+    bench.tab("access")
+    bench.choose(bench.whom, "", "GPTBot")
+    bench.path.fill("/a")
+    for box in (bench.whom.locator("input"), bench.path):
+        box.press("Enter")
+    bench.click("Allow")
+    expect(bench.edit_status).to_contain_text("needs no change")
+    expect(bench.text).to_have_value(SHOP)
 
 
 def test_the_example_is_tested_fixed_edited_and_undone(bench, tmp_path):
     bench.click("Try an example")
-    expect(bench.verdicts).to_contain_text("Blocked /search?q=shoes for Googlebot")
-    expect(bench.lines.locator(".rf-decides")).to_contain_text("4Disallow: /search← blocks")
-    expect(bench.summary).to_have_text("2 errors, 1 warning.")
+    expect(bench.verdicts).to_contain_text("Google may not fetch /search?q=shoes")
+    expect(bench.problems_mark).to_have_text("3")
     example = bench.text.input_value()
 
     bench.lines.get_by_title("write '/drafts/'").click()
-    expect(bench.changes).to_contain_text("line 7, Disallow: /drafts/")
+    expect(bench.edit_status).to_contain_text("from URLs that match /drafts/")
+    bench.tab("problems")
     bench.click("Fix: end the group")
-    expect(bench.changes).to_contain_text("opens the site to Bing")
+    expect(bench.edit_status).to_contain_text("opens the site to Bing")
     bench.click("Make the safe fixes")
-    expect(bench.text).to_have_value(re.compile(r"\nDisallow: /\*\.pdf"))
-    bench.whom.fill("ClaudeBot")
+    expect(bench.findings).to_contain_text("no mistakes")
+    bench.tab("access")
+    bench.choose(bench.whom, "", "ClaudeBot")
+    bench.reach.select_option("site")
     bench.click("Block")
-    expect(bench.edit_status).to_contain_text("The whole site is now blocked for ClaudeBot")
-    bench.click("Tidy")
+    expect(bench.edit_status).to_contain_text("Blocked the whole site for ClaudeBot")
+    bench.tab("problems")
+    bench.click("Tidy the file")
     expect(bench.text).to_have_value(re.compile("GPTBot\nUser-agent: ClaudeBot"))
 
-    bench.urls.fill("/shoes\n/drafts/1")
-    expect(bench.verdicts).to_contain_text("1 blocked, 1 allowed")
-    bench.click("Go to line 7")
-    assert bench.text.evaluate("area => area.value.slice(area.selectionStart)").startswith(
-        "Disallow: /drafts/"
-    )
+    bench.tab("page")
+    bench.url.fill("/drafts/1")
+    bench.click("Line 7")
+    after_caret = bench.text.evaluate("area => area.value.slice(area.selectionStart)")
+    assert after_caret.startswith("Disallow: /drafts/")
     for _ in range(5):
         bench.text.press("Control+z")
     expect(bench.text).to_have_value(example)
     bench.click("Redo")
+    bench.tab("changes")
+    expect(bench.changes.locator("ins")).to_have_text("+ Disallow: /drafts/")
     bench.click("Go back to it")
-    expect(bench.changes).to_have_text("You have changed nothing yet.")
+    expect(bench.changes).to_contain_text("You have changed nothing yet.")
     assert list(tmp_path.iterdir()) == []
 
 
-def test_no_fetch_loses_the_users_text(bench, serve):
+def test_a_switch_blocks_and_unblocks_and_red_is_kept_for_harm(bench):
+    text = f"{SHOP}\nUser-agent: Googlebot\nDisallow: /own\n"
+    bench.text.fill(text)
+    bench.url.fill("/cart/1")
+    bench.tab("access")
+    bench.switch("AI training").press("Space")
+    expect(bench.switch("AI training")).not_to_be_checked()
+    expect(bench.switch("AI training")).to_be_focused()
+    expect(bench.text).to_have_value(RobotsFile(text).block("ai-training").content.decode())
+    for name in TABS:
+        bench.tab(name)
+        assert bench.red_texts() == []
+        assert not re.search(r"publish|control token|__usage|\[[a-z-]+\]", tools_text(bench))
+
+    bench.tab("access")
+    bench.text.press("Control+Home")
+    bench.text.press_sequentially("#\n")
+    bench.switch("AI training").click()
+    expect(bench.text).to_have_value(f"#\n{text}")
+    bench.switch("Search engines").click()
+    expect(bench.question).to_contain_text("from the whole site")
+    bench.page.keyboard.press("Enter")
+    expect(bench.switch("Search engines")).to_be_checked()
+    bench.switch("Search engines").click()
+    bench.click("Do it anyway")
+    expect(bench.foot.locator(".rf-bad")).to_be_visible()
+    bench.switch("Search engines").click()
+    expect(bench.text).to_have_value(f"#\n{text}")
+
+
+def tools_text(bench):
+    """What is on show beside the editor. The changed lines are the file's own text."""
+    return bench.root.locator(".rf-tools").inner_text().partition("In the text")[0]
+
+
+def test_a_blocked_page_is_opened_from_its_verdict(bench):
+    bench.text.fill(f"{RULES}\nUser-agent: GPTBot\nDisallow: /\n")
+    bench.url.fill("https://shop.example/private/about")
+    bench.click("Allow this page…")
+    bench.page.keyboard.press("Enter")
+    expect(bench.edit_status).to_contain_text("Allowed /private/about$ for everyone but")
+    robots = RobotsFile(bench.text.input_value())
+    assert robots.can_fetch("/private/about", "Googlebot")
+    assert robots.access("GPTBot") == "none"
+
+
+def test_a_file_is_started_from_the_first_screen(bench):
+    bench.click("Start a file")
+    bench.starter.get_by_label("WooCommerce").check()
+    bench.starter.get_by_label("No training").check()
+    bench.click("Write the file")
+    expect(bench.starter_status).to_contain_text("Enter the address of your site")
+    bench.starter.get_by_label("Your site").fill("shop.example")
+    expect(bench.starter_status).to_be_empty()
+    bench.click("Write the file")
+    expect(bench.fetch_status).to_contain_text("opens at https://shop.example/robots.txt")
+    robots = RobotsFile(bench.downloaded(within=bench.fetch_status))
+    assert robots.sitemaps == ["https://shop.example/wp-sitemap.xml"]
+    assert (robots.access("GPTBot"), robots.can_fetch("/cart/", "Googlebot")) == ("none", False)
+
+
+def test_a_file_is_offered_after_a_404(bench, serve):
+    site = serve()
+    bench.fetch(f"{site.url}/shoes")
+    expect(bench.verdicts).to_contain_text("The site has no robots.txt")
+    bench.click("Start a file", bench.fetch_status)
+    bench.click("Write the file")
+    expect(bench.text).to_have_value(re.compile(f"Sitemap: {site.url}/sitemap.xml"))
+
+
+@pytest.mark.parametrize("verb", ["Download", "Copy"])
+def test_a_file_that_shuts_search_out_is_not_taken_unasked(bench, verb):
+    downloads = []
+    bench.page.on("download", lambda download: downloads.append(download))
+    bench.page.evaluate("navigator.clipboard.writeText('before')")
+    bench.text.fill(CLOSED)
+    bench.click(verb)
+    expect(bench.question).to_contain_text("'Disallow: /' on line 2")
+    bench.page.keyboard.press("Escape")
+    bench.click(verb)
+    expect(bench.question).to_be_visible()
+    assert (downloads, bench.clipboard()) == ([], "before")
+    if verb == "Copy":
+        bench.click("Copy anyway")
+    else:
+        assert bench.downloaded("Download anyway", bench.question) == CLOSED.encode()
+    expect(bench.edit_status).to_contain_text("top folder of your site")
+    assert bench.clipboard() == (CLOSED if verb == "Copy" else "before")
+
+
+def test_a_failed_fetch_keeps_the_text_and_its_message_goes_with_its_cause(bench, serve):
     bench.text.fill(MINE)
-    for answer, words in (
-        (Answer(503), "HTTP 503"),
-        (hang_up, "hung up"),
-        (Answer(404), "no file"),
+    plain = serve({"/robots.txt": RULES})
+    for address, words, hidden in (
+        (serve({"/robots.txt": Answer(503)}).url, "answered with an error", "HTTP 503"),
+        (serve({"/robots.txt": hang_up}).url, "no whole answer", "hung up"),
+        (serve({"/robots.txt": Answer(403)}).url, "turned us away", "HTTP 403"),
+        (plain.url.replace("http:", "https:"), "No secure connection", "TLS failure"),
     ):
-        bench.fetch(serve({"/robots.txt": answer}).url)
+        bench.fetch(address)
         expect(bench.fetch_status).to_contain_text(words)
+        assert hidden not in bench.fetch_status.inner_text()
+        bench.fetch_status.get_by_text("Details").click()
+        assert hidden in bench.fetch_status.inner_text()
         expect(bench.text).to_have_value(MINE)
-    bench.fetch("not a site")
-    expect(bench.fetch_status.locator("p.rf-bad")).to_be_visible()
-    bench.fetch(serve({"/robots.txt": RULES}).url)
-    expect(bench.text).to_have_value(RULES)
-    bench.click("Undo")
-    expect(bench.text).to_have_value(MINE)
+        bench.address.press("Backspace")
+        expect(bench.fetch_status).to_be_empty()
+
+    bench.tab("access")
+    bench.click("Block")
+    expect(bench.edit_status).to_contain_text("Enter a path")
+    bench.path.fill("/a")
+    expect(bench.edit_status).to_be_empty()
+
+
+def test_a_draft_can_be_taken_to_a_site_with_no_file(bench, serve):
+    bench.text.fill(MINE)
+    bench.fetch(f"{serve().url}/mine")
+    bench.click("Use my text for this site")
+    expect(bench.verdicts).to_contain_text("Google may not fetch /mine")
+    expect(bench.fetch_status).to_be_empty()
 
 
 @pytest.mark.parametrize("status", [200, 500])
@@ -138,41 +245,39 @@ def test_typing_during_a_slow_fetch_loses_neither(bench, serve, status):
         handler._send(Answer(status, RULES))
 
     bench.fetch(serve({"/robots.txt": slowly}).url)
-    bench.text.fill("User-agent: *\nDisallow: /")
-    expect(bench.verdicts).to_contain_text("Blocked")
+    bench.text.fill(CLOSED.strip())
+    expect(bench.verdicts).to_contain_text("may not fetch")
     released.set()
-    words = "you have edited since" if status == 200 else "HTTP 500"
-    expect(bench.fetch_status).to_contain_text(words)
+    expect(bench.fetch_status).to_contain_text("edited since" if status == 200 else "an error")
     bench.text.press_sequentially("a")
-    expect(bench.verdicts).to_contain_text("Allowed")
-    expect(bench.fetch_status).to_contain_text(words)
+    expect(bench.verdicts).to_contain_text("Google may fetch")
     if status == 200:
         bench.click("Load it")
         expect(bench.text).to_have_value(RULES)
 
 
-def test_a_hosted_draft_is_that_file_and_an_edit_keeps_the_site(bench, serve):
+def test_a_url_of_another_site_points_to_use_for_any_site(bench, serve):
     site = serve({"/robots.txt": RULES, "/draft.txt": MINE})
     bench.fetch(f"{site.url}/draft.txt")
     expect(bench.text).to_have_value(MINE)
-    bench.urls.fill("https://other.example/a")
+    bench.url.fill("https://other.example/mine")
     bench.text.press_sequentially(" ")
-    bench.settle()
-    expect(bench.verdicts).to_contain_text("is not covered by")
-    bench.click("Use for any site")
-    expect(bench.verdicts).to_contain_text("Allowed")
+    expect(bench.verdicts).to_contain_text("That page is on other.example")
+    bench.click("Use for any site", bench.verdicts)
+    expect(bench.verdicts).to_contain_text("Google may not fetch /mine")
 
 
-def test_untouched_bytes_stay_through_typing_fixes_and_a_reload(bench, page, tmp_path):
+def test_untouched_bytes_stay_through_typing_and_a_reload(bench, tmp_path):
     content = b"\xef\xbb\xbfUser-agent: *\r\n\r\n\nDisallow: /caf\xe9\rDissallow: /\xc3\xa9\0\n"
     (tmp_path / "old.txt").write_bytes(content)
     bench.picker.set_input_files(tmp_path / "old.txt")
-    bench.urls.fill("/caf%E9")
-    expect(bench.verdicts).to_contain_text("Blocked")
+    bench.url.fill("/caf%E9")
+    expect(bench.verdicts).to_contain_text("may not fetch")
     bench.text.press("Control+Home")
     for key in ("#", "Enter", "ArrowDown", "Enter", "ArrowDown", "ArrowDown", "End", " ", "#"):
         bench.text.press(key)
-    page.reload()
+    bench.page.reload()
+    bench.tab("changes")
     expect(bench.changes).to_contain_text("No verdict changes")
     edited = content.replace(b"User-agent: *\r\n", b"#\r\nUser-agent: *\r\n\r\n")
     assert bench.downloaded() == edited.replace(b"\xe9", b"\xe9 #")
@@ -182,16 +287,27 @@ def test_untouched_bytes_stay_through_typing_fixes_and_a_reload(bench, page, tmp
     assert bench.downloaded() == content
 
 
-def test_pasted_text_is_the_start_and_can_be_copied(bench, page):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.evaluate("text => navigator.clipboard.writeText(text)", RULES)
-    bench.text.press("Control+v")
+def test_an_empty_file_and_a_huge_one_are_opened_or_refused(bench, tmp_path):
+    (tmp_path / "huge.txt").write_bytes(b"#" * (3 << 20))
+    (tmp_path / "empty.txt").touch()
+    bench.picker.set_input_files(tmp_path / "huge.txt")
+    expect(bench.fetch_status).to_contain_text("up to 2 MiB")
+    bench.picker.set_input_files(tmp_path / "empty.txt")
+    expect(bench.verdicts).to_contain_text("Google may fetch the home page")
+    expect(bench.fetch_status).to_be_empty()
+
+
+def test_pasted_text_is_the_start_and_can_be_copied(bench):
+    bench.paste(bench.text, RULES)
     expect(bench.start_name).to_have_text("the text that you pasted")
     bench.text.press_sequentially("Disallow: /b")
-    expect(bench.changes).to_contain_text("line 3, Disallow: /b")
+    bench.tab("changes")
+    expect(bench.changes).to_contain_text("'Disallow: /b' on line 3")
     bench.click("Copy")
     expect(bench.edit_status).to_contain_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") == f"{RULES}Disallow: /b"
+    assert bench.clipboard() == f"{RULES}Disallow: /b"
+    bench.text.press_sequentially("#")
+    expect(bench.edit_status).to_be_empty()
 
 
 def test_a_moved_line_keeps_its_bytes_and_a_fix_is_undone_by_key(bench, tmp_path):
@@ -202,216 +318,74 @@ def test_a_moved_line_keeps_its_bytes_and_a_fix_is_undone_by_key(bench, tmp_path
         bench.text.press(key)
     bench.settle()
     bench.lines.get_by_title("write 'User-agent'").click()
-    expect(bench.edit_status).to_contain_text("changes nothing for crawlers")
+    expect(bench.edit_status).to_contain_text("No verdict changes")
     bench.page.keyboard.press("Control+z")
     assert bench.downloaded() == b"User agent: *\nDisallow: /caf\xe9\n"
 
 
-def test_a_new_tab_gets_the_text_that_was_edited_last(bench, page):
-    other = Bench(page.context.browser.new_page())
-    other.page.goto(bench.server.url)
-    bench.text.fill(MINE)
-    bench.settle()
-    other.urls.fill("/a")
-    other.settle()
-    third = Bench(page.context.browser.new_page())
-    third.page.goto(bench.server.url)
-    expect(third.text).to_have_value(MINE)
-    third.settle()
-    expect(third.other_status).to_be_empty()
-
-
-def test_a_stale_tab_offers_the_text_that_it_replaces(bench, page):
-    stale = Bench(page.context.browser.new_page())
-    stale.page.goto(bench.server.url)
-    stale.settle()
-    bench.text.fill(MINE)
-    bench.settle()
-    expect(bench.other_status).to_be_empty()
-    page.close()
-    stale.text.press_sequentially("##")
-    expect(stale.other_status).to_contain_text("another tab")
-    stale.page.reload()
-    stale.click("Load that text")
-    expect(stale.text).to_have_value(MINE)
-
-
-def test_a_tab_hears_of_another_as_soon_as_it_is_entered(bench, page):
-    idle = Bench(page.context.browser.new_page())
-    idle.page.goto(bench.server.url)
-    idle.settle()
-    bench.text.fill(MINE)
-    bench.settle()
-    idle.text.focus()
-    idle.click("Drop it")
-    expect(idle.other_status).to_be_empty()
-
-
-def test_a_draft_outlives_a_restart_on_the_same_port(bench, page, start, tmp_path):
-    (tmp_path / "robots.txt").write_text(RULES)
-    bench.text.fill(MINE)
-    for arguments in ([], ["robots.txt"]):
-        bench.server.kill()
-        bench.server.wait()
-        bench.server = start("--port", str(urlsplit(bench.server.url).port), *arguments)
-        page.goto(bench.server.url)
-        expect(bench.text).to_have_value(RULES if arguments else MINE)
-    page.reload()
-    bench.click("Load that text")
-    expect(bench.text).to_have_value(MINE)
-    expect(bench.other_status).to_be_empty()
-
-
-def test_one_line_is_read_as_a_list_would_be_and_a_proof_ends_with_an_edit(bench):
-    bench.text.fill("User-agent: *\nDisallow: /*.pdf$")
-    for line, words in {
-        "/x.pdf\t12": "1 blocked",
-        "/a /b.pdf": "several URLs",
-        "/Smith, John.pdf": "1 blocked",
-        "/a.pdf,940,7200": "or a heading above columns",
-        "/a b?ids=1,2": "Allowed /a",
-    }.items():
-        bench.urls.fill(line)
-        expect(bench.verdicts).to_contain_text(words)
-    bench.click("Block")
-    expect(bench.edit_status).to_contain_text("is now blocked")
-    bench.text.press_sequentially("#")
-    expect(bench.edit_status).to_be_empty()
-
-
-def test_a_late_answer_never_replaces_a_newer_one(bench, page):
-    bench.text.fill(RULES)
+def test_a_late_answer_never_replaces_a_newer_one(bench):
+    bench.paste(bench.text, RULES)
     bench.settle()
     held = []
-    page.route("**", lambda route: held.append(route), times=1)
-    bench.urls.fill("/private")
-    bench.urls.fill("/open")
-    bench.crawlers.focus()
-    expect(bench.verdicts).to_contain_text("Allowed /open")
-    with page.expect_response("**") as late:
+
+    def hold_first_review(route):
+        if '"review"' in route.request.post_data and not held:
+            held.append(route)
+        else:
+            route.continue_()
+
+    bench.page.route("**", hold_first_review)
+    bench.url.fill("/private")
+    bench.url.fill("/open")
+    bench.address.focus()
+    expect(bench.verdicts).to_contain_text("may fetch /open")
+    with bench.page.expect_response(lambda answer: answer.request == held[0].request) as late:
         held[0].continue_()
-    assert "Blocked" in late.value.json()["verdicts"]
-    page.wait_for_timeout(200)
-    assert "Allowed /open" in " ".join(bench.verdicts.inner_text().split())
+    assert late.value.json()["page"]["page"] == "/private"
+    bench.page.wait_for_timeout(200)
+    assert "may fetch /open" in bench.verdicts.inner_text()
 
 
-def test_a_server_that_has_stopped_leaves_no_verdict_but_the_text(bench):
+def test_a_server_that_has_stopped_leaves_no_verdict_but_the_text(bench, open_tab):
     bench.text.fill(MINE)
     expect(bench.verdicts).to_contain_text("Allowed")
-    bench.server.send_signal(signal.SIGINT)
-    assert bench.server.wait(20) == 0
+    open_tab.server.send_signal(signal.SIGINT)
+    assert open_tab.server.wait(20) == 0
     bench.text.press_sequentially("#")
-    expect(bench.verdicts).to_contain_text("has stopped")
+    expect(bench.trouble).to_contain_text("has stopped")
+    assert "Allowed" not in bench.root.inner_text()
     assert bench.downloaded() == f"{MINE}#".encode()
+    expect(bench.edit_status).to_contain_text("could not be checked")
 
 
-def test_hostile_text_stays_text_and_fits_a_phone(bench, page):
+def test_hostile_text_stays_text_and_every_tab_suits_a_phone_and_a_screen_reader(bench):
+    page = bench.page
     page.set_viewport_size({"width": 360, "height": 700})
     bench.text.fill(HOSTILE)
-    bench.urls.fill("/<img/src=x>\n/" + "long" * 100)
-    bench.crawlers.fill("<img/src=x>/1, search")
-    bench.settle()
-    assert page.locator("main :is(img, script, a, [onerror])").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    unnamed = r"^\s*- (button|textbox|combobox|region)(:|$| \[)"
-    assert not re.search(unnamed, page.locator("main").aria_snapshot(), re.M)
+    bench.url.fill("/<img/src=x>" + "long" * 100)
+    bench.choose(bench.crawlers, "", "<img/src=x>/1, search")
+    bench.tab("list")
+    bench.urls.fill("URL\t<img/src=x>\n/<img/src=x>\t<script>\n/" + "long" * 100 + "\t1")
+    unnamed = r"^\s*- (button|textbox|combobox|region|switch|checkbox|tab|grid)(:|$| \[)"
+    controls = ":is(button, select, summary, input:not([type=checkbox])):visible"
+    too_small = "all => all.filter(one => one.offsetHeight < 43).map(one => one.outerHTML)"
+    for name in TABS:
+        bench.tab(name)
+        assert page.locator("main :is(img, script, a, [onerror])").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert bench.root.locator(".rf-tools").evaluate("one => one.scrollWidth") <= 360
+        assert not re.search(unnamed, page.locator("main").aria_snapshot(), re.M)
+        assert bench.root.locator(controls).evaluate_all(too_small) == []
+    bench.tab("problems")
+    editor, findings = bench.text.bounding_box(), bench.findings.bounding_box()
+    assert 0 < findings["y"] - (editor["y"] + editor["height"]) < 160
 
 
-def test_only_its_own_page_may_drive_the_server(start, serve):
-    address, site = urlsplit(start().url), serve({"/robots.txt": RULES})
-    path, own = f"/?{address.query}", {"Origin": f"http://{address.netloc}"}
-    fetch = json.dumps({"action": "fetch", "address": site.url})
-
-    def ask(method, path, headers, body=fetch):
-        connection = http.client.HTTPConnection(address.netloc, timeout=20)
-        connection.request(method, path, body if method == "POST" else None, headers)
-        return connection.getresponse()
-
-    for method, target, headers in (
-        ("GET", "/", {}),
-        ("GET", path, {"Host": "evil.example"}),
-        ("POST", "/?token=%C3%A9", own),
-        ("POST", path, {}),
-        ("POST", path, {"Origin": site.url}),
-        ("POST", path, {"Origin": "http://evil.example", "Host": "evil.example"}),
-    ):
-        assert ask(method, target, headers).status == 403
-    assert ask("POST", path, own | {"Content-Length": str(1 << 30)}).status == 413
-    assert site.hits == []
-    for body in ("{", "[" * 100_000, '{"action": "review", "file": 3}', b"\xff"):
-        assert "failure" in json.load(ask("POST", path, own, body))
-    assert json.load(ask("POST", path, own))["file"]["source"] == RULES
-    assert "default-src 'none'" in ask("GET", path, {}).headers["Content-Security-Policy"]
-
-
-def test_serve_names_what_keeps_it_from_starting(cli, serve, tmp_path):
-    taken = serve({"/robots.txt": Answer(503)})
-    (tmp_path / "huge.txt").write_bytes(b"#" * (3 << 20))
-    for arguments, cause in (
-        (["--port", taken.server_port], "cannot be used"),
-        ([taken.url], "HTTP 503"),
-        (["huge.txt"], "2 MiB"),
-    ):
-        result = cli("serve", "--no-browser", *arguments)
-        assert (result.returncode, cause in result.err) == (2, True)
-
-
-def test_the_widget_keeps_a_failed_fetch_as_a_failure():
-    down = robotsfile.RobotsFile.from_response(503)
-    assert robotsfile.tester(down, "/a", "GPTBot").robots is down
-
-
-@pytest.fixture
-def lab(tmp_path):
-    pytest.importorskip("jupyterlab")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    options = [
-        f"--port={port}",
-        "--ip=127.0.0.1",
-        "--IdentityProvider.token=t",
-        "--LabApp.news_url=None",
-        "--LabApp.extension_manager=readonly",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]
-    folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    with subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *options],
-        cwd=tmp_path,
-        env=os.environ | {name: str(tmp_path / name) for name in folders},
-    ) as process:
-        while process.poll() is None and socket.socket().connect_ex(("127.0.0.1", port)):
-            time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}/lab/tree/a.ipynb?token=t"
-        process.terminate()
-
-
-def test_in_jupyterlab_the_edited_file_is_at_hand_in_python(lab, page, serve, tmp_path):
-    import nbformat
-
-    sources = [
-        r"import robotsfile; t = robotsfile.tester(b'User-agent: *\r\nDisallow: /\xe9', '/a'); t",
-        "t.robots.content",
-    ]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, tmp_path / "a.ipynb")
-    page.goto(lab)
-    expect(page.get_by_text("| Idle")).to_be_visible(timeout=90_000)
-
-    def run(index):
-        page.locator(".jp-Cell .cm-content").nth(index).click()
-        page.keyboard.press("Control+Enter")
-
-    run(0)
-    bench = Bench(page)
-    expect(bench.verdicts).to_contain_text("Allowed /a")
-    bench.fetch(serve({"/robots.txt": RULES}).url)
-    expect(bench.text).to_have_value(RULES)
-    bench.text.press("Control+z")
-    bench.text.press("Control+End")
-    bench.text.press_sequentially("\nDisallow: /a$")
-    expect(bench.verdicts).to_contain_text("Blocked /a")
-    run(1)
-    expect(page.locator(".jp-Cell").nth(1)).to_contain_text(r"Disallow: /\xe9\r\nDisallow: /a$'")
-    assert page.locator(".jp-Cell").count() == 2
+def test_the_finding_at_the_caret_is_fixed_under_the_editor_and_arrows_walk_the_tabs(bench):
+    bench.text.fill("User-agent: *\nDissallow: /a")
+    expect(bench.foot).to_contain_text("Line 2: Google tolerates")
+    bench.click("Fix", bench.foot)
+    expect(bench.text).to_have_value("User-agent: *\nDisallow: /a")
+    bench.root.get_by_role("tab", selected=True).press("ArrowLeft")
+    expect(bench.root.get_by_role("tab", name="Changes")).to_be_focused()
+    expect(bench.changes).to_be_visible()

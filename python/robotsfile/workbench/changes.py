@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from .. import _core
+from ..model.changes import TRAINING_GROUP
 from ..model.diff import Diff
 from ..model.file import RobotsFile
+from ..model.training import opt_out_notice
 from ..render.blocks import Block, Heading, More, Notice, Rows
 from ..render.html import fragment
 from ..render.words import counted, safe
@@ -37,7 +39,7 @@ def changes_of(start: RobotsFile, robots: RobotsFile, urls: UrlList | None, is_s
     if not is_shown:
         return {"tone": headline_of(changes).tone}
     blocks = list(changes.blocks(_MOST_CHANGES))
-    messages = [from_notice(block) for block in blocks if isinstance(block, Notice)]
+    messages = [_message(block, changes) for block in blocks if isinstance(block, Notice)]
     tables = fragment(_tables(blocks), "", is_styled=False) if changes.sections else ""
     return {
         "tone": messages[0].tone,
@@ -45,6 +47,15 @@ def changes_of(start: RobotsFile, robots: RobotsFile, urls: UrlList | None, is_s
         "tables": tables,
         "lines": _changed_lines(start, robots),
     }
+
+
+def _message(notice: Notice, changes: Diff) -> Message:
+    """The library tells of the shared opt-out in the file's own terms, which are for the details."""
+    if all(one.directive != TRAINING_GROUP or str(one) != notice.text for one in changes.records):
+        return from_notice(notice)
+    opt_out = opt_out_notice(changes.new)
+    text = opt_out.text if opt_out else "No shared opt-out refuses AI training now."
+    return Message(text, details=[notice.text])
 
 
 def _untold(blocks: list[Block]) -> Iterator[Message]:

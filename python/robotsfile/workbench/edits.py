@@ -45,9 +45,11 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
         text = "The file is as it was." if faults else "The file needs no change for that."
         message = Message(text, "mixed" if faults else "plain", faults, details)
         return {"source": source, "message": message}
-    cost = headline_of(diff_of(robots, robots.with_content(done.content), urls))
+    changes = diff_of(robots, robots.with_content(done.content), urls)
+    cost = headline_of(changes)
+    price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
     tone = "mixed" if faults and cost.tone != "bad" else cost.tone
-    advice = f"{cost.text} {faults}".strip()
+    advice = " ".join(filter(None, [cost.text, price, faults]))
     message = Message(done.summary, tone, advice, [cost.advice, *details, *cost.details])
     return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
 
@@ -87,9 +89,15 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
 
 
 def _set_verdict(robots: RobotsFile, who: str, pattern: str, allow: bool) -> _Edit:
-    done = VerdictEdit(robots, for_edit(who, robots), pattern, allow)
+    crawlers, noun = for_edit(who, robots), noun_of(who, robots)
+    if allow and who == EVERYONE and pattern != "/" and not shut_out_by(robots, "*"):
+        # To open a page must not undo a choice such as that against AI training.
+        welcome = [name for name in crawlers if not shut_out_by(robots, name)]
+        if welcome != crawlers:
+            crawlers, noun = welcome, "everyone but those who are blocked from the whole site"
+    done = VerdictEdit(robots, crawlers, pattern, allow)
     where = "the whole site" if pattern == "/" else pattern
-    summary = f"{'Allowed' if allow else 'Blocked'} {where} for {noun_of(who, robots)}."
+    summary = f"{'Allowed' if allow else 'Blocked'} {where} for {noun}."
     return _Edit(done.content, summary, list(done.blocks()))
 
 

@@ -66,10 +66,12 @@ class ListView:
         urls, allowed = self._urls, self.now.allowed
         counts = {show: allowed.count(verdict) for show, verdict in _VERDICTS.items()}
         column, is_descending = self._sorting
+        site = urls.shared_origin.removeprefix("https://")
+        heading = f"URL on {safe(site, 60)}" if site else "URL"
         return {
             "counts": counts | {"all": len(allowed), "changed": sum(self._is_changed)},
             "noun": urls.noun,
-            "headings": ["URL", *(safe(name, 60) for name in urls.columns[1:])],
+            "headings": [heading, *(safe(name, 60) for name in urls.columns[1:])],
             "hasWeight": bool(urls.weight),
             "sort": column,
             "isDescending": is_descending,
@@ -117,6 +119,7 @@ class ListView:
         """The rows from the first that was asked for, which are enough to fill a screen."""
         first = min(self._view.number("first"), max(0, len(self.rows) - WINDOW))
         rows = list(self.rows[first : first + WINDOW])
+        origin = self._urls.shared_origin
         shown = [
             {
                 "number": row,
@@ -124,9 +127,9 @@ class ListView:
                 "tone": self.now.tone_of(outcome.is_allowed, outcome.line),
                 "line": outcome.line,
                 "why": safe(outcome.why, 200),
-                "cells": list(map(_shown, cells)),
+                "cells": list(map(_shown, [str(url or "").removeprefix(origin), *cells])),
             }
-            for row, outcome, cells in zip(
+            for row, outcome, (url, *cells) in zip(
                 rows, self.now.outcomes(rows), self._cells(rows), strict=True
             )
         ]

@@ -4,7 +4,7 @@ from .. import _core
 from ..model.effects import cited_rules, effect_from
 from ..model.file import RobotsFile
 from ..model.harm import file_headline
-from ..model.page_list import NO_PAGES
+from ..model.page_list import NO_PAGES, PageList
 from .access import access_rows
 from .changes import changes_of
 from .exports import Opened
@@ -22,7 +22,7 @@ def review(robots: RobotsFile, start: RobotsFile, opened: Opened | None, asked: 
     urls = opened.urls if opened else None
     pages = urls.pages.sifted_by(robots) if urls and urls.weight else NO_PAGES
     reply = {
-        "headline": from_notice(file_headline(robots, pages)),
+        "headline": _headline(robots, pages),
         "searchBlock": _search_block(robots),
         "whereToPut": where_to_put(robots.url),
         "findings": findings_of(robots, tab == "problems"),
@@ -33,6 +33,12 @@ def review(robots: RobotsFile, start: RobotsFile, opened: Opened | None, asked: 
     if asked.text("tested") == "list":
         return reply | {"list": _list(robots, start, opened, asked, tab == "list")}
     return reply | {"page": judge_page(robots, asked.text("url"), asked.text("crawlers"))}
+
+
+def _headline(robots: RobotsFile, pages: PageList) -> Message:
+    if robots.availability == "no-robots-file" and not _core.file_problem(robots):
+        return Message("With no robots.txt, nothing is blocked.")
+    return from_notice(file_headline(robots, pages))
 
 
 def _search_block(robots: RobotsFile) -> Message | None:

@@ -11,7 +11,7 @@ from collections import deque
 from .. import _core
 from .._types import Dialect
 from ..model.file import RobotsFile
-from ..model.provenance import name_of
+from ..model.provenance import is_draft, name_of
 from ..render.words import safe
 from . import starters
 from .drafts import Drafts
@@ -169,4 +169,5 @@ def _opened(robots: RobotsFile) -> Json:
         "start": source,
         "startName": name,
         "exists": exists,
+        "isLive": not is_draft(robots),
     }

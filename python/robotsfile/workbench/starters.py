@@ -34,7 +34,7 @@ Disallow:
 """
 _WORDPRESS = """\
 User-agent: *
-# The dashboard, apart from one file of it that public pages use.
+# The dashboard, but for a file that pages use.
 Disallow: /wp-admin/
 Allow: /wp-admin/admin-ajax.php
 # The results of the site's own search.
@@ -42,11 +42,11 @@ Disallow: /?s=
 """
 _WOOCOMMERCE = f"""\
 {_WORDPRESS}\
-# Pages that differ for each customer. If you have renamed them, change these lines.
+# A customer's own pages. Use your names for them.
 Disallow: /cart/
 Disallow: /checkout/
 Disallow: /my-account/
-# Links that fill a cart or sort a list, which show nothing new.
+# Links that fill a cart or sort a list.
 Disallow: /*?add-to-cart=
 Disallow: /*?*&add-to-cart=
 Disallow: /*?orderby=
@@ -76,12 +76,20 @@ class AiChoice(NamedTuple):
 
 
 STARTERS = {
-    "plain": Starter("Any site", "Every page is open", _PLAIN, "/sitemap.xml", _ANYWHERE),
+    "plain": Starter("Any site", "Leaves every page open", _PLAIN, "/sitemap.xml", _ANYWHERE),
     "wordpress": Starter(
-        "WordPress", "No dashboard or site search", _WORDPRESS, "/wp-sitemap.xml", _IN_WORDPRESS
+        "WordPress",
+        "Blocks the dashboard and site search",
+        _WORDPRESS,
+        "/wp-sitemap.xml",
+        _IN_WORDPRESS,
     ),
     "woocommerce": Starter(
-        "WooCommerce", "Nor cart or checkout", _WOOCOMMERCE, "/wp-sitemap.xml", _IN_WORDPRESS
+        "WooCommerce",
+        "Also blocks the cart and checkout",
+        _WOOCOMMERCE,
+        "/wp-sitemap.xml",
+        _IN_WORDPRESS,
     ),
 }
 AI_CHOICES = {

@@ -47,6 +47,15 @@ class UrlList:
     def host_count(self) -> int:
         return len(_core.host_counts(self.table.storage))
 
+    @cached_property
+    def shared_origin(self) -> str:
+        """What every URL starts with, if they are all of one site. It need not be shown."""
+        urls = [url for url in self.table["url"] if url]
+        if not urls or "://" not in urls[0]:
+            return ""
+        origin = "/".join(urls[0].split("/")[:3])
+        return origin if all(url.startswith(f"{origin}/") for url in urls) else ""
+
     def _order(self, column: str, is_descending: bool) -> Sequence[int]:
         """The numbers of the rows, sorted by a column or else as the list has them."""
         rows = range(len(self.table))

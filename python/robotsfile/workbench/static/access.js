@@ -40,6 +40,9 @@ export class Access {
    */
   prepare(url, verb) {
     this.bench.showTab("access");
+    // Whoever tests for one search engine mostly means the rules that all crawlers share.
+    const { value, select } = this.bench.crawlers;
+    this.whom.value = select.value && !this.whom.lists(value) ? "everyone" : value;
     this.reach.value = "exact";
     this.path.hidden = false;
     this.path.value = url;

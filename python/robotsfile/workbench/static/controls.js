@@ -19,12 +19,17 @@ export class CrawlerPicker {
     this.name.oninput = changed;
   }
 
+  /** @param {string} value */
+  lists(value) {
+    return [...this.select.options].some((option) => option.value === value);
+  }
+
   get value() {
     return this.select.value || this.name.value;
   }
 
   set value(value) {
-    const isListed = [...this.select.options].some((option) => option.value === value);
+    const isListed = this.lists(value);
     this.select.value = isListed ? value : "";
     this.name.value = isListed ? "" : value;
     this.name.hidden = Boolean(this.select.value);

@@ -51,8 +51,7 @@ export class Sheet {
     this.selectAll = Object.assign(document.createElement("input"), { type: "checkbox" });
     this.selectAll.ariaLabel = "Select all the rows that are shown";
     this.selectAll.onchange = () => {
-      if (this.selected.size) this.clearSelection();
-      else this.#selectRange(0, this.#window.count - 1);
+      this.#selectRange(0, this.#window.count - 1, this.selectAll.checked);
     };
     grid.onscroll = () => this.#draw();
     grid.onkeydown = (event) => event.target === grid && this.#press(event);
@@ -72,11 +71,11 @@ export class Sheet {
   show({ headings, hasWeight, sort, isDescending }, window) {
     // The URL and its clicks come before the deciding rule, and the user's other columns after it.
     this.#leading = hasWeight ? 2 : 1;
-    const others = Array(headings.length - this.#leading).fill("130px");
+    const others = Array(headings.length - this.#leading).fill("112px");
     const own = [
       "var(--url-width)",
-      ...(hasWeight ? ["92px"] : []),
-      "minmax(230px, 2fr)",
+      ...(hasWeight ? ["84px"] : []),
+      "minmax(200px, 2fr)",
       ...others,
     ];
     this.grid.style.setProperty("--columns", `var(--row) var(--verdict-width) ${own.join(" ")}`);
@@ -141,6 +140,10 @@ export class Sheet {
     }
     this.body.style.height = `${total}px`;
     this.body.replaceChildren(...rows);
+    // Python alone knows every row that passes the filter, so the box goes by those at hand.
+    const held = this.#window.rows.map(({ number }) => this.selected.has(number));
+    this.selectAll.checked = held.length > 0 && held.every(Boolean);
+    this.selectAll.indeterminate = !this.selectAll.checked && held.some(Boolean);
     this.grid.setAttribute("aria-activedescendant", `${this.#id}-${this.#active}`);
     this.#askIfShort(from, to);
   }
@@ -246,16 +249,17 @@ export class Sheet {
   /**
    * @param {number} first
    * @param {number} last
+   * @param {boolean} [isSelected]
    */
-  async #selectRange(first, last) {
-    for (const number of await this.owner.numbers(first, last + 1)) this.selected.add(number);
+  async #selectRange(first, last, isSelected = true) {
+    for (const number of await this.owner.numbers(first, last + 1)) {
+      if (isSelected) this.selected.add(number);
+      else this.selected.delete(number);
+    }
     this.#selectionChanged();
   }
 
   #selectionChanged() {
-    const { size } = this.selected;
-    this.selectAll.checked = size > 0;
-    this.selectAll.indeterminate = size > 0 && size < this.#window.count;
     this.owner.selectionChanged();
     this.#draw();
   }

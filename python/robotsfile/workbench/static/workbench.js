@@ -61,7 +61,10 @@ export class Workbench {
     this.#editedAt = state.editedAt ?? 0;
     this.editor = new Editor(area, parts.get("lines"), (finding) => this.fix(finding));
     this.status = new Status(parts.get("edit-status"), (offer) => this.accept(offer));
-    this.tabs = new Tabs(parts, (name) => this.showTab(name));
+    this.tabs = new Tabs(parts, (name) => {
+      this.status.clear();
+      this.showTab(name);
+    });
     this.crawlers = new CrawlerPicker(parts.get("crawlers"), () => this.test());
     this.reviews = new Reviews(this, (reply, tab) => this.#showReview(reply, tab));
     this.loader = new Loader(this);
@@ -222,7 +225,8 @@ export class Workbench {
     const hasBegun = this.hasFile || history.past.length > 0 || history.future.length > 0;
     parts.root.dataset.stage = hasBegun ? "work" : "welcome";
     this.editor.show(textOf(source));
-    parts.get("site").textContent = site?.replace(/^https:\/\//, "") ?? "robots.txt";
+    parts.get("site").textContent =
+      site?.replace(/^https:\/\/|\/robots\.txt$/g, "") ?? "robots.txt";
     parts.get("standing").textContent = this.#standing();
     parts.get("start-name").textContent = startName;
     parts.get("forget-site").hidden = !site;
@@ -236,9 +240,10 @@ export class Workbench {
   }
 
   #standing() {
-    const { source, site, start, startName, isOnlyHere } = this.file;
-    if (source !== start || isOnlyHere) return "Your draft, not yet on a site.";
-    if (site) return "Unchanged.";
+    const { source, site, start, startName, isOnlyHere, isLive } = this.file;
+    if (source !== start || isOnlyHere) return "Your draft.";
+    if (isLive) return source ? "As on the site." : "The site has no rules.";
+    if (site) return "A saved copy.";
     return this.hasFile ? `From ${startName}.` : "";
   }
 

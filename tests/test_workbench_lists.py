@@ -1,0 +1,215 @@
+"""Lists in the workbench: their counts, clicks, columns and rows, and rules learnt from them."""
+
+import csv
+import io
+import re
+import zipfile
+
+import pytest
+from workbench_driver import Asker
+
+pytest_plugins = ["workbench_driver"]
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=20_000)
+SHOP = "User-agent: *\nDisallow: /cart/\nDisallow: /sale\n"
+PAGES = b"Top pages,Clicks,Note\n/shoes,900,a\n/sale/1,90,b\n/cart/1,10,c\n"
+
+
+def urls_of(listing):
+    return [row["cells"][0] for row in listing["window"]["rows"]]
+
+
+def test_the_count_beside_a_rule_is_of_the_whole_list():
+    asker = Asker(f"{SHOP}Allow: /sale/open\nUser-agent: bingbot\nDisallow: /cart/1\n")
+    urls = [*(f"/cart/{number}" for number in range(1000)), "/sale/open", "/sale/x"]
+    asker.list = {"text": "\n".join(urls)}
+    counts = {2: "blocks 1,000 URLs", 3: "blocks 1 URL", 4: "allows 1 URL"}
+    for crawlers, more in (("Googlebot", {}), ("search", {6: "blocks 111 URLs"})):
+        listing = asker.listing(crawlers)
+        assert {one["line"]: one["message"] for one in listing["deciders"]} == counts | more
+        assert listing["counts"]["blocked"] == 1001
+    verdicts = [row["verdict"] for row in listing["window"]["rows"]]
+    assert verdicts[:2] == ["Partly blocked", "Blocked"]
+
+
+def test_clicks_count_a_repeated_row_once_and_follow_a_redirect_into_a_block():
+    asker = Asker(SHOP)
+    rows = "/sale/1,90,\n/sale/1,90,\n/old,10,/sale/2\n/shoes,100,\n"
+    asker.list = {"text": f"Address,Clicks,Redirect URL\n{rows}"}
+    listing = asker.listing()
+    assert listing["stake"]["amount"] == "100"
+    assert listing["stake"]["label"] == "of 200 Clicks at stake (50%)"
+    assert listing["deciders"][0]["message"] == "blocks 2 rows"
+    assert "redirect into a block" in listing["messages"][0]["text"]
+
+
+def test_only_a_block_that_costs_clicks_is_red():
+    asker = Asker(f"{SHOP}\nUser-agent: GPTBot\nDisallow: /\n")
+    asker.open_export(PAGES)
+
+    def tones(crawlers):
+        return [row["tone"] for row in asker.listing(crawlers)["window"]["rows"]]
+
+    assert tones("Googlebot") == ["good", "bad", "plain"]
+    assert tones("GPTBot") == ["plain"] * 3
+    reply = asker.edit("block", who="ai-training", path="/")
+    assert (reply["message"]["tone"], reply["warning"]) == ("plain", None)
+    asker.list["weight"] = "none"
+    assert "bad" not in tones("Googlebot")
+
+
+def zipped(files):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as writer:
+        for name, content in files.items():
+            writer.writestr(name, content)
+    return archive.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "problem", "choice", "amount"),
+    [
+        (b"From,To,Clicks\n/a,/sale,5\n/b,/c,1\n", "ambiguous", {"column": "2"}, "5"),
+        (zipped({"a.csv": PAGES, "b.csv": PAGES}), "each list", {"sheet": "b.csv"}, "100"),
+        (b"URL;Klicks\n/sale/caf\xe9;7\n", "not UTF-8", {"encoding": "cp1252"}, "7"),
+        (b"URL\tClicks\n/sale\t1.234\n", "1.234", {"decimal": ","}, "1,234"),
+    ],
+    ids=["column", "sheet", "encoding", "decimal"],
+)
+def test_an_unclear_export_is_read_once_the_user_has_chosen(content, problem, choice, amount):
+    asker = Asker(SHOP)
+    asker.open_export(content)
+    failed = asker.listing()
+    (message,) = failed["messages"]
+    assert problem in message["advice"] and "--" not in message["advice"]
+    assert failed["choices"]["columns"] or failed["choices"]["sheets"]
+    asker.list |= choice
+    assert asker.listing()["stake"]["amount"] == amount
+
+
+def test_a_list_that_cannot_be_judged_in_full_says_so():
+    asker = Asker(SHOP, "https://shop.example/robots.txt")
+    asker.list = {"text": "/a\nhttps://other.example/b\nnonsense"}
+    listing = asker.listing(show="unjudged")
+    assert [row["why"] for row in listing["window"]["rows"]] == ["on another site", "not a URL"]
+    assert listing["messages"][0]["offers"][0]["label"] == "Use for any site"
+    asker.list = {"key": "of an earlier run", "name": "pages.csv"}
+    assert asker.listing()["messages"][0]["text"] == "pages.csv is no longer open."
+    asker.open_export(zipped({"a.csv": PAGES})[:-30])
+    assert "damaged" in asker.listing()["messages"][0]["advice"]
+    assert "did not arrive" in asker.ask("upload", key="k", offset=9, base64="")["failure"]["text"]
+
+
+def test_rows_are_filtered_and_sorted_by_any_column():
+    asker = Asker(SHOP)
+    asker.list = {"text": "URL\tViews\tTitle\n/a\t9\tRed\n/sale\t1,200\tred too\n/c\t30\tBlue"}
+    assert urls_of(asker.listing(sort=1, isDescending=True)) == ["/sale", "/c", "/a"]
+    assert urls_of(asker.listing(filter="RED")) == ["/a", "/sale"]
+    assert urls_of(asker.listing(filter="red", show="allowed")) == ["/a"]
+    asker.edit("block", who="everyone", path="/c")
+    assert urls_of(asker.listing(show="changed")) == ["/c"]
+
+
+def test_learnt_rules_spare_the_rest_of_the_list_and_say_what_they_pass_over():
+    asker = Asker(SHOP)
+    urls = ["/compare/a", "/compare/b", "/compare/c", "nonsense", "/compare/a", "/compare/guide"]
+    asker.list = {"text": "\n".join(urls)}
+    reply = asker.edit("learn", who="everyone", rows=[0, 1, 2, 3])
+    assert asker.robots.can_fetch_many(urls, "Googlebot") == [*[False] * 3, None, False, True]
+    assert "1 row with no verdict" in reply["message"]["advice"]
+    assert "failure" in asker.edit("learn", who="everyone", rows=[3])
+    assert "failure" in asker.edit("learn", who="everyone", rows=[-1])
+
+
+@pytest.fixture
+def list_bench(bench):
+    bench.paste(bench.text, SHOP)
+    bench.tab("list")
+    return bench
+
+
+def test_an_export_is_shown_whole_and_its_clicks_follow_each_edit(list_bench, tmp_path):
+    bench = list_bench
+    rows = "".join(f"/p/{number},2,1,{'x' * 50}\n" for number in range(100_000))
+    (tmp_path / "pages.csv").write_text(f"Page,Views,Clicks,Title\n{rows}/sale/last,7,0,End\n")
+    bench.list_picker.set_input_files(tmp_path / "pages.csv")
+    expect(bench.stake).to_contain_text("0 of 100,000 Clicks at stake")
+    bench.text.press("Control+End")
+    bench.text.press_sequentially("Disallow: /p/9")
+    expect(bench.stake).to_contain_text("11,111 more than before your edits")
+    expect(bench.lines).to_contain_text("Disallow: /p/9← blocks 11,111 URLs")
+
+    bench.sheet.press("End")
+    expect(bench.sheet.locator(".rf-active")).to_contain_text(
+        "/sale/last0Line 3 Disallow: /sale7End"
+    )
+    expect(bench.sheet.locator(".rf-active")).to_be_in_viewport()
+    assert bench.sheet.get_by_role("row").count() < 40
+    bench.sheet.press("Enter")
+    expect(bench.text).to_be_focused()
+
+    bench.root.get_by_label("Clicks in").select_option(label="Views")
+    expect(bench.stake).to_contain_text("22,229 of 200,007 Views")
+    bench.page.reload()
+    expect(bench.stake).to_contain_text("22,229 of 200,007 Views")
+    assert bench.downloaded("Download CSV").count(b"\n") == 100_002
+    bench.click("Close the list")
+    expect(bench.listing).to_be_hidden()
+
+
+def test_copied_and_downloaded_rows_are_those_shown_and_stay_text(list_bench):
+    bench = list_bench
+    bench.urls.fill('URL,Verdict\n/sale/é,=1+1\n/a,x\n/cart/,"a,""b"""')
+    bench.click("Blocked 2")
+    expect(bench.shown).to_contain_text("2 of 3 URLs")
+    rows = [
+        ["URL", "Verdict", "robots_Verdict", "robots_Line", "robots_Rule"],
+        ["/sale/é", "'=1+1", "Blocked", "3", "Disallow: /sale"],
+        ["/cart/", 'a,"b"', "Blocked", "2", "Disallow: /cart/"],
+    ]
+    text = bench.downloaded("Download CSV").decode("utf-8-sig")
+    assert list(csv.reader(io.StringIO(text))) == rows
+    bench.click("Copy rows")
+    expect(bench.edit_status).to_contain_text("Copied 2 rows")
+    assert list(csv.reader(io.StringIO(bench.clipboard()), delimiter="\t")) == rows
+
+
+def test_rules_are_learnt_from_selected_rows(list_bench):
+    bench = list_bench
+    junk = [f"/p/{number}?colour=red" for number in range(300)]
+    bench.urls.fill("\n".join(["/compare/a", "/compare/b", "/compare/c", "/p/1", *junk]))
+    expect(bench.counts).to_contain_text("All 304")
+    for key in ("Space", "Shift+ArrowDown", "Shift+ArrowDown"):
+        bench.sheet.press(key)
+    expect(bench.selected).to_have_text("3 rows selected")
+    bench.filter.fill("colour")
+    expect(bench.sheet).not_to_contain_text("/compare/")
+    bench.sheet.get_by_role("checkbox").click()
+    expect(bench.selected).to_have_text("303 rows selected")
+    bench.sheet.get_by_text("/p/2?colour=red").click()
+    expect(bench.selected).to_have_text("302 rows selected")
+    bench.sheet.get_by_text("/p/2?colour=red").click()
+    bench.click("Write the rules")
+    expect(bench.counts).to_contain_text("Blocked 303")
+    expect(bench.text).to_have_value(re.compile(r"Disallow: /compare/\nDisallow: /\*\?colour=\n"))
+    expect(bench.selection).to_be_hidden()
+    assert bench.red_texts() == []
+
+
+@pytest.mark.parametrize("count", [3, 20_000])
+def test_lines_that_are_pasted_as_a_page_become_a_list(bench, count):
+    bench.text.fill(SHOP)
+    bench.paste(bench.url, "\n".join(f"/cart/{number}" for number in range(count)))
+    expect(bench.counts).to_contain_text(f"Blocked {count:,}")
+
+
+def test_a_line_that_may_be_a_row_gets_no_verdict_as_one_page(bench):
+    bench.text.fill("User-agent: *\nDisallow: /*.pdf$")
+    bench.url.fill("/a b?ids=1,2")
+    expect(bench.verdicts).to_contain_text("Google may fetch /a%20b?ids=1,2")
+    for line in ("/a.pdf,940,7200", "/a /b.pdf"):
+        bench.url.fill(line)
+        bench.settle()
+        expect(bench.verdicts).to_contain_text("several URLs, or a row")
+    bench.click("Test it as a list")
+    expect(bench.sheet).to_contain_text("several URLs in one")

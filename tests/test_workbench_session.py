@@ -1,0 +1,253 @@
+"""What the workbench answers, without a browser: fetches, starter files, edits and words."""
+
+import re
+import socket
+import ssl
+
+import pytest
+import trustme
+from loopback import RULES, Answer, redirect
+from robotsfile import RobotsFile, _core
+from robotsfile.workbench.messages import advised
+from robotsfile.workbench.starters import AI_CHOICES, STARTERS
+from workbench_driver import Asker
+
+SHOP = "User-agent: *\nDisallow: /cart/\n"
+CHALLENGE = "<!doctype html><html><head><title>Just a moment...</title></head><body></body></html>"
+JARGON = re.compile(r"\[[a-z-]+\]|control.token|[A-Z]+_[A-Z]+|'robotsfile |(?<!\S)--[a-z]")
+
+
+@pytest.fixture
+def shop_tls(monkeypatch, tmp_path):
+    """A trusted certificate for shop.example and its www, which both resolve to loopback."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("shop.example", "www.shop.example").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+
+    def resolve(host, port, *_, **__):
+        if not host.endswith("shop.example"):
+            raise socket.gaierror(-2, "Name or service not known")
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    return context
+
+
+def shown(message):
+    return f"{message['text']} {message['advice']}"
+
+
+def test_a_page_with_no_scheme_is_fetched_over_tls_and_tested(serve, shop_tls):
+    host = f"shop.example:{serve({'/robots.txt': RULES}, tls=shop_tls).server_port}"
+    asker = Asker()
+    reply = asker.fetch(f"{host}/private/1")
+    assert (reply["page"], reply["message"]) == (f"https://{host}/private/1", None)
+    (outcome,) = asker.page(reply["page"])["outcomes"]
+    assert (outcome["isAllowed"], outcome["line"]) == (False, 2)
+    assert [asker.fetch(host + path)["page"] for path in ("", "/", "/robots.txt")] == [""] * 3
+
+
+def test_a_failure_is_in_plain_words_with_its_code_among_the_details(serve, shop_tls):
+    secure, plain = serve({"/robots.txt": RULES}, tls=shop_tls), serve({"/robots.txt": RULES})
+    for address, words, detail in (
+        (f"other.shop.example:{secure.server_port}", "No secure connection", "mismatch"),
+        (f"shop.example:{plain.server_port}", "put http:// before", "TLS failure"),
+        ("gone.example", "No site was found at gone.example", "DNS failure"),
+    ):
+        failure = Asker().fetch(address)["failure"]
+        assert words in shown(failure) and not JARGON.search(shown(failure))
+        assert detail in failure["details"][0]
+
+
+def test_a_redirect_to_www_is_followed_and_told(serve, shop_tls):
+    www = f"www.shop.example:{serve({'/robots.txt': RULES}, tls=shop_tls).server_port}"
+    bare = serve({"/robots.txt": redirect(f"https://{www}/robots.txt", 301)}, tls=shop_tls)
+    asker = Asker()
+    reply = asker.fetch(f"shop.example:{bare.server_port}/private")
+    assert f"on to the file of {www}" in reply["message"]["text"]
+    assert asker.page(reply["page"])["outcomes"][0]["line"] == 2
+    (message,) = asker.page(f"https://{www}/private")["messages"]
+    any_site, its_own = message["offers"]
+    assert any_site["label"] == "Use for any site"
+    assert asker.page(asker.fetch(its_own["value"])["page"])["outcomes"][0]["line"] == 2
+
+
+@pytest.mark.parametrize("status", [200, 401, 403, 429, 503])
+def test_a_bot_wall_gives_no_verdict_and_no_offer_of_a_new_file(serve, status):
+    reply = Asker().fetch(serve({"/robots.txt": Answer(status, CHALLENGE)}).url)
+    assert "file" not in reply
+    assert "firewall" in reply["failure"]["advice"]
+    assert reply["failure"]["offers"] == []
+
+
+@pytest.mark.parametrize(
+    "answer", [Answer(404), Answer(200, "<html><body>Not found</body></html>")]
+)
+def test_a_site_with_no_file_gets_the_offer_of_one(serve, answer):
+    reply = Asker().fetch(serve({"/robots.txt": answer}).url)
+    assert [offer["action"] for offer in reply["message"]["offers"]] == ["start"]
+
+
+@pytest.mark.parametrize("ai", AI_CHOICES)
+@pytest.mark.parametrize("kind", STARTERS)
+def test_each_starter_file_is_clean_and_does_what_it_says(kind, ai):
+    reply = Asker().ask("start", kind=kind, ai=ai, site="shop.example/some/page")
+    robots = RobotsFile(reply["file"]["source"], reply["file"]["site"])
+    assert list(robots.diagnostics()) == []
+    assert robots.tidy() is robots
+    assert "https://shop.example/robots.txt" in reply["message"]["advice"]
+
+    pages = ["/", "/product/cart/", "/cartoons/", "/shop/?paged=2", "/wp-admin/admin-ajax.php"]
+    pages += ["/wp-content/themes/a/style.css?ver=1", "/wp-includes/js/a.js", *robots.sitemaps]
+    assert all(robots.can_fetch_many(pages, "Googlebot"))
+    assert robots.can_fetch_many(["/wp-admin/", "/?s=a"], "bingbot") == [kind == "plain"] * 2
+    carts = ["/cart/", "/checkout/", "/my-account/", "/?add-to-cart=1", "/shop/?a=1&orderby=price"]
+    assert robots.can_fetch_many(carts, "bingbot") == [kind != "woocommerce"] * 5
+    assert robots.can_fetch("/", "GPTBot") == (ai == "allow")
+    assert robots.can_fetch("/", "OAI-SearchBot") == (ai != "no-ai")
+
+
+@pytest.mark.parametrize(
+    ("typed", "sitemap"),
+    [
+        ("sitemap_index.xml", "https://shop.example/sitemap_index.xml"),
+        ("/maps/a.xml", "https://shop.example/maps/a.xml"),
+        ("maps/a.xml", "https://shop.example/maps/a.xml"),
+        ("shop.example/a.xml", "https://shop.example/a.xml"),
+        ("https://user:secret@cdn.example/a.xml", "https://cdn.example/a.xml"),
+        ("/a.xml\nDisallow: /", None),
+        ("/wp-admin/a.xml", None),
+    ],
+)
+def test_a_starter_takes_the_sitemap_as_people_write_it(typed, sitemap):
+    reply = Asker().ask("start", kind="wordpress", ai="allow", site="shop.example", sitemap=typed)
+    if sitemap:
+        assert RobotsFile(reply["file"]["source"]).sitemaps == [sitemap]
+    else:
+        assert "sitemap" in reply["failure"]["text"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_exact", "pattern"),
+    [
+        ("/old/", False, "/old/"),
+        ("old/", False, "/old/"),
+        (" https://shop.example/old/café?a=1#top ", True, "/old/caf%C3%A9?a=1$"),
+        ("shop.example/old", False, "/old"),
+        ("/*.pdf$", True, "/*.pdf$"),
+        ("https://other.example/old", False, None),
+        ("shop.example", False, None),
+        ("", False, None),
+    ],
+)
+def test_where_is_a_path_or_an_address(typed, is_exact, pattern):
+    asker = Asker(SHOP, "https://shop.example/robots.txt")
+    reply = asker.edit("block", who="everyone", path=typed, isExact=is_exact)
+    assert asker.file["source"] == (f"{SHOP}Disallow: {pattern}\n" if pattern else SHOP)
+    assert ("failure" in reply) == (pattern is None)
+
+
+def test_everyone_takes_in_named_crawlers_but_not_those_that_check_ads():
+    asker = Asker(f"{SHOP}\nUser-agent: Googlebot\nUser-agent: Googelbot\nDisallow: /g\n")
+    asker.edit("block", who="everyone", path="/old/")
+    assert asker.file["source"].count("User-agent") == 3
+    verdicts = asker.robots.compare("/old/", "Googlebot,Googlebot-Image,GPTBot,AdsBot-Google")
+    assert verdicts["allowed"] == [False, False, False, True]
+
+
+def switches(asker):
+    return {row["who"]: row["isOn"] for row in asker.ask("review", tab="access")["access"]}
+
+
+@pytest.mark.parametrize("who", ["search", "ai-answers", "ai-training", "everyone"])
+def test_each_switch_goes_off_and_on_and_the_cart_stays_blocked(who):
+    asker = Asker(SHOP)
+    reply = asker.edit("block", who=who, path="/")
+    assert bool(reply["warning"]) == (who in ("search", "everyone"))
+    assert switches(asker) == {key: who not in (key, "everyone") for key in switches(asker)}
+    asker.edit("unblock", who=who)
+    assert all(switches(asker).values())
+    assert set(asker.robots.compare("/")["allowed"]) == {True}
+    assert set(asker.robots.compare("/cart/")["allowed"]) == {False}
+
+
+def test_a_closed_site_is_opened_to_one_group_or_to_everyone():
+    closed = "User-agent: *\r\nDisallow: /* # Until launch\r\n\r\nUser-agent: a\r\nDisallow: /a\r\n"
+    asker = Asker(closed)
+    asker.edit("unblock", who="search")
+    assert [asker.robots.access(name) for name in ("bingbot", "GPTBot")] == ["all", "none"]
+    asker = Asker(closed)
+    asker.edit("unblock", who="everyone")
+    assert asker.file["source"] == closed.replace(" /*", "")
+
+
+def test_a_group_that_is_partly_blocked_names_who_is():
+    asker = Asker(f"{SHOP}\nUser-agent: bingbot\nUser-agent: mybot\nDisallow: /\n")
+    search, *_, everyone = asker.ask("review", tab="access")["access"]
+    assert (search["tone"], search["isPartly"]) == ("bad", True)
+    assert "blocked for Bing" in search["status"]
+    (mine,) = [row for row in everyone["crawlers"] if not row["isOn"]]
+    asker.edit("unblock", who=mine["who"])
+    assert [asker.robots.access(name) for name in ("mybot", "bingbot")] == ["some", "none"]
+
+
+@pytest.mark.parametrize(
+    ("url", "crawlers", "tone"),
+    [
+        ("/cart/1", "Googlebot", "plain"),
+        ("/shoes", "Googlebot", "mixed"),
+        ("/a", "bingbot", "bad"),
+        ("/a", "Google-Extended", "plain"),
+    ],
+)
+def test_a_verdict_has_the_colour_of_its_harm_and_no_jargon(url, crawlers, tone):
+    shut = "User-agent: bingbot\nUser-agent: Google-Extended\nDisallow: /"
+    (outcome,) = Asker(f"{SHOP}Disallow: /shoes\n{shut}").page(url, crawlers)["outcomes"]
+    assert (outcome["isAllowed"], outcome["tone"]) == (False, tone)
+    assert not JARGON.search(" ".join(outcome["remarks"]))
+
+
+@pytest.mark.parametrize("url", ["/https://shop.example/cart/1", "//cart/1"])
+def test_a_slash_too_many_is_pointed_out(url):
+    assert "slash" in Asker(SHOP).page(url)["messages"][0]["text"]
+
+
+def test_no_finding_shows_a_code_or_a_command_unasked():
+    listed = set()
+    for check in _core.checks():
+        findings = Asker(check.example).ask("review", tab="problems")["findings"]
+        for message in (entry["message"] for entry in findings["entries"]):
+            assert not JARGON.search(shown(message)), check.code
+            listed.add(message["details"][-1])
+    assert "The code of this check is rule-outside-group." in listed
+
+
+def test_advice_for_a_terminal_becomes_a_control_or_a_detail():
+    advice = "Run 'robotsfile unblock FILE -a a,b'. Or list the pages with --keep. That is all."
+    message = advised("A", "plain", advice)
+    assert message.advice == "Use the Crawlers tab to unblock a, b. That is all."
+    assert message.details == ["Or list the pages with --keep."]
+
+
+def test_findings_that_are_not_listed_are_counted():
+    findings = Asker("User-agent: *\n" + "Dissallow: /a\n" * 150).ask("review")["findings"]
+    assert f"worst of {findings['count']} problems" in findings["notes"][0]["text"]
+    assert findings["count"] >= 150
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"action": "review", "list": {"text": "/a", "decimal": "x"}},
+        {"action": "review", "list": [1]},
+        {"action": "rows"},
+        {"action": "edit", "edit": "learn", "rows": [0]},
+        {"action": "edit", "edit": "fix", "index": -1},
+        {"action": "start", "kind": "other", "ai": "allow", "site": "a.example"},
+        {"action": "keep-draft", "draft": {"id": "a", "savedAt": 1}},
+        {"action": "open", "name": "a", "base64": "x"},
+    ],
+)
+def test_a_malformed_request_is_refused(fields):
+    assert Asker(SHOP).ask(**fields)["failure"]["text"]
