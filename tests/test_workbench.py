@@ -1,4 +1,4 @@
-"""The workbench in Chromium, against a real `serve`: testing a page, editing and starting a file."""
+"""The workbench in Chromium, against a real `serve`: testing, editing and starting a file."""
 
 import re
 import signal
@@ -85,7 +85,7 @@ def test_the_example_is_tested_fixed_edited_and_undone(bench, tmp_path):
     expect(bench.edit_status).to_contain_text("from URLs that match /drafts/")
     bench.tab("problems")
     bench.click("Fix: end the group")
-    expect(bench.edit_status).to_contain_text("opens the site to Bing")
+    expect(bench.edit_status).to_contain_text("Fixed line 10")
     bench.click("Make the safe fixes")
     expect(bench.findings).to_contain_text("no mistakes")
     bench.tab("access")
@@ -218,7 +218,7 @@ def test_a_failed_fetch_keeps_the_text_and_its_message_goes_with_its_cause(bench
         bench.fetch_status.get_by_text("Details").click()
         assert hidden in bench.fetch_status.inner_text()
         expect(bench.text).to_have_value(MINE)
-        bench.address.press("Backspace")
+        bench.address.press("x")
         expect(bench.fetch_status).to_be_empty()
 
     bench.tab("access")

@@ -80,6 +80,7 @@ def test_a_browser_with_no_room_says_so_and_python_keeps_the_draft(bench):
     bench.text.fill(MINE)
     expect(bench.fetch_status).to_contain_text("no room for your draft")
     bench.text.fill(RULES)
+    expect(bench.fetch_status).to_contain_text("no room for your draft")
     restore(bench, "/mine")
     expect(bench.text).to_have_value(MINE)
 

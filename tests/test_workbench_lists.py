@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import zipfile
 
 import pytest
@@ -190,8 +189,10 @@ def test_rules_are_learnt_from_selected_rows(list_bench):
     expect(bench.selected).to_have_text("302 rows selected")
     bench.sheet.get_by_text("/p/2?colour=red").click()
     bench.click("Write the rules")
+    learnt = "Disallow: /*?colour=\nDisallow: /*?*&colour=\nDisallow: /compare/\n"
+    expect(bench.edit_status).to_contain_text("1 thing to know")
     expect(bench.counts).to_contain_text("Blocked 303")
-    expect(bench.text).to_have_value(re.compile(r"Disallow: /compare/\nDisallow: /\*\?colour=\n"))
+    expect(bench.text).to_have_value(f"{SHOP}{learnt}")
     expect(bench.selection).to_be_hidden()
     assert bench.red_texts() == []
 

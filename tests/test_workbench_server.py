@@ -1,4 +1,4 @@
-"""`robotsfile serve` as a server: who may ask it, how many at once, and what keeps it from starting."""
+"""`robotsfile serve`: who may ask it, how many at once, and what keeps it from starting."""
 
 import http.client
 import json

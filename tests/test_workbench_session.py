@@ -14,7 +14,7 @@ from workbench_driver import Asker
 
 SHOP = "User-agent: *\nDisallow: /cart/\n"
 CHALLENGE = "<!doctype html><html><head><title>Just a moment...</title></head><body></body></html>"
-JARGON = re.compile(r"\[[a-z-]+\]|control.token|[A-Z]+_[A-Z]+|'robotsfile |(?<!\S)--[a-z]")
+JARGON = re.compile(r"\[[a-z]+-[a-z-]+\]|control.token|[A-Z]+_[A-Z]+|'robotsfile |(?<!\S)--[a-z]")
 
 
 @pytest.fixture

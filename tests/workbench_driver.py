@@ -1,4 +1,7 @@
-"""Drives the workbench: a real `serve` in Chromium, or its session alone."""
+"""Drives the workbench: a real `serve` in Chromium, or its session alone.
+
+Tests import it as well as load it for its fixtures, hence PYTEST_DONT_REWRITE.
+"""
 
 import json
 import subprocess

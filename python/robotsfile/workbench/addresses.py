@@ -9,8 +9,13 @@ def host_of(url: str) -> str:
     return _core.site(url).origin.removeprefix("https://")
 
 
+def may_be_address(typed: str) -> bool:
+    """With a dot or a colon it may start with a host, so no slash is put before it on a guess."""
+    return bool(set(typed.partition("/")[0]) & set(".:"))
+
+
 def page_url(typed: str) -> str:
-    """Nothing at all means the home page, and a bare host means that site's."""
+    """Nothing at all means the home page, and a host with www means that site's."""
     typed = typed.strip()
     if not typed:
         return "/"
@@ -37,7 +42,6 @@ def _path_of(robots: RobotsFile, typed: str) -> str:
     except _core.OutOfScopeError:
         raise
     except ValueError:
-        # With a dot or a colon it may be a host, so no slash is put before it on a guess.
-        if set(typed.partition("/")[0]) & set(".:"):
+        if may_be_address(typed):
             raise
         return f"/{typed}"

@@ -35,9 +35,9 @@ def headline_of(changes: Diff) -> Message:
 def changes_of(start: RobotsFile, robots: RobotsFile, urls: UrlList | None, is_shown: bool) -> Json:
     if start.content == robots.content:
         return {"messages": [Message("You have changed nothing yet.")], "tone": None}
-    changes = diff_of(start, robots, urls)
     if not is_shown:
-        return {"tone": headline_of(changes).tone}
+        return {"tone": headline_of(Diff(start, robots)).tone}
+    changes = diff_of(start, robots, urls)
     blocks = list(changes.blocks(_MOST_CHANGES))
     messages = [_message(block, changes) for block in blocks if isinstance(block, Notice)]
     tables = fragment(_tables(blocks), "", is_styled=False) if changes.sections else ""
@@ -50,7 +50,7 @@ def changes_of(start: RobotsFile, robots: RobotsFile, urls: UrlList | None, is_s
 
 
 def _message(notice: Notice, changes: Diff) -> Message:
-    """The library tells of the shared opt-out in the file's own terms, which are for the details."""
+    """The library tells of the shared opt-out in the file's own terms, which are a detail."""
     if all(one.directive != TRAINING_GROUP or str(one) != notice.text for one in changes.records):
         return from_notice(notice)
     opt_out = opt_out_notice(changes.new)

@@ -19,7 +19,7 @@ from .changes import diff_of, headline_of
 from .fields import NOT_UNDERSTOOD, Fields, Json
 from .groups import EVERYONE, for_edit, noun_of
 from .messages import Message, advised, sentence
-from .page_test import other_site
+from .one_page import other_site
 from .url_list import UrlList
 
 
@@ -39,18 +39,23 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
         return {"failure": other_site(robots, request.text("path").strip())}
     notices = [block for block in done.account if isinstance(block, Notice)]
     faults = " ".join(notice.text for notice in notices if notice.tone == "bad")
-    details = [*_rules_in(done.account), *map(_as_detail, notices)]
+    cautions = [_as_detail(notice) for notice in notices if notice.tone == "mixed"]
+    others = (_as_detail(notice) for notice in notices if notice.tone != "mixed")
+    details = [*cautions, *_rules_in(done.account), *others]
     source = done.content.decode(errors="surrogateescape")
     if done.content == robots.content:
         text = "The file is as it was." if faults else "The file needs no change for that."
-        message = Message(text, "mixed" if faults else "plain", faults, details)
+        message = Message(
+            text, "mixed" if faults else "plain", faults, details, cautions=len(cautions)
+        )
         return {"source": source, "message": message}
     changes = diff_of(robots, robots.with_content(done.content), urls)
     cost = headline_of(changes)
     price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
     tone = "mixed" if faults and cost.tone != "bad" else cost.tone
     advice = " ".join(filter(None, [cost.text, price, faults]))
-    message = Message(done.summary, tone, advice, [cost.advice, *details, *cost.details])
+    details += [cost.advice, *cost.details]
+    message = Message(done.summary, tone, advice, details, cautions=len(cautions))
     return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
 
 
@@ -62,7 +67,7 @@ def _as_detail(notice: Notice) -> str:
 def _rules_in(account: Iterable[Block]) -> list[str]:
     tables = (block for block in account if isinstance(block, Rows))
     return [
-        f"{rule.text} catches {caught.text}, such as {example.text}"
+        f"{rule.text} catches {caught.text}: {example.text}"
         for table in tables
         for rule, caught, example in table.rows
     ]

@@ -34,6 +34,8 @@ class Message:
     advice: str = ""
     details: Sequence[str] = ()
     offers: Sequence[Offer] = ()
+    cautions: int = 0
+    """How many of the details the user would do well to read."""
 
     def __post_init__(self) -> None:
         self.text = safe(self.text, _LONGEST)

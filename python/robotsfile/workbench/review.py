@@ -13,14 +13,17 @@ from .findings import findings_of
 from .groups import members
 from .list_view import ListView
 from .messages import Message, from_notice, refusal
-from .page_test import judge_page
+from .one_page import judge_page
 from .starters import where_to_put
 
 
 def review(robots: RobotsFile, start: RobotsFile, opened: Opened | None, asked: Fields) -> Json:
     tab = asked.text("tab")
     urls = opened.urls if opened else None
-    pages = urls.pages.sifted_by(robots) if urls and urls.weight else NO_PAGES
+    # The tabs for the list and the changes count its clicks themselves, and once is enough.
+    pages = NO_PAGES
+    if urls and urls.weight and tab not in ("list", "changes"):
+        pages = urls.pages.sifted_by(robots)
     reply = {
         "headline": _headline(robots, pages),
         "searchBlock": _search_block(robots),
@@ -62,5 +65,5 @@ def _list(
         view = ListView(opened.urls, robots, start, crawlers, asked.part("view"))
     except ValueError as error:
         return {"choices": opened.choices, "messages": [refusal(error)]}
-    reply = {"choices": opened.choices, "deciders": view.now.deciders()}
+    reply = {"choices": opened.choices, "deciders": view.now.deciders}
     return reply | view.summary() | {"window": view.window()} if is_shown else reply

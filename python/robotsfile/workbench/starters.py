@@ -5,6 +5,7 @@ from typing import NamedTuple
 from .. import _core
 from .._types import Dialect
 from ..model.file import RobotsFile
+from .addresses import may_be_address
 from .fields import NOT_UNDERSTOOD
 from .messages import Message
 
@@ -116,7 +117,7 @@ def starter_file(kind: str, ai: str, site: str, sitemap: str, dialect: Dialect) 
 def _sitemap_url(origin: str, typed: str) -> str:
     if len(typed.split()) > 1:
         raise ValueError("give one address for the sitemap, with no spaces in it")
-    if "/" not in typed or typed.startswith("/"):
+    if "/" not in typed or not may_be_address(typed):
         typed = f"{origin}/{typed.lstrip('/')}"
     sitemap = _core.site(typed)
     return sitemap.origin + sitemap.path

@@ -170,6 +170,7 @@ class JudgedList:
             return Outcome(False, "Blocked", line, why)
         return Outcome(False, "Partly blocked", line, f"{why}, for {spoken(blocked, 2)}")
 
+    @cached_property
     def deciders(self) -> list[Json]:
         """Each line that decides a verdict, with how many of all the rows it decides."""
         columns = [one.verdicts["line"] for one in self._alike]

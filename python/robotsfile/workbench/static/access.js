@@ -15,7 +15,7 @@ import { button, element, fold, keyed, redraw } from "./dom.js";
  */
 
 export class Access {
-  /** @type {{who: string, result: string} | null} */ #lastSwitch = null;
+  /** @type {{who: string, result: import("./undo.js").Draft} | null} */ #lastSwitch = null;
 
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
@@ -102,9 +102,9 @@ export class Access {
     const last = this.#lastSwitch;
     this.#lastSwitch = null;
     // To unblock would also take out the rules that the crawlers had before the block.
-    if (last?.who === who && last.result === bench.file.source) return bench.travel(true);
+    if (last?.who === who && last.result === bench.file) return bench.travel(true);
     if (await bench.edit({ edit: isOn ? "block" : "unblock", who, path: "/" })) {
-      this.#lastSwitch = { who, result: bench.file.source };
+      this.#lastSwitch = { who, result: bench.file };
     }
   }
 }

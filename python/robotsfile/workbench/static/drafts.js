@@ -102,6 +102,7 @@ export class Drafts {
       text: "This browser has no room for your draft.",
       tone: "mixed",
       advice: "It is kept only while Python runs, so download it before you stop.",
+      isLasting: true,
     });
   }
 

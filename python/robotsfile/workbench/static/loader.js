@@ -15,7 +15,6 @@ export const TEXT_IS_KEPT = "Your earlier text is kept under Drafts.";
 export class Loader {
   #loads = 0;
   /** @type {Message | null} */ #failure = null;
-  /** @type {Message | null} */ #arrival = null;
 
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
@@ -36,9 +35,9 @@ export class Loader {
     onFileChosen(parts.field("picker"), (file) => this.#open(file));
   }
 
-  /** What was said of the last file is out of date, but one that has arrived is still on offer. */
+  /** What was said of the last text is mostly out of date now. */
   textChanged() {
-    if (this.status.message !== this.#arrival) this.status.clear();
+    if (!this.status.message?.isLasting) this.status.clear();
   }
 
   /** @param {string} address */
@@ -83,8 +82,8 @@ export class Loader {
     };
     if (bench.file.source !== before.source) {
       const text = "The file has arrived, but you have edited since, so your text is as it was.";
-      this.#arrival = { text, tone: "plain", offers: [{ label: "Load it", action: load }] };
-      this.status.show(this.#arrival);
+      const offers = [{ label: "Load it", action: load }];
+      this.status.show({ text, tone: "plain", offers, isLasting: true });
     } else if (page && this.#isEditOf(file)) {
       this.#testPage(page);
       const text = "The page is tested against your edited text, and not the site's file.";

@@ -1,6 +1,6 @@
 // Messages, the places that show them, and questions that need an answer.
 
-import { button, element, fold, redraw } from "./dom.js";
+import { button, counted, element, fold, redraw } from "./dom.js";
 
 /**
  * @typedef {"good" | "bad" | "mixed" | "plain"} Tone Only harm to the site is bad.
@@ -11,6 +11,8 @@ import { button, element, fold, redraw } from "./dom.js";
  * @property {string} [advice]
  * @property {string[]} [details]
  * @property {Offer[]} [offers]
+ * @property {number} [cautions] How many of the details the user would do well to read.
+ * @property {boolean} [isLasting] It still holds when the text has changed.
  * @typedef {(offer: Offer) => unknown} Accept
  */
 
@@ -23,10 +25,14 @@ export function symbol(tone) {
   return Object.assign(made, { role: "img", ariaLabel: TONE_WORDS[tone] });
 }
 
-/** @param {string[]} [details] */
-export function detailsFold(details) {
+/**
+ * @param {string[]} [details]
+ * @param {number} [cautions]
+ */
+export function detailsFold(details, cautions = 0) {
   if (!details?.length) return null;
-  return fold("Details", ...details.map((detail) => element("p", "", detail)));
+  const label = cautions ? `Details, and ${counted(cautions, "thing")} to know` : "Details";
+  return fold(label, ...details.map((detail) => element("p", "", detail)));
 }
 
 /**
@@ -34,14 +40,18 @@ export function detailsFold(details) {
  * @param {Accept} accept
  * @param {...import("./dom.js").Child} controls
  */
-export function notice({ text, tone, advice, details, offers = [] }, accept, ...controls) {
+export function notice(
+  { text, tone, advice, details, cautions, offers = [] },
+  accept,
+  ...controls
+) {
   const actions = [...offers.map((offer) => button(offer.label, () => accept(offer))), ...controls];
   const body = element(
     "div",
     "",
     element("p", "rf-message-text", text),
     advice && element("p", "", advice),
-    element("div", "rf-row rf-actions", ...actions, detailsFold(details)),
+    element("div", "rf-row rf-actions", ...actions, detailsFold(details, cautions)),
   );
   return element("div", `rf-message rf-${tone}`, symbol(tone), body);
 }

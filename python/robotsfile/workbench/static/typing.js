@@ -35,6 +35,8 @@ export function listenToTyping(bench, area) {
       const isKeystroke = /^(insert(Composition)?Text|deleteContent)/.test(kind);
       bench.change({ ...file, source }, isKeystroke ? kind : "");
     }
+    // Dictated lines come as several inputs, of which only the first replaces anything.
+    replacesAll = false;
   });
   bench.parts.root.addEventListener("keydown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
