@@ -96,7 +96,7 @@ def _long_files(browser: Any, sites: list[Site]) -> Iterator[Row]:
 def _long_list(browser: Any, folder: Path) -> Iterator[Row]:
     sections = ("products/shoes-", "products/bags?colour=", "blog/post-", "sale/item-", "cart/")
     rows = (
-        f"https://shop.example/{sections[row % 5]}{row},{row * 7919 % 300},{row % 9000},Page {row}\n"
+        f"https://shop.example/{sections[row % 5]}{row},{row * 7919 % 300},{row},Page {row}\n"
         for row in range(ROWS)
     )
     export = folder / "pages.csv"

@@ -43,6 +43,8 @@ def test_a_pages_address_gives_its_verdict_and_the_deciding_line(bench, serve):
     expect(bench.verdicts).to_contain_text("Line 3 Disallow: /b")
     bench.click("Load the site's file")
     expect(bench.verdicts).to_contain_text("Google may fetch /b")
+    bench.fetch("/private/2")
+    expect(bench.verdicts).to_contain_text("Google may not fetch /private/2")
 
 
 def test_a_pasted_address_is_never_joined_to_what_the_box_holds(bench):
@@ -79,6 +81,7 @@ def test_the_example_is_tested_fixed_edited_and_undone(bench, tmp_path):
     bench.click("Try an example")
     expect(bench.verdicts).to_contain_text("Google may not fetch /search?q=shoes")
     expect(bench.problems_mark).to_have_text("3")
+    expect(bench.text).to_be_focused()
     example = bench.text.input_value()
 
     bench.lines.get_by_title("write '/drafts/'").click()

@@ -26,7 +26,9 @@ export class Loader {
     address.oninput = () => this.status.message === this.#failure && this.status.clear();
     parts.get("fetch").onsubmit = (event) => {
       event.preventDefault();
-      this.fetch(address.value);
+      // A path names no site, so it is a page of the file in hand.
+      if (/^\s*\/(?!\/)/.test(address.value) && bench.hasFile) this.#testPage(address.value.trim());
+      else this.fetch(address.value);
     };
     parts.onClick({
       open: () => parts.get("picker").click(),

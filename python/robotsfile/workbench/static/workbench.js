@@ -224,6 +224,8 @@ export class Workbench {
     const { source, site, start, startName } = this.file;
     const hasBegun = this.hasFile || history.past.length > 0 || history.future.length > 0;
     parts.root.dataset.stage = hasBegun ? "work" : "welcome";
+    // That button is only on the first screen, and the focus must not go with it.
+    if (hasBegun && document.activeElement === parts.get("example")) parts.get("text").focus();
     this.editor.show(textOf(source));
     parts.get("site").textContent =
       site?.replace(/^https:\/\/|\/robots\.txt$/g, "") ?? "robots.txt";
