@@ -72,8 +72,9 @@ def zipped(files):
         (zipped({"a.csv": PAGES, "b.csv": PAGES}), "each list", {"sheet": "b.csv"}, "100"),
         (b"URL;Klicks\n/sale/caf\xe9;7\n", "not UTF-8", {"encoding": "cp1252"}, "7"),
         (b"URL\tClicks\n/sale\t1.234\n", "1.234", {"decimal": ","}, "1,234"),
+        (b"URL,Clicks,Views\n/sale,n/a,3\n", "'n/a' in 'Clicks'", {"weight": "3"}, "3"),
     ],
-    ids=["column", "sheet", "encoding", "decimal"],
+    ids=["column", "sheet", "encoding", "decimal", "weight"],
 )
 def test_an_unclear_export_is_read_once_the_user_has_chosen(content, problem, choice, amount):
     asker = Asker(SHOP)

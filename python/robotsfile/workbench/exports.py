@@ -90,6 +90,11 @@ def _opened(content: bytes, name: str, reading: Reading) -> Opened:
             "column": str(reader.url_column + 1),
             "weight": weight or _NO_WEIGHT,
         }
+        # An error quotes the column as it was asked for, and its heading says more than a number.
+        numbered = {str(place): heading for place, heading in enumerate(reader.heading, 1)}
+        heading = numbered.get(weight or "")
+        if heading and heading in reader.names and reader.heading.count(heading) == 1:
+            weight = heading
         whole = read_whole(_sheet(content, name, reading._replace(weight=weight)))
     except (ValueError, ImportError) as error:
         if "columns" not in choices:

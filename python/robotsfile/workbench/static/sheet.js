@@ -31,6 +31,7 @@ const SPARE_ROWS = 15;
 export class Sheet {
   /** @type {Set<number>} */ selected = new Set();
   /** @type {RowWindow} */ #window = { first: 0, count: 0, rows: [] };
+  /** @type {Map<number, HTMLElement>} */ #drawn = new Map();
   #id = uniqueId();
   #active = 0;
   #anchor = 0;
@@ -53,9 +54,9 @@ export class Sheet {
     this.selectAll.onchange = () => {
       this.#selectRange(0, this.#window.count - 1, this.selectAll.checked);
     };
-    grid.onscroll = () => this.#draw();
+    grid.onscroll = () => this.#fill();
     grid.onkeydown = (event) => event.target === grid && this.#press(event);
-    new ResizeObserver(() => this.#draw()).observe(grid);
+    new ResizeObserver(() => this.#fill()).observe(grid);
   }
 
   /** The first row of a window that has those in view in its middle. */
@@ -128,18 +129,36 @@ export class Sheet {
   }
 
   #draw() {
+    this.#drawn.clear();
+    this.body.replaceChildren();
+    this.#fill();
+  }
+
+  /** Draws the rows that have come into view, and leaves those that still are. */
+  #fill() {
     if (!this.grid.clientHeight) return;
     const { height, total, size, top, first } = this.#viewport();
     const from = Math.max(0, Math.floor(first) - 2);
     const to = Math.min(this.#window.count, Math.ceil(first + size) + 2);
-    const rows = [];
+    for (const [place, row] of this.#drawn) {
+      if (place >= from && place < to) continue;
+      row.remove();
+      this.#drawn.delete(place);
+    }
+    /** @type {HTMLElement | undefined} */
+    let above;
     for (let place = from; place < to; place++) {
-      const row = this.#row(place);
-      row.style.top = `${top + (place - first) * height}px`;
-      rows.push(row);
+      let row = this.#drawn.get(place);
+      if (!row) {
+        row = this.#row(place);
+        this.#drawn.set(place, row);
+        if (above) above.after(row);
+        else this.body.prepend(row);
+      }
+      row.style.top = `${Math.round(top + (place - first) * height)}px`;
+      above = row;
     }
     this.body.style.height = `${total}px`;
-    this.body.replaceChildren(...rows);
     // Python alone knows every row that passes the filter, so the box goes by those at hand.
     const held = this.#window.rows.map(({ number }) => this.selected.has(number));
     this.selectAll.checked = held.length > 0 && held.every(Boolean);
@@ -162,7 +181,7 @@ export class Sheet {
     const window = await this.owner.rows(first);
     this.#isAsking = false;
     // A review that came meanwhile is of a newer text.
-    if (held !== this.#window) this.#draw();
+    if (held !== this.#window) this.#fill();
     else if (window) this.#take(window);
   }
 
