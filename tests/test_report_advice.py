@@ -51,10 +51,11 @@ def clicks_of(start):
 
 def test_tasks_go_by_clicks_whatever_the_order_of_the_list(check):
     result = check()
-    assert [(task.title, task.weight) for task in result.tasks[:5]] == [
+    assert [(task.title, task.weight) for task in result.tasks[:6]] == [
         ("Narrow the rule for /sale", clicks_of("/salewa")),
         ("Decide whether /p/winter- should be hidden", clicks_of("/p/winter-")),
         ("Remove the noindex from /tents", 3_100),
+        ("Let Google load the files that your pages need", None),
         ("Decide whether /archive/ should be hidden", 2_012),
         ("Narrow the rule for /cart", 1_750),
     ]
@@ -72,13 +73,8 @@ def test_without_weights_tasks_go_by_pages(messy):
 
 def test_the_edited_file_opens_the_accidents_and_nothing_else(check):
     result = check()
-    assert [task.is_in_edited_file for task in result.tasks[:5]] == [
-        True,
-        False,
-        False,
-        False,
-        True,
-    ]
+    made = [task.is_in_edited_file for task in result.tasks[:6]]
+    assert made == [True, False, False, True, False, True]
     opened = ["/salewa-tent", "/cartridge-stoves", "/static/js/gallery.js"]
     closed = ["/sale", "/sale/x", "/cart", "/cart?a", "/p/winter-hat", "/static/a.json"]
     assert result.edited.can_fetch_many(opened + closed, "Googlebot") == [True] * 3 + [False] * 6
@@ -111,7 +107,9 @@ def test_a_drafts_own_harm_comes_first(check):
     rules = messy_shop.RULES
     blog = check(rules.replace("Disallow: /print/", "Disallow: /print/\nDisallow: /blog"))
     assert (blog.tasks[0].topic, blog.tasks[0].edit) == ("draft", "- Disallow: /blog")
-    assert summary(blog).startswith("No. The draft would keep Google from 12 pages that brought 12%")
+    assert summary(blog).startswith(
+        "No. The draft would keep Google from 12 pages that brought 12%"
+    )
     assert [task.topic for task in blog.tasks].count("draft") == 1
     bing = check(f"{rules}User-agent: bingbot\nDisallow: /\nAllow: /$\nAllow: /tents\n")
     assert summary(bing).startswith("No. The draft would keep Bing from everything but")
@@ -150,7 +148,7 @@ def test_the_sample_has_the_most_valuable_pages_however_their_rows_are_split(ser
     site.routes["/p77"] = "<meta name=robots content=noindex>"
     urls = [*paths, "/p77#a", "/p77#b", "/p77#c"]
     task = report(site.url, urls=urls, weights=[10] * 500 + [9, 9, 9], pages=4).tasks[0]
-    assert (task.title, task.weight) == ("Remove the noindex from /p77", 37)
+    assert (task.title, task.weight) == ("Decide whether /p77 should be listed in search", 37)
 
 
 def test_a_page_that_leads_to_a_login_is_not_mended_by_opening_the_login(small):
@@ -178,7 +176,8 @@ def test_the_command_saves_the_edited_file_and_replaces_none(messy, cli, tmp_pat
     found = json.loads(cli(*arguments, "-f", "json").out)
     assert (tmp_path / "new.txt").read_text() == found["edited"]
     assert found["prepared_by"] == "Example Agency"
-    assert Counter(row["task"] for row in found["blocked_pages"])[1] == found["tasks"][0]["pages"]
+    counts = Counter(row["task"] for row in found["blocked_pages"])
+    assert counts and all(found["tasks"][at - 1]["pages"] == counts[at] for at in counts)
     assert "exists already" in cli(*arguments).err
     rows = list(csv.DictReader(io.StringIO(cli("report", messy, "-f", "csv").out)))
     assert [row["title"] for row in rows] == [task["title"] for task in found["tasks"]]
@@ -206,9 +205,9 @@ def test_the_messy_shop_fits_six_sheets_and_the_first_stands_alone(check, page, 
     sheets = printed(page, tmp_path / "report.pdf")
     assert len(sheets) <= 6
     assert all(f"Page {at} of {len(sheets)}" in sheet for at, sheet in enumerate(sheets, 1))
-    for part in ("Prepared by Example Agency", "5. Narrow", "Who may crawl", "Link previews and"):
+    for part in ("Prepared by Example Agency", "5. Decide", "Who may crawl", "Link previews and"):
         assert part in sheets[0]
-    assert "6. Let" not in sheets[0] and "AhrefsBot" not in sheets[0]
+    assert "6. Narrow" not in sheets[0] and "AhrefsBot" not in sheets[0]
 
     urls = page.locator("td.rf-code:first-child").all_text_contents()
     assert len(urls) == len(set(urls)) > 27

@@ -124,8 +124,8 @@ mod _core {
         page_list::{PageWeights, Pages},
         problems::{Doubts, doubts, overridden, with_problems},
         remedy::{
-            BlockedPage, Patch, RuleCost, apply_patches, delete_rule, let_in, open_urls,
-            rule_costs, sitemap_line_fix,
+            BlockedPage, Patch, RuleCost, apply_patches, delete_rule, empty_rule, let_in,
+            open_urls, rule_costs, sitemap_line_fix,
         },
         row_writer::{csv_cell, csv_rows, json_rows},
         site_set::{SiteSet, StoredFile},

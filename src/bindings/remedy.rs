@@ -189,6 +189,11 @@ pub fn delete_rule(file: &File, line: u32) -> Option<Patch> {
 }
 
 #[pyfunction]
+pub fn empty_rule(file: &File, line: u32) -> Option<Patch> {
+    remedy::empty_rule(&file.inner, line).map(|patch| Patch::of(patch, &file.inner))
+}
+
+#[pyfunction]
 pub fn sitemap_line_fix(file: &File, line: u32) -> Option<Patch> {
     remedy::sitemap_line_fix(&file.inner, line).map(|patch| Patch::of(patch, &file.inner))
 }

@@ -19,6 +19,7 @@ pub fn replacing(file: &RobotsFile, rules: &[RuleId], patterns: &[Vec<u8>]) -> P
         let mut comment = &content[record.value.end..line.whole.end];
         patch.removed.push(line.number);
         for pattern in patterns {
+            let key = if pattern.is_empty() { key.trim_ascii_end() } else { key };
             let text = [key, pattern, std::mem::take(&mut comment)].concat();
             patch.added.push((line.number + 1, text.trim_ascii_end().to_vec()));
         }

@@ -10,4 +10,4 @@ mod costs;
 
 pub use choice::{Remedy, RemedyKind};
 pub use costs::{BlockedPage, KnownPages, RuleCost, rule_costs};
-pub use openings::{delete_rule, let_in, open_urls, sitemap_line_fix};
+pub use openings::{delete_rule, empty_rule, let_in, open_urls, sitemap_line_fix};

@@ -202,10 +202,19 @@ fn without_json(patterns: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
 
 /// Takes out the rule on that line.
 pub fn delete_rule(file: &RobotsFile, line: u32) -> Option<Patch> {
-    let rules = file.rules();
-    let rule = (0..rules.count()).find(|&id| rules[id].line == line && !rules[id].allow)?;
-    let patch = deleting(file, &[rule], &|_| true);
+    let patch = deleting(file, &[disallow_on(file, line)?], &|_| true);
     patch.tried_on(file).map(|_| patch)
+}
+
+/// Leaves the rule on that line with no value, so that its group cannot run into the next.
+pub fn empty_rule(file: &RobotsFile, line: u32) -> Option<Patch> {
+    let patch = replacing(file, &[disallow_on(file, line)?], &[Vec::new()]);
+    patch.tried_on(file).map(|_| patch)
+}
+
+fn disallow_on(file: &RobotsFile, line: u32) -> Option<RuleId> {
+    let rules = file.rules();
+    (0..rules.count()).find(|&id| rules[id].line == line && !rules[id].allow)
 }
 
 /// The validator's fix for the `Sitemap` on that line.
@@ -241,7 +250,7 @@ mod tests {
     #[test]
     fn search_is_let_in_and_the_others_stay_out() {
         for (old, new) in [
-            ("User-agent: *\nDisallow: / # staging", "User-agent: *\nDisallow:  # staging"),
+            ("User-agent: *\nDisallow: / # staging", "User-agent: *\nDisallow: # staging"),
             ("User-agent: *\nUser-agent: GPTBot\nDisallow: /", "User-agent: GPTBot\nDisallow: /"),
             (
                 "User-agent: *\nDisallow: /\nUser-agent: bingbot\nDisallow: /admin/",

@@ -125,16 +125,13 @@ def _let_in(robots: RobotsFile, who: str) -> _Edit:
 
 
 def _without_global_block(robots: RobotsFile) -> RobotsFile:
-    """Empties each rule that shuts `*` out, since `allow` would also open the cart and the like.
-
-    The line stays, as without it the group could run on into the next.
-    """
+    """Empties each rule that shuts `*` out, since `allow` would also open the cart and the like."""
     while (block := shut_out_by(robots, "*")) and block.rules:
-        lines = robots.content.splitlines(keepends=True)
-        index = block.rules[0].line - 1
-        rule, mark, comment = lines[index].partition(b"#")
-        lines[index] = b"Disallow:" + rule[len(rule.rstrip()) :] + mark + comment
-        robots = robots.with_content(b"".join(lines))
+        line = block.rules[0].line
+        patch = _core.empty_rule(robots, line) or _core.let_in(robots, ["*"])
+        if patch is None:
+            raise ValueError(f"no edit could be proven safe, so change line {line} by hand")
+        robots = robots.with_content(_core.apply_patches(robots, [patch]))
     return robots
 
 
