@@ -50,10 +50,21 @@ def for_draft(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterato
             "If any of those is private or not worth a visit, put its rule back.",
             "They may then be listed in search.",
         )
+    yield from _for_records(changes)
+
+
+def _for_records(changes: Diff) -> Iterator[Advice]:
+    gone = [one.before for one in changes.records if one.directive == "Sitemap" and one.before]
+    only_corrects = not any("://" in sitemap for sitemap in gone)
     for alert in record_alerts(changes):
+        if alert.kind == "sitemap-gone" and only_corrects:
+            continue
         problem = f"With the draft, {alert.text}."
         title = "Check a setting that the draft changes"
-        yield Advice(Stage.OTHER, alert.severity, "draft", title, problem, _CHECK_IT)
+        advice = Advice(Stage.DRAFT, alert.severity, "draft", title, problem, _CHECK_IT)
+        if alert.kind == "crawl-delay":
+            advice.finding = "crawl-delay-too-long"
+        yield advice
 
 
 def _bypassed_rules(changes: Diff) -> list[EffectRule]:

@@ -56,7 +56,7 @@ def _answer(plan: Plan, is_complete: bool) -> str:
     """To the title's question, whether a draft is safe to publish."""
     if plan.checked.live is None:
         return ""
-    own = [one for one in plan.that_matter if one.stage == Stage.DRAFT or one.topic == "draft"]
+    own = [one for one in plan.that_matter if one.stage == Stage.DRAFT]
     if own:
         return "No." if any(one.severity == "error" for one in own) else "Not yet."
     if plan.stakes.is_shut_out:
