@@ -260,7 +260,7 @@ def test_pages_that_fail_in_different_ways_are_told_apart(small):
     routes = {"/a": Answer(404), "/b": Answer(500), "/thank-you": "<meta name=robots content=none>"}
     result = small("", {"/": 5, "/a": 3, "/b": 2, "/thank-you": 1}, routes)
     assert [task.problem.split(".")[0] for task in result.tasks] == [
-        "The page /a could not be read (HTTP 404)",
+        "The page /a is gone (HTTP 404)",
         "The page /b could not be read (HTTP 500)",
     ]
     assert "The check is incomplete" in summary(result)

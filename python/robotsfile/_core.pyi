@@ -777,6 +777,7 @@ class RuleCost:
     crawlers: Final[list[str]]
     extent: Final[str]
     is_site_wide: Final[bool]
+    is_googles: Final[bool]
     shuts_out: Final[bool]
     severity: Final[Severity]
     is_new: Final[bool]

@@ -71,6 +71,8 @@ pub struct RuleCost {
     #[pyo3(get)]
     shuts_out: bool,
     #[pyo3(get)]
+    is_googles: bool,
+    #[pyo3(get)]
     severity: &'static str,
     #[pyo3(get)]
     is_new: bool,
@@ -96,6 +98,7 @@ impl RuleCost {
             extent: cost.extent.name(),
             is_site_wide: cost.extent.is_site_wide(),
             shuts_out: cost.extent.shuts_out(),
+            is_googles: cost.is_googles(),
             severity: cost.severity.name(),
             is_new: cost.is_new,
             weight: cost.weight(),

@@ -35,7 +35,7 @@ pub use page_files::{
 };
 pub use rank::{Extent, Harm, Severity, rank};
 pub use routine::{
-    is_blocked_on_purpose, is_cart, is_cart_or_login, is_language, is_routine, is_sign_in,
+    guards_privacy, is_blocked_on_purpose, is_cart_or_login, is_language, is_routine, is_sign_in,
     looks_private,
 };
 pub use sift::{OpenRows, sift};

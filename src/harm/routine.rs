@@ -39,12 +39,14 @@ const OTHER_SEGMENTS: &[&str] = &[
     "account-settings",
 ];
 
-/// A folder with one of these names, alone or with a date, holds what no searcher is to find.
+/// A folder whose name starts with one of these words holds what no searcher is to find.
 #[rustfmt::skip]
-const PRIVATE_FOLDERS: &[&str] = &[
-    "private", "private-files", "backup", "backups", "internal", "intern", "secret", "confidential",
-    "invoices", "staging",
+const PRIVATE_WORDS: &[&str] = &[
+    "backup", "backups", "internal", "intern", "secret", "confidential", "invoices", "staging",
+    "preview", "export", "exports",
 ];
+/// A rule for one of these is also there for such names as `/test2/` and `/dev.zip`.
+const WORKSHOPS: &[&str] = &["test", "dev", "tmp", "temp", "old", "beta", "demo", "stage", "draft"];
 const PRIVATE_ENDINGS: &[&str] = &[".sql", ".sql.gz", ".bak", ".env", ".log"];
 
 /// Whole names of parameters.
@@ -90,15 +92,23 @@ pub fn is_cart_or_login(path: &[u8]) -> bool {
     [CARTS, SIGN_INS, BACK_ROOMS].iter().any(|names| names.contains(&leading))
 }
 
-pub fn is_cart(path: &[u8]) -> bool {
-    CARTS.contains(&leading_segment(&normalised(path)))
+/// Whether unseen addresses that start as the pattern does may well be private too.
+pub fn guards_privacy(pattern: &[u8]) -> bool {
+    let text = normalised(pattern);
+    let name = leading_segment(&text);
+    let is_about_accounts = name.starts_with("account") || name.starts_with("admin");
+    is_about_accounts
+        || [SIGN_INS, BACK_ROOMS, WORKSHOPS, &["orders"]].iter().any(|names| names.contains(&name))
+        || looks_private(pattern)
 }
 
 pub fn looks_private(path: &[u8]) -> bool {
     let text = normalised(path);
     let folders = text.split('?').next().unwrap_or_default();
-    let is_date = |character: char| character.is_ascii_digit() || character == '-';
-    PRIVATE_FOLDERS.contains(&leading_segment(folders).trim_end_matches(is_date))
+    let name = leading_segment(folders);
+    let first_word = name.split(|character: char| !character.is_ascii_alphabetic()).next();
+    first_word.is_some_and(|word| PRIVATE_WORDS.contains(&word))
+        || matches!(name, "private" | "private-files")
         || PRIVATE_ENDINGS.iter().any(|ending| folders.ends_with(ending))
 }
 

@@ -4,7 +4,7 @@ use super::exceptions::{guarded, is_plain_page, spares_other_rules};
 use super::lines::{allowing, deleting, exactly, if_it_opens, patterns_of, replacing};
 use crate::crawlers::Agent;
 use crate::edit::{Cut, Patch, cut_in, rules_that_open, whole_name_rules};
-use crate::harm::{is_cart, is_for_any_query, is_routine, looks_private, trim_end};
+use crate::harm::{guards_privacy, is_for_any_query, is_routine, looks_private, trim_end};
 use crate::matcher::RuleId;
 use crate::matcher::pattern::matches;
 use crate::robots::{RobotsFile, RuleSet};
@@ -95,10 +95,8 @@ impl Blame<'_> {
         let cut: Vec<_> =
             paths.iter().zip(&is_cut).filter(|(_, is)| **is).map(|(path, _)| *path).collect();
         let is_plain = cut_in(wide, cut.first()?) == Some(Cut::EndOfWord) && !wide.contains(&b'*');
-        // Unseen addresses that start as `/account` or `/backup` does may well be private too.
-        let guards_privacy = (is_routine(wide) && !is_cart(wide)) || looks_private(wide);
         if is_plain
-            && !guards_privacy
+            && !guards_privacy(wide)
             && let Some(found) = self.narrowed(paths)
         {
             return Some(found);
@@ -107,8 +105,8 @@ impl Blame<'_> {
             let rest = path.get(wide.len()..)?.iter().take_while(|byte| byte.is_ascii_alphabetic());
             Some(path[..wide.len() + rest.count()].to_vec())
         };
-        let by_word = patterns_of(&cut, up_to_word_end).filter(|_| is_plain);
-        let allows = by_word.or_else(|| patterns_of(&cut, exactly))?;
+        let by_word = || patterns_of(&cut, up_to_word_end).filter(|_| is_plain);
+        let allows = patterns_of(&cut, exactly).or_else(by_word)?;
         let is_sure = cut.iter().all(|path| is_plain_page(path) && !looks_private(path));
         Some((is_cut, self.exception(&allows, &cut, is_sure)?))
     }
@@ -189,7 +187,15 @@ impl Blame<'_> {
         // A filter may be a landing page, and an unknown parameter may only track a visit.
         let is_accident = paths.iter().all(|path| !is_routine(path) && is_plain_page(path))
             && is_for_any_query(self.pattern());
-        self.opened_by_kind(paths, is_accident)
+        let first_parameter = |path: &[u8]| {
+            let query = &path[memchr::memchr(b'?', path)?..];
+            Some([b"/*", &query[..=memchr::memchr(b'=', query)?]].concat())
+        };
+        let is_for_all_paths = is_accident && self.pattern().starts_with(b"/*");
+        match patterns_of(paths, first_parameter).filter(|_| is_for_all_paths) {
+            Some(allows) => self.exception(&allows, paths, true),
+            None => self.opened_by_kind(paths, is_accident),
+        }
     }
 
     fn opened_by_kind(&self, paths: &[&[u8]], is_sure: bool) -> Option<Remedy> {
@@ -208,9 +214,12 @@ impl Blame<'_> {
         self.remedy(RemedyKind::OpenEach, allowing(self.file, self.rules, &patterns), paths)
     }
 
-    /// A weaker rule that blocks the same paths has to go too. One that is also there for carts or
-    /// the like must stay.
+    /// A weaker rule that blocks the same paths has to go too. One that is there for every
+    /// query, or also for carts or the like, must stay.
     fn deleted(&self, paths: &[&[u8]]) -> Option<Remedy> {
+        if matches!(self.pattern(), b"/*?" | b"/*?*" | b"*?" | b"*?*") {
+            return None;
+        }
         let (set, mut rules) = (self.set(), self.rules.to_vec());
         for path in paths {
             while let Some(weaker) = set.winner(path, |id| !rules.contains(&id))

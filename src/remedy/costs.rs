@@ -20,6 +20,8 @@ use crate::robots::RobotsFile;
 /// Each remedy is proven, which reads the file again. Nobody makes more edits than this at once.
 const MAX_REMEDIES: usize = 25;
 
+const IMAGE_CRAWLER: &str = "Googlebot-Image";
+
 /// The pages of one source, and the file as it is placed for their URLs.
 pub struct KnownPages<'a> {
     pub file: &'a RobotsFile,
@@ -63,6 +65,11 @@ impl RuleCost {
         self.pages.iter().map(|page| page.weight).sum()
     }
 
+    /// Whether a list's weights are what these crawlers bring.
+    pub fn is_googles(&self) -> bool {
+        self.crawlers != ["bingbot"]
+    }
+
     fn is_harm(&self) -> bool {
         self.extent <= Extent::ListedPages
     }
@@ -89,6 +96,8 @@ pub fn rule_costs(
 ) -> Vec<RuleCost> {
     let [mut costs, of_bing] = SEARCH_CRAWLERS.map(|name| costs_for(name, file, live, sources));
     join_alike(file, &mut costs, of_bing);
+    let of_images = costs_for(IMAGE_CRAWLER, file, live, sources).into_iter();
+    costs.extend(of_images.filter(|cost| cost.extent == Extent::ListedPages));
     costs.sort_by(by_cost);
     let mut costs = with_remedies(costs, file, live);
     for cost in costs.iter_mut().filter(|cost| cost.extent == Extent::ListedPages) {
@@ -213,14 +222,22 @@ fn blocked_pages(
     pages
 }
 
-/// An image with clicks matters as a page does. Google fetches it under another name, so it is not
-/// lost at all if that name is let in.
+/// An image with clicks matters as a page does. Google fetches it under another name, so that name
+/// decides whether it is lost. It is told of under that name only if Googlebot may fetch it.
 fn extent_of(lost: &LostPage, file: &RobotsFile, agent: &Agent) -> Option<Extent> {
-    static IMAGE_CRAWLER: LazyLock<Agent> = LazyLock::new(|| Agent::named("Googlebot-Image"));
-    if lost.extent != Extent::OtherUrls || !is_image(&lost.path) {
+    static GOOGLES: LazyLock<[Agent; 2]> =
+        LazyLock::new(|| ["Googlebot", IMAGE_CRAWLER].map(Agent::named));
+    let [for_pages, for_images] = &*GOOGLES;
+    let is_plain_image =
+        matches!(lost.extent, Extent::OtherUrls | Extent::Images) && is_image(&lost.path);
+    let may_fetch = |agent| file.decide(agent, &lost.path).allowed;
+    if agent.name == for_images.name && !(is_plain_image && may_fetch(for_pages)) {
+        return None;
+    }
+    if !is_plain_image {
         return Some(lost.extent);
     }
-    if *agent.name == *b"Googlebot" && file.decide(&IMAGE_CRAWLER, &lost.path).allowed {
+    if agent.name == for_pages.name && may_fetch(for_images) {
         return None;
     }
     Some(if lost.weight > 0.0 { Extent::ListedPages } else { Extent::Images })
@@ -384,7 +401,15 @@ mod tests {
     fn no_edit_opens_what_the_rule_is_there_for() {
         for (rule, url, expected) in [
             ("/*order", "/borders.html", "except 9 Allow: /borders.html$"),
-            ("/account", "/accountant-guide", "except 9 Allow: /accountant"),
+            ("/account", "/accountant-guide", "except 9 Allow: /accountant-guide$"),
+            ("/test", "/testimonials", "except 9 Allow: /testimonials$"),
+            ("/feed", "/feeders/", "narrow 9 Disallow: /feed/, Disallow: /feed?, Disallow: /feed$"),
+            ("/*?", "/a?p=2", "except 9 Allow: /*?p=, Disallow: /*?p=*&"),
+            (
+                "/x\nUser-agent: Googlebot-Image\nDisallow: /p/",
+                "/p/a.jpg",
+                "open-each 9 Allow: /p/a.jpg$",
+            ),
             ("/account", "/account-tips", "open-each 9 Allow: /account-tips$"),
             ("/backup_2023/", "/backup_2023/db.sql", "protect 9 "),
             ("/wp-content/", "/wp-content/dog.jpg", "open-each 9 Allow: /wp-content/dog.jpg$"),

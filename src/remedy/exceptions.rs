@@ -25,10 +25,14 @@ pub fn guarded(
     let is_plain = |pattern: &[u8]| !pattern.iter().any(|byte| b"*?$".contains(byte));
     let mut guards = Vec::new();
     for allow in allows.iter().filter(|allow| !allow.ends_with(b"$")) {
+        let disallows = || set.members().filter(|&id| !set.rules()[id].allow);
+        let is_for_queries = |id| set.rules().pattern(id).iter().any(|byte| b"?=".contains(byte));
         if allow.contains(&b'?') {
             guards.push([allow, &b"*&"[..]].concat());
+        } else if disallows().any(is_for_queries) || !is_plain(set.rules().pattern(rules[0])) {
+            guards.push([allow, &b"*?"[..]].concat());
         }
-        let others = set.members().filter(|id| !set.rules()[*id].allow && !rules.contains(id));
+        let others = disallows().filter(|id| !rules.contains(id));
         let outranked = others.map(|id| set.rules().pattern(id));
         let outranked = outranked.filter(|other| is_plain(other) && other.len() <= allow.len());
         if allow.starts_with(b"/*") {

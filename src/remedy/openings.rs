@@ -164,7 +164,8 @@ fn open_paths(
     let deletion =
         is_only_for_page_files.then(|| deleting(file, &[rule], &|id| blamed.contains(&id)));
     let by_kind = patterns_of(paths, |path| of_its_kind(path, wide).or_else(|| exactly(path)));
-    let allows = [by_kind.map(without_json), patterns_of(paths, exactly)].into_iter().flatten();
+    let allows =
+        [by_kind.map(styles_and_scripts), patterns_of(paths, exactly)].into_iter().flatten();
     let mut patches = deletion.into_iter().chain(allows.map(|one| allowing(file, &[rule], &one)));
     patches.find_map(|patch| if_it_opens(patch, file, agent, paths))
 }
@@ -179,6 +180,9 @@ fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
         return None;
     }
     let undated = &folder[..trim_end(folder, b"0123456789/").len() + 1];
+    if is_image(path) && undated.ends_with(b"/uploads/") && undated.len() >= wide.len() {
+        return Some(undated.to_vec());
+    }
     let start = match (is_page_file(path), wide.contains(&b'?')) {
         (true, true) => return Some([b"/*", ending, b"?"].concat()),
         (true, false) if !wide.contains(&b'*') && wide.len() <= folder.len() => wide,
@@ -188,16 +192,23 @@ fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
     Some([start, b"*", ending].concat())
 }
 
-/// `.js` alone would also open `.json`.
-fn without_json(patterns: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-    let exact = |pattern: Vec<u8>| {
-        if pattern.ends_with(b".js") {
-            vec![[&pattern[..], b"$"].concat(), [&pattern[..], b"?"].concat()]
-        } else {
-            vec![pattern]
+/// A folder that has a page's stylesheet or script is likely to have the other kind too. `.js`
+/// alone would also open `.json`.
+fn styles_and_scripts(patterns: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+    let mut both = Vec::new();
+    for pattern in patterns {
+        match pattern.strip_suffix(b"*.css").or_else(|| pattern.strip_suffix(b"*.js")) {
+            Some(folder) => {
+                both.extend(
+                    ["*.css", "*.js$", "*.js?"].map(|end| [folder, end.as_bytes()].concat()),
+                );
+            }
+            None => both.push(pattern),
         }
-    };
-    patterns.into_iter().flat_map(exact).collect()
+    }
+    both.sort_unstable();
+    both.dedup();
+    both
 }
 
 /// Takes out the rule on that line.
@@ -273,10 +284,7 @@ mod tests {
     #[test]
     fn a_script_opens_all_of_its_kind_and_an_image_only_its_folder() {
         assert_eq!(
-            opened(
-                "/assets/",
-                &["/assets/a/b.js", "/assets/c.css?v=1", "/assets/up/2024/01/d.jpg"]
-            ),
+            opened("/assets/", &["/assets/a/b.js", "/assets/up/2024/01/d.jpg"]),
             "Allow: /assets/*.css, Allow: /assets/*.js$, Allow: /assets/*.js?, Allow: /assets/up/*.jpg, Disallow: /assets/"
         );
         assert_eq!(opened("/*?", &["/a/b.js?v=2"]), "Allow: /*.js?, Disallow: /*?");

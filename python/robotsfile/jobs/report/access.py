@@ -50,7 +50,7 @@ def _search(stakes: Stakes) -> tuple[str, Tone]:
         return "Open, apart from what robots.txt names." if _has_rules(stakes) else "Open.", "good"
     states = {}
     for name in ("Googlebot", "bingbot"):
-        own = [cost for cost in costs if name in cost.crawlers]
+        own = [cost for cost in costs if any(one.startswith(name) for one in cost.crawlers)]
         if any(cost.shuts_out for cost in own):
             states[name] = "shut out"
         else:

@@ -115,7 +115,7 @@ class Details:
         amount = counted(cost.page_count, "page")
         if stakes.has_weights:
             amount += f", {stakes.amount(cost.weight)}"
-        whom = "" if "Googlebot" in cost.crawlers else " for Bing"
+        whom = "" if cost.is_googles else " for Bing"
         yield Heading(f"Task {task_number}, {cost.rule} on {lines_named(cost.lines)}{whom}", amount)
         # Only a page of its own has room to fold more away.
         drawn = self._limit // 5 if self._limit > 100 else _PAGES_OF_A_RULE

@@ -91,8 +91,11 @@ def for_effects(checked: Checked, stakes: Stakes, told: list[Effect]) -> Iterato
         if any(rule.line in costly for rule in effect.rules):
             continue
         if _is_rarely_meant(effect):
-            stage = Stage.WHOLE_SITE if effect.shuts_out else Stage.OTHER
-            yield for_block(checked, effect, stage, "traffic")
+            stage = Stage.WHOLE_SITE if effect.shuts_out or effect.is_for_search else Stage.OTHER
+            advice = for_block(checked, effect, stage, "traffic")
+            # Only a publisher names Google News, and for a publisher it is the gravest of these.
+            advice.ranks_as = 1 if "Googlebot-News" in effect.crawlers else None
+            yield advice
 
 
 def _is_rarely_meant(effect: Effect) -> bool:
@@ -115,6 +118,11 @@ def for_block(checked: Checked, effect: Effect, stage: Stage, topic: str) -> Adv
         title = f"Decide whether to let in {effect.who}"
         crawlers = ["*"] if "*" in effect.crawlers else effect.crawlers
         patch = _core.let_in(checked.robots, crawlers)
+    elif effect.extent == "page-files":
+        title = f"Let {effect.who} load the files that your pages need"
+        needed = [row.url for page in checked.pages for row in page.resources]
+        paths = [_core.site(url).path for url in needed if checked.governs(url)]
+        patch = _core.open_urls(checked.robots, effect.crawlers[0], paths)
     else:
         patterns = effect.rules[0].rule.partition(":")[2].strip() if effect.rules else ""
         title = f"Decide whether {in_words(patterns) or 'that'} should be hidden"

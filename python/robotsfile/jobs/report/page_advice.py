@@ -186,6 +186,7 @@ class PageAdvice:
         if response.status in (401, 403, 429):
             action = "If a firewall turned this check away, see that it lets search engines in."
         elif is_gone:
+            problem = f"{self._subject(found, 'is', 'are')} gone ({response.outcome})."
             title = f"Restore or redirect {self._name(found)}"
             action = "Bring back what was there, or redirect to the closest page."
         else:
@@ -294,7 +295,10 @@ class PageAdvice:
 
     def _hidden_noindex(self, found: list[Page]) -> Advice:
         asks = "not to be listed in search, but Google cannot see that through the block"
-        patch, how = self._opening([page.verdict.url for page in found], CRAWLER)
+        urls = [page.verdict.url for page in found]
+        patch, how = self._opening(urls, CRAWLER)
+        if any(_core.is_routine(_core.site(url).path) for url in urls):
+            patch, how = None, "let Google fetch it for a while. Otherwise leave it blocked"
         return Advice(
             Stage.HOUSEKEEPING,
             "error",

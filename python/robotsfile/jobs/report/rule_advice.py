@@ -9,6 +9,8 @@ from .checked import CRAWLER, Checked
 from .stakes import Stakes, harmful
 from .task import Advice, Stage, address, capitalised, in_words, instruction, lines_named
 
+# What it costs that private pages can be found is not known. It ranks as losing this share.
+_SHARE_FOR_A_LEAK = 0.05
 _SITE_WIDE = {
     "whole-site": "the whole site",
     "all-but-few-files": "the whole site, apart from a few files",
@@ -58,27 +60,35 @@ class _RuleAdvice:
         self._checked = checked
         self._stakes = stakes
         self._cost = cost
-        self._is_for_google = CRAWLER in cost.crawlers
+        self._is_for_google = cost.is_googles
 
     def advice(self) -> Advice:
         cost = self._cost
         title, problem, action = self._words()
         # The clicks of a list are Google's, so Bing's tasks are ranked by pages.
         has_weight = self._stakes.has_weights and self._is_for_google
-        return Advice(
+        details = [self._worth(), self._redirects(), self._noindex()]
+        if not self._is_for_google and not harmful(self._stakes.of_google):
+            details.append("Google is not affected.")
+        advice = Advice(
             self._stage(),
             cost.severity,
             self._topic(),
             title,
             problem,
             action,
-            " ".join(filter(None, [self._worth(), self._redirects(), self._noindex()])),
+            " ".join(filter(None, details)),
             cost.weight if has_weight else None,
             cost.page_count or None,
             cost.patch,
             cost.is_owners_choice,
             cost,
         )
+        if cost.remedy == "protect":
+            advice.severity = "error"
+            size = cost.weight if self._stakes.has_weights else cost.page_count
+            advice.ranks_as = max(size, self._stakes.as_much_as(_SHARE_FOR_A_LEAK))
+        return advice
 
     def _stage(self) -> Stage:
         cost = self._cost
@@ -115,7 +125,7 @@ class _RuleAdvice:
                 )
             case "except":
                 return (
-                    f"Open {self._name()}, blocked by accident",
+                    f"Open {self._name()} to {engines(cost)}",
                     f"{self._lines} {self._verb('is', 'are')} meant for other addresses, but also "
                     f"{blocks}.",
                     f"{capitalised(self._how)}. The rule stays for the rest.",
@@ -136,7 +146,7 @@ class _RuleAdvice:
                 )
         them = "it" if cost.page_count == 1 else "them"
         action = f"If people should find {them} in search, {self._how}."
-        if _core.is_routine(cost.pattern):
+        if _core.is_routine(address(cost.pages(1)[0].url, self._checked.site)):
             action = f"Such addresses are mostly best left blocked. {action}"
         elif cost.remedy == "open-each":
             action += " The rule stays for the rest."
@@ -166,9 +176,7 @@ class _RuleAdvice:
         return robots.with_content(_core.apply_patches(robots, [patch])).can_fetch("/", "*")
 
     def _name(self) -> str:
-        return (
-            self._pages() if self._cost.page_count == 1 else counted(self._cost.page_count, "page")
-        )
+        return self._pages() if self._cost.page_count == 1 else "pages that are blocked by accident"
 
     def _validators_help(self) -> str:
         findings = self._checked.findings
@@ -194,7 +202,7 @@ class _RuleAdvice:
         return f"have {lines_named(cost.lines)} ('{cost.rule}') narrowed"
 
     def _blocks(self, kind: str) -> str:
-        who = "Google" if self._is_for_google else "Bing"
+        who = "Google" if CRAWLER in self._cost.crawlers else engines(self._cost)
         return f"{self._keeps} {who} from {self._pages(kind)}"
 
     def _pages(self, kind: str = "") -> str:

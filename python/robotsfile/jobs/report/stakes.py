@@ -55,7 +55,7 @@ class Stakes:
             listed = placed_at(robots, self._list_site, robots.dialect), pages_of(changes).for_core
             in_sitemap = anywhere, PageList(self.sitemap_rows).sifted_by(anywhere).for_core
             costs = _core.rule_costs(robots, None, listed, in_sitemap)
-            harms.append([cost for cost in harmful(costs) if CRAWLER in cost.crawlers])
+            harms.append([cost for cost in harmful(costs) if cost.is_googles])
         return harms
 
     def as_much_as(self, share: float) -> float:
@@ -92,12 +92,12 @@ class Stakes:
     @property
     def of_google(self) -> list[_core.RuleCost]:
         """All that Google is kept from, with or without harm."""
-        return [cost for cost in (*self.costs, *self.other_costs) if CRAWLER in cost.crawlers]
+        return [cost for cost in (*self.costs, *self.other_costs) if cost.is_googles]
 
     @property
     def is_shut_out(self) -> bool:
         """Whether Google is blocked from the whole site, or from all but a few of its files."""
-        return any(cost.shuts_out and CRAWLER in cost.crawlers for cost in self.costs)
+        return any(cost.shuts_out and cost.is_googles for cost in self.costs)
 
     def weight_of(self, pages: Iterable[Page]) -> float | None:
         weights = self._checked.page_weights

@@ -35,6 +35,8 @@ def summary(plan: Plan, is_complete: bool) -> Summary:
     if first is None or (first.severity != "error" and not _is_loss(first)):
         sentence, emphasis, tone, calm = _all_clear(plan, is_complete)
         rest = [_what_the_draft_regains(plan), calm]
+        if first and first.stage == Stage.WHOLE_SITE:
+            rest.insert(0, first.problem)
     else:
         sentence, emphasis = _loss(plan, first)
         tone = TONES[first.severity]
@@ -69,7 +71,7 @@ def _kind(advice: Advice) -> object:
     cost = advice.cost
     if cost is None or cost.is_site_wide:
         return id(advice)
-    return cost.is_new, CRAWLER in cost.crawlers
+    return cost.is_new, cost.is_googles
 
 
 def _other_news(plan: Plan, first: Advice) -> Iterator[Advice]:
@@ -77,7 +79,7 @@ def _other_news(plan: Plan, first: Advice) -> Iterator[Advice]:
     told = {_kind(first)}
     for advice in plan.that_matter:
         cost = advice.cost
-        is_news = cost and (cost.shuts_out or cost.is_new or CRAWLER in cost.crawlers)
+        is_news = cost and (cost.shuts_out or cost.is_new or cost.is_googles)
         is_grave = advice.severity == "error" and bool(advice.weight)
         if (is_news or is_grave) and _kind(advice) not in told and len(told) < 3:
             told.add(_kind(advice))
@@ -89,14 +91,14 @@ def _loss(plan: Plan, advice: Advice) -> tuple[str, str]:
     cost = advice.cost
     if cost is None:
         return (advice.text if advice.weight else advice.problem), ""
-    who = engines(cost) if cost.is_site_wide or CRAWLER not in cost.crawlers else "Google"
+    who = engines(cost) if cost.is_site_wide or not cost.is_googles else "Google"
     if cost.is_new:
         start = f"The draft would keep {who} from"
     else:
         verb = "are" if " and " in who else "is"
         start = f"{who} {verb} {'already ' if plan.checked.live else ''}kept from"
     if cost.is_site_wide and not cost.shuts_out and cost.weight and plan.stakes.has_weights:
-        share = plan.stakes.share(cost.weight, CRAWLER in cost.crawlers)
+        share = plan.stakes.share(cost.weight, cost.is_googles)
         return f"{start} {reach_of(cost)}: pages that brought {share}.", share
     if cost.is_site_wide:
         return f"{start} {reach_of(cost)}.", reach_of(cost)
@@ -104,7 +106,7 @@ def _loss(plan: Plan, advice: Advice) -> tuple[str, str]:
     pages = counted(sum(one.page_count for one in alike), "page")
     weight = sum(one.weight for one in alike)
     if plan.stakes.has_weights and weight:
-        share = plan.stakes.share(weight, CRAWLER in cost.crawlers)
+        share = plan.stakes.share(weight, cost.is_googles)
         return f"{start} {pages} that brought {share}.", share
     if all(one.in_sitemap == one.page_count for one in alike):
         return f"{start} {pages} that your sitemap asks it to visit.", pages
@@ -149,7 +151,7 @@ def _what_edits_give(plan: Plan) -> str:
 
 
 def _of_google(costs: Sequence[_core.RuleCost]) -> list[_core.RuleCost]:
-    return [cost for cost in harmful(costs) if CRAWLER in cost.crawlers]
+    return [cost for cost in harmful(costs) if cost.is_googles]
 
 
 def _all_clear(plan: Plan, is_complete: bool) -> Summary:
