@@ -9,7 +9,7 @@ from typing import get_args
 import jinja2
 
 from .._core import VERSION
-from .blocks import Block, Facts, Heading, Notice, Opening, Tone
+from .blocks import Block, Cell, Facts, Heading, Notice, Opening, Rows, Tone
 from .words import counted, moment, safe
 
 _TONES = (*get_args(Tone), None)
@@ -26,8 +26,14 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters |= {"text": safe, "counted": counted}
     environment.filters["base64"] = lambda content: b64encode(content).decode()
+    environment.filters["symbols"] = _symbols_in
     environment.filters["kind"] = lambda block: type(block).__name__.lower()
     return environment
+
+
+def _symbols_in(grid: Rows) -> list[Cell]:
+    """Each kind of cell once. A grid has thousands of cells but few kinds, each drawn only once."""
+    return list(dict.fromkeys(cell for row in grid.rows for cell in row[1:]))
 
 
 def style() -> str:

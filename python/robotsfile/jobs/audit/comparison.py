@@ -6,7 +6,6 @@ from ...model.catalogue import crawler_list
 from ...render.blocks import Blocks, Cell, Column, Figure, Figures, Heading, Notice, Rows, more
 from ...render.words import counted, listed
 from ...tables.cells import in_words
-from ...tables.table import Table
 from .outcomes import NOT_ASKED, OPEN_BY_FAULT, outcome
 from .tally import Counts, Tally, known
 
@@ -104,7 +103,7 @@ def _blocked_cell(counts: Counts, total: str) -> Cell:
     return Cell(f"{counts.blocked:,} of {total}", "plain", share=counts.share)
 
 
-def site_blocks(audit: Table, tally: Tally, faulty: Collection[str | None], limit: int) -> Blocks:
+def site_blocks(tally: Tally, faulty: Collection[str | None], limit: int) -> Blocks:
     """`faulty` has the sites whose robots.txt has a fault as a whole."""
     ranked = tally.ranked_sites()
     main, others = _main_and_others(tally)
@@ -112,9 +111,9 @@ def site_blocks(audit: Table, tally: Tally, faulty: Collection[str | None], limi
     grid = []
     alike: dict[Cell, list[str]] = {}
     signals: dict[str, dict[str, None]] = {}
-    for site in ranked[:limit]:
+    for site, rows in tally.rows_of(ranked[:limit]).items():
         by_crawler = {}
-        for row in Table(audit.storage.take(list(tally.rows[site].values()))):
+        for row in rows:
             is_fault = row.access == "all" and site in faulty
             by_crawler[row.crawler] = OPEN_BY_FAULT if is_fault else outcome(row)
             if row.content_signals:

@@ -92,7 +92,7 @@ class Audit(Table):
         yield from note_blocks(general, limit)
         yield from figure_blocks(tally)
         yield from ranking_blocks(tally)
-        yield from site_blocks(self, tally, faulty, limit)
+        yield from site_blocks(tally, faulty, limit)
         unchecked = set(tally.groups.unchecked)
         on_search, on_unchecked, on_faults = [], [], []
         for note in self.notes:

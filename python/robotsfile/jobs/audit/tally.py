@@ -1,12 +1,13 @@
 """What an audit's rows add up to, by site and by crawler."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from ... import _core
+from ...tables.row import Row
 from ...tables.table import Table
 
 
@@ -44,14 +45,14 @@ class Counts:
     blocked: int = 0
     stricter: int = 0
 
-    def add(self, access: str | None, versus_search: str | None) -> None:
-        self.rows += 1
+    def add(self, access: str | None, versus_search: str | None, rows: int) -> None:
+        self.rows += rows
         if access is not None:
-            self.checked += 1
+            self.checked += rows
         if access == "none":
-            self.blocked += 1
+            self.blocked += rows
         elif versus_search == "worse":
-            self.stricter += 1
+            self.stricter += rows
 
     @property
     def share(self) -> float:
@@ -80,18 +81,28 @@ class Tally:
     """If stacked audits have a site and crawler twice, the last row counts."""
 
     def __init__(self, audit: Table) -> None:
-        self.rows: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        """The number of each site's row for each crawler."""
-        for row, (site, crawler) in enumerate(zip(audit["site"], audit["crawler"], strict=True)):
-            self.rows[site][crawler] = row
-        self.by_site: defaultdict[str, Counts] = defaultdict(Counts)
-        self.by_crawler: defaultdict[str, Counts] = defaultdict(Counts)
-        access, versus_search = audit["access"], audit["versus_search"]
-        for site, rows in self.rows.items():
-            for crawler, row in rows.items():
-                self.by_site[site].add(access[row], versus_search[row])
-                self.by_crawler[crawler].add(access[row], versus_search[row])
+        self._table = audit
+        pairs = zip(audit["site"], audit["crawler"], strict=True)
+        last_rows = dict(zip(pairs, range(len(audit)), strict=True))
+        if len(last_rows) < len(audit):
+            self._table = Table(audit.storage.take(list(last_rows.values())))
+        self.by_site = self._counts_by("site")
+        self.by_crawler = self._counts_by("crawler")
         self.groups = self._groups()
+
+    def _counts_by(self, column: str) -> dict[str, Counts]:
+        columns = (self._table[name] for name in (column, "access", "versus_search"))
+        counts: defaultdict[str, Counts] = defaultdict(Counts)
+        for (name, access, versus_search), rows in Counter(zip(*columns, strict=True)).items():
+            counts[name].add(access, versus_search, rows)
+        return counts
+
+    def rows_of(self, sites: Iterable[str]) -> dict[str, list[Row]]:
+        by_site: dict[str, list[Row]] = {site: [] for site in sites}
+        places = [at for at, site in enumerate(self._table["site"]) if site in by_site]
+        for row in Table(self._table.storage.take(places)):
+            by_site[row.site].append(row)
+        return by_site
 
     def _groups(self) -> SiteGroups:
         groups = SiteGroups()
