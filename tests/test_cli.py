@@ -327,3 +327,10 @@ def test_any_result_goes_to_a_file_that_is_not_an_input(cli, tmp_path):
     for name in ("./robots.txt", "out.xlsx"):
         assert cli("show", "robots.txt", "-o", name).returncode == 2
     assert (tmp_path / "robots.txt").read_text() == text
+
+
+def test_a_file_that_comes_from_another_site_says_so(cli, serve):
+    production = serve({"/robots.txt": "User-agent: *\nDisallow:"})
+    moved = Answer(302, headers={"Location": f"{production.url}/robots.txt"})
+    result = cli("lint", serve({"/robots.txt": moved}).url)
+    assert f"so {production.url}/robots.txt was read" in result.err

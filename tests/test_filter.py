@@ -216,10 +216,13 @@ def test_no_file_but_its_own_is_overwritten(cli, run, tmp_path):
     assert [path.read_bytes() for path in tmp_path.glob("*/a.parquet")] == before
 
 
-def test_a_damaged_archive_is_told_of_on_every_run(run, tmp_path):
+def test_a_damaged_archive_is_refused_or_else_told_of_on_every_run(run, tmp_path):
     write_shard(tmp_path / "in/a.parquet", KEPT)
     (tmp_path / "robots/3.warc.gz").write_bytes(record("other.example")[:-30])
-    for result in (run(), run()):
+    refused = run()
+    assert refused.returncode == 2 and "3.warc.gz" in refused.err
+    assert not any((tmp_path / "out").iterdir())
+    for result in (run("--allow-damage"), run()):
         assert (result.returncode, result.summary["complete"]) == (0, False)
         assert result.summary["note_kinds"][0] == {"level": "warning", "code": "damaged-record"}
 

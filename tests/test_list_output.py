@@ -254,3 +254,14 @@ def test_no_advice_keeps_the_most_valuable_url_blocked(run, serve):
 
     assert "Disallow: /*?colour=" in advice(filtered=1, paged=300)
     assert "Disallow: /*?colour=" not in advice(filtered=300, paged=1)
+
+
+def test_parquet_keeps_no_password_in_any_column_of_text(cli, tmp_path):
+    url = "https://name:secret@shop.example/a"
+    came_from = pa.array([f"see {url}", "me@shop.example"]).dictionary_encode()
+    pq.write_table(pa.table({"url": [url, url], "from": came_from}), tmp_path / "in.parquet")
+    (tmp_path / "robots.txt").touch()
+    cli("check", "--urls", "in.parquet", "-r", "robots.txt", "-o", "out.parquet")
+    written = pq.read_table(tmp_path / "out.parquet")["from"]
+    assert written.to_pylist() == ["see https://shop.example/a", "me@shop.example"]
+    assert written.type == came_from.type

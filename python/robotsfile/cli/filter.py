@@ -18,6 +18,7 @@ from ..jobs.filter.receipt import fingerprint
 from ..jobs.filter.result import Filtered
 from ..jobs.filter.run import Criteria, Filter, Outcome
 from ..jobs.filter.shards import Shard, find_shards
+from ..model.captures import DAMAGED_RECORD
 from ..model.catalogue import crawler_list, crawler_names
 from ..model.dates import one_moment
 from ..model.site_set import outdated_notes
@@ -72,6 +73,11 @@ def _with_each_archive_marked(arguments: Sequence[str]) -> Iterator[str]:
 @options.single("--at", metavar="DATE", help="Judge by the files of this date, not the latest.")
 @options.single("--at-column", metavar="NAME", help="Judge each row as of the date in this column.")
 @options.single("--column", metavar="NAME", help="The URL's column or field, such as metadata.url.")
+@click.option(
+    "--allow-damage",
+    is_flag=True,
+    help="Go on if records of the archive cannot be read, though an opt-out may be among them.",
+)
 @options.READING["encoding"]
 @options.dialect
 @click.option(
@@ -92,6 +98,7 @@ def filter(
     at: str | None,
     at_column: str | None,
     column: str | None,
+    allow_damage: bool,
     encoding: str | None,
     dialect: Dialect,
     form: Format,
@@ -127,7 +134,7 @@ def filter(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     settings = fingerprint([_core.VERSION, criteria, dialect], stored)
     Path(output).mkdir(parents=True, exist_ok=True)
-    outcomes, notes = _filtered(shards, stored, criteria, dialect, settings)
+    outcomes, notes = _filtered(shards, stored, criteria, dialect, settings, allow_damage)
     notes += stale_notes(Path(output), shards, settings)
     result = Filtered(outcomes, _subject(criteria, archives, output), notes)
     write(result, form)
@@ -135,7 +142,12 @@ def filter(
 
 
 def _filtered(
-    shards: list[Shard], archives: list[Path], criteria: Criteria, dialect: Dialect, settings: str
+    shards: list[Shard],
+    archives: list[Path],
+    criteria: Criteria,
+    dialect: Dialect,
+    settings: str,
+    allow_damage: bool,
 ) -> tuple[list[Outcome], list[Note]]:
     """The outcome of each shard, and the notes on the archive if it had to be read."""
     done, outdated = earlier_outputs(shards, settings)
@@ -148,6 +160,8 @@ def _filtered(
     if left := [shard for shard in shards if shard not in done]:
         _tell(f"Reading {counted(len(archives), 'archive file')}...")
         sites = read_archives(list(map(str, archives)), dialect)
+        if not allow_damage:
+            _refuse_damage(sites.notes)
         notes = [*sites.notes, *outdated_notes(sites)]
         _tell(f"Filtering {counted(len(left), 'shard')} for {counted(len(sites), 'site')}...")
         with progress_bar("Rows", None) as advance:
@@ -155,6 +169,13 @@ def _filtered(
                 outcomes[outcome.shard] = outcome
                 _tell(f"[{len(outcomes)}/{len(shards)}] {_in_words(outcome)}")
     return [outcomes[shard] for shard in shards], notes
+
+
+def _refuse_damage(notes: Sequence[Note]) -> None:
+    """With a site's latest file lost, an older one would let its pages be kept."""
+    for note in notes:
+        if note.code == DAMAGED_RECORD:
+            raise ValueError(f"{note.statement} {note.advice} Or pass --allow-damage to go on.")
 
 
 def _in_words(outcome: Outcome) -> str:

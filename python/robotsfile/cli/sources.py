@@ -14,6 +14,7 @@ from .._types import Dialect
 from ..inputs.places import is_site
 from ..model.catalogue import crawler_names
 from ..model.file import RobotsFile, fetch_hosted
+from .output import warn
 
 if TYPE_CHECKING:
     from ..client.client import Client
@@ -29,6 +30,14 @@ def label(source: str) -> str:
 def is_file(source: str) -> bool:
     """Whether the SOURCE is a path, and so can be rewritten. The file need not exist."""
     return source != "-" and not is_site(source)
+
+
+def _warn_of_other_site(robots: RobotsFile) -> None:
+    """A test server that redirects to production would pass with production's file."""
+    if robots.url and robots.response and robots.response.redirects:
+        target = robots.response.redirects[-1]
+        if not _core.are_twins(_core.site(robots.url).origin, _core.site(target).origin):
+            warn(f"{robots.url} redirects to another site, so {_core.redact(target)} was read")
 
 
 class Sources:
@@ -63,7 +72,9 @@ class Sources:
     def read(self, source: str) -> RobotsFile:
         if is_site(source):
             hosted = fetch_hosted(source, self.timeout, self.user_agent, self.dialect)
-            return hosted or self.client.robots(source)
+            robots = hosted or self.client.robots(source)
+            _warn_of_other_site(robots)
+            return robots
         with self.open(source) as file:
             content = file.read(MAX_BYTES + 1)
             is_stream = source == "-" or stat.S_ISFIFO(os.fstat(file.fileno()).st_mode)

@@ -17,6 +17,7 @@ from .sources import Sources
 def unblock(file: str, agents: tuple[str, ...], is_preview: bool, sources: Sources) -> None:
     """Put crawlers back under the * rules of FILE.
 
-    Their names go, and so do the rules that were theirs alone.
+    Their names go, and so do the rules that were theirs alone. A crawler that falls back on
+    another's group, as Googlebot-Image does, then follows that.
     """
     editing.run_edit(file, is_preview, sources, partial(Unblocking, crawlers=agents))

@@ -13,7 +13,6 @@ from .catalogue import SEARCH_CRAWLERS
 from .effects import Effect, cited_rules, effect_from
 from .losses import share_of
 from .page_list import NO_PAGES, PageList
-from .provenance import why_absent
 from .redirects import redirect_targets, unreadable_redirect_notes
 
 _BADGES: dict[Severity, str] = {"error": "harmful", "warning": "check", "info": "fact"}
@@ -130,7 +129,8 @@ def file_headline(
     if robots.availability == "unreachable":
         return _outage_headline(robots)
     if robots.availability == "no-robots-file":
-        text = f"Crawlers find no robots.txt ({why_absent(robots)}), so nothing is blocked."
+        outcome = robots.response.outcome if robots.response else ""
+        text = f"Crawlers find no robots.txt ({outcome}), so nothing is blocked."
         return Notice(text, "plain", role="headline")
     if _core.hides_rules(robots):
         return Notice("This is no robots.txt that crawlers can use.", "mixed", role="headline")

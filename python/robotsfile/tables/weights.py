@@ -33,9 +33,12 @@ def weights_of(urls: object, weights: str | Iterable[Any], rows: int) -> Weights
         cells = weights.to_pylist() if hasattr(weights, "to_pylist") else list(weights)
     if len(cells) != rows:
         raise ValueError(f"there are {rows:,} URLs but {len(cells):,} weights")
-    if any(isinstance(cell, str) for cell in cells):
+    kinds = set(map(type, cells))
+    if any(issubclass(kind, str) for kind in kinds):
         return Weights(name, _core.numbers([str(cell or "") for cell in cells], name))
-    return Weights(name, _core.Columns({"weight": "float"}, [list(map(_number, cells))]))
+    # Whole numbers cannot be missing, which saves a call for each.
+    numbers = map(float if kinds == {int} else _number, cells)
+    return Weights(name, _core.Columns({"weight": "float"}, [list(numbers)]))
 
 
 def _column_called(name: str, table: Table) -> str:

@@ -1,7 +1,8 @@
 """Writes a checked list as Parquet. The columns of a Parquet list keep their types."""
 
+from collections.abc import Callable
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
 import pyarrow
 from pyarrow import compute
@@ -10,6 +11,8 @@ from pyarrow.parquet import ParquetWriter
 from ... import _core
 from ...inputs.sheet import Sheet
 from .checked import CheckedList, JudgedBatch
+
+_TEXT_TYPES = (pyarrow.string(), pyarrow.large_string(), pyarrow.string_view())
 
 
 def write_parquet(checked: CheckedList, target: IO[bytes]) -> None:
@@ -39,18 +42,28 @@ def _with_verdicts(judged: JudgedBatch, sheet: Sheet) -> pyarrow.Table:
     )
 
 
-def _without_passwords(batch: pyarrow.RecordBatch, column: int) -> pyarrow.Table:
+def _without_passwords(batch: pyarrow.RecordBatch, url_column: int) -> pyarrow.Table:
     table = pyarrow.Table.from_batches([batch])
-    cells = batch[column].cast(pyarrow.large_binary())
+    for place, field in enumerate(batch.schema):
+        if place == url_column:
+            table = table.set_column(place, field, _redacted(batch[place], _core.redact))
+        elif _value_type(field.type) in _TEXT_TYPES:
+            cells = _redacted(batch[place], _core.without_credentials)
+            table = table.set_column(place, field, cells)
+    return table
+
+
+def _value_type(kind: pyarrow.DataType) -> pyarrow.DataType:
+    return kind.value_type if pyarrow.types.is_dictionary(kind) else kind
+
+
+def _redacted(column: pyarrow.Array, redact: Callable[[bytes], str]) -> pyarrow.Array:
+    cells = column.cast(pyarrow.large_binary())
     may_have = compute.match_substring_regex(cells, "@|%40").fill_null(False)
     if not may_have.true_count:
-        return table
-    values: list[Any] = [
-        _core.redact(url).encode(errors="surrogateescape")
-        for url in cells.filter(may_have).to_pylist()
-    ]
+        return column
+    texts = cells.filter(may_have).to_pylist()
+    values = [redact(text).encode(errors="surrogateescape") for text in texts]
     redacted = compute.replace_with_mask(cells, may_have, pyarrow.array(values, cells.type))
-    field = table.field(column)
     # A dictionary column is cast by way of the type of its values.
-    value_type = getattr(field.type, "value_type", field.type)
-    return table.set_column(column, field, redacted.cast(value_type).cast(field.type))
+    return redacted.cast(_value_type(column.type)).cast(column.type)

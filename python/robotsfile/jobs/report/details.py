@@ -264,7 +264,7 @@ class Details:
     def _file(self) -> Iterator[Block]:
         plan, robots = self._plan, self._checked.robots
         if robots.availability == "no-robots-file":
-            yield Paragraph([f"The site has none ({why_absent(robots)}), so nothing is blocked."])
+            yield Paragraph([f"Crawlers find none, so nothing is blocked: {why_absent(robots)}."])
         if robots.availability != "parsed" or _core.hides_rules(robots):
             return
         patches = [one.patch for one in plan.advice if one.patch and one.is_in_edited_file]
