@@ -8,5 +8,5 @@ mod tree;
 mod trigrams;
 
 pub use index::Index;
-pub use rules::{BestMatch, Rule, RuleId, Rules};
+pub use rules::{BestMatch, Rule, RuleId, RuleList, Rules};
 pub use shared::{RulePool, SharedRules};

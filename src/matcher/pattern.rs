@@ -16,17 +16,26 @@ pub fn matches_everything(pattern: &[u8]) -> bool {
     !pattern.is_empty() && rest.iter().all(|&byte| byte == b'*')
 }
 
+/// A quick test, since most rules already differ from most paths at the byte after the leading slash.
+#[inline(always)]
+pub fn may_match(pattern: &[u8], path: &[u8]) -> bool {
+    let Some(in_pattern) = pattern.get(1) else { return true };
+    path.get(1) == Some(in_pattern) || matches!(in_pattern, b'*' | b'$') || pattern[0] == b'*'
+}
+
 #[inline]
 pub fn matches(pattern: &[u8], path: &[u8]) -> bool {
-    // Most rules already differ from most paths at the byte after the leading slash.
-    if let ([b'/', in_pattern, ..], [_, in_path, ..]) = (pattern, path)
-        && in_pattern != in_path
-        && !matches!(in_pattern, b'*' | b'$')
-    {
-        return false;
+    // A head ends or differs within a few bytes, so comparing them one by one beats measuring it first.
+    let body = pattern.strip_suffix(b"$").unwrap_or(pattern);
+    for (at, byte) in body.iter().enumerate() {
+        if *byte == b'*' {
+            return tail_matches(&pattern[at..], &path[at..]);
+        }
+        if path.get(at) != Some(byte) {
+            return false;
+        }
     }
-    let head = head(pattern);
-    path.strip_prefix(head).is_some_and(|rest| tail_matches(&pattern[head.len()..], rest))
+    tail_matches(&pattern[body.len()..], &path[body.len()..])
 }
 
 /// Matches what follows the [`head`] against what follows it in the path.
@@ -93,9 +102,10 @@ mod tests {
         #![proptest_config(seeded(5000))]
 
         #[test]
-        fn agrees_with_the_definition(pattern in "/?[aab*$]{0,8}", path in "/[aaab$]{0,40}") {
+        fn agrees_with_the_definition(pattern in "/?[aab*$]{0,8}", path in "/[aaab$*]{0,40}") {
             let (pattern, path) = (pattern.as_bytes(), path.as_bytes());
             prop_assert_eq!(matches(pattern, path), by_definition(pattern, path));
+            prop_assert!(may_match(pattern, path) || !by_definition(pattern, path));
         }
     }
 }

@@ -1,8 +1,12 @@
 //! Every rule of a file in one flat list, and the order of precedence among them.
 
+use std::ops::Range;
+
 use bytes::Bytes;
 use memchr::memrchr;
 
+use super::pattern;
+use crate::syntax::vector::find;
 use crate::syntax::{Line, PlainRule};
 use crate::target::Dialect;
 
@@ -32,23 +36,40 @@ impl Rule {
     pub fn strength(&self) -> u32 {
         u32::from(self.weight) << 1 | u32::from(self.allow)
     }
+
+    #[inline(always)]
+    fn pattern<'a>(&self, content: &'a [u8], rewritten: &'a [u8]) -> &'a [u8] {
+        let store = if self.pattern_start & REWRITTEN == 0 { content } else { rewritten };
+        &store[(self.pattern_start & !REWRITTEN) as usize..][..usize::from(self.pattern_length)]
+    }
 }
 
-/// Patterns point into the file's own bytes, unless escaping changed them.
-pub struct Rules {
-    content: Bytes,
+/// The rules of a file that is still being read.
+pub struct RuleList {
     rewritten: Vec<u8>,
     list: Vec<Rule>,
 }
 
-impl Rules {
-    pub fn new(content: Bytes, expected: usize) -> Rules {
-        Rules { content, rewritten: Vec::new(), list: Vec::with_capacity(expected) }
+impl RuleList {
+    #[inline]
+    pub fn with_capacity(expected: usize) -> RuleList {
+        RuleList { rewritten: Vec::new(), list: Vec::with_capacity(expected) }
+    }
+
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.list.len() as u32
     }
 
     /// Adds the rule on a line. An empty rule matches nothing, so it is not kept.
     #[inline(always)]
-    pub fn push(&mut self, line: PlainRule, may_need_escaping: bool, dialect: Dialect) {
+    pub fn push(
+        &mut self,
+        content: &[u8],
+        line: PlainRule,
+        may_need_escaping: bool,
+        dialect: Dialect,
+    ) {
         let PlainRule { number, start, value, allow } = line;
         if value.is_empty() {
             return;
@@ -63,21 +84,25 @@ impl Rules {
             allow,
             implied: false,
         };
-        if may_need_escaping && !dialect.keeps_rule(value.of(&self.content)) {
+        if may_need_escaping && !dialect.keeps_rule(value.of(content)) {
             let start = self.rewritten.len();
-            rule.weight = dialect.escape_rule(value.of(&self.content), &mut self.rewritten) as u16;
+            rule.weight = dialect.escape_rule(value.of(content), &mut self.rewritten) as u16;
             rule.pattern_start = start as u32 | REWRITTEN;
             rule.pattern_length = (self.rewritten.len() - start) as u16;
         }
         self.list.push(rule);
         if allow && dialect == Dialect::Google {
-            self.push_folder_of_index_page(rule);
+            self.push_folder_of_index_page(content, rule);
         }
     }
 
     /// Google takes `Allow: /folder/index.html` to allow `/folder/` as well.
-    fn push_folder_of_index_page(&mut self, page: Rule) {
-        let pattern = self.bytes(page.pattern_start, page.pattern_length);
+    fn push_folder_of_index_page(&mut self, content: &[u8], page: Rule) {
+        let pattern = page.pattern(content, &self.rewritten);
+        // Few rules have the `x` of "index", and it is quicker to find than the last slash.
+        if find(pattern, b'x').is_none() {
+            return;
+        }
         let Some(slash) = memrchr(b'/', pattern) else { return };
         if pattern[slash..].starts_with(b"/index.htm") {
             let folder = [&pattern[..=slash], b"$"].concat();
@@ -94,16 +119,28 @@ impl Rules {
         }
     }
 
-    pub fn shrink_to_fit(&mut self) {
+    /// `content` is the file that the rules were read from.
+    #[inline]
+    pub fn finish(mut self, content: Bytes) -> Rules {
         // Giving a little back costs more time than it is worth.
         if self.list.capacity() - self.list.len() > 16 {
             self.list.shrink_to_fit();
         }
+        Rules { content, rewritten: self.rewritten, list: self.list }
     }
+}
 
+/// Patterns point into the file's own bytes, unless escaping changed them.
+pub struct Rules {
+    content: Bytes,
+    rewritten: Vec<u8>,
+    list: Vec<Rule>,
+}
+
+impl Rules {
     /// A copy of some rules that is only fit for matching, since it has no lines.
     pub(super) fn excerpt(&self, members: impl Iterator<Item = RuleId>) -> Rules {
-        let mut excerpt = Rules::new(Bytes::new(), members.size_hint().0);
+        let mut excerpt = RuleList::with_capacity(members.size_hint().0);
         for id in members {
             let rule = self[id];
             // With these before each pattern, the bytes tell all that a verdict depends on.
@@ -115,7 +152,7 @@ impl Rules {
         }
         excerpt.rewritten.shrink_to_fit();
         excerpt.list.shrink_to_fit();
-        excerpt
+        excerpt.finish(Bytes::new())
     }
 
     /// Two excerpts with the same key give the same verdicts.
@@ -134,7 +171,7 @@ impl Rules {
     /// The pattern as it is compared.
     #[inline]
     pub fn pattern(&self, id: RuleId) -> &[u8] {
-        self.bytes(self[id].pattern_start, self[id].pattern_length)
+        self[id].pattern(&self.content, &self.rewritten)
     }
 
     pub fn line(&self, id: RuleId) -> Line {
@@ -155,12 +192,6 @@ impl Rules {
     pub fn rank(&self, id: RuleId) -> u64 {
         // The low half is the id with its bits inverted, so that an earlier rule ranks higher.
         u64::from(self[id].strength()) << 32 | u64::from(!id)
-    }
-
-    #[inline]
-    fn bytes(&self, start: u32, length: u16) -> &[u8] {
-        let store = if start & REWRITTEN == 0 { &self.content[..] } else { &self.rewritten[..] };
-        &store[(start & !REWRITTEN) as usize..][..usize::from(length)]
     }
 }
 
@@ -189,9 +220,27 @@ impl<'a, F: FnMut(RuleId) -> bool> BestMatch<'a, F> {
 
     #[inline(always)]
     pub fn offer(&mut self, id: RuleId, matches: impl FnOnce(&[u8]) -> bool) {
+        if (self.admit)(id) {
+            self.keep_if_better(id, matches);
+        }
+    }
+
+    #[inline(always)]
+    fn keep_if_better(&mut self, id: RuleId, matches: impl FnOnce(&[u8]) -> bool) {
         let rank = self.rules.rank(id);
-        if (self.admit)(id) && rank > self.best_rank && matches(self.rules.pattern(id)) {
+        if rank > self.best_rank && matches(self.rules.pattern(id)) {
             self.best_rank = rank;
+        }
+    }
+
+    /// Tries each of these rules, as a set with no index must.
+    #[inline(always)]
+    pub fn try_each(&mut self, ids: Range<RuleId>, path: &[u8]) {
+        let Rules { content, rewritten, list } = self.rules;
+        for (rule, id) in list[ids.start as usize..ids.end as usize].iter().zip(ids) {
+            if (self.admit)(id) && pattern::may_match(rule.pattern(content, rewritten), path) {
+                self.keep_if_better(id, |pattern| pattern::matches(pattern, path));
+            }
         }
     }
 

@@ -1,16 +1,18 @@
-//! A parsed file, and how its lines form groups.
+//! A parsed file.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU8;
 
 use bytes::Bytes;
+use smallvec::SmallVec;
 
 use super::group_index::GroupIndex;
+use super::parse::{Parts, parse};
 use super::stand_ins::{hides_rules, is_foreign};
 use crate::http::{Answer, Availability};
 use crate::matcher::{RuleId, Rules};
-use crate::syntax::{AgentValue, Defect, Key, Line, Lines, PlainRule, counted_length};
+use crate::syntax::{AgentValue, Defect, Key, KeySet, counted_length};
 use crate::target::{Dialect, Origin, Site, UrlError};
 
 /// A run of `User-agent` lines and the rules after it.
@@ -20,28 +22,26 @@ pub struct Group {
     pub rules: Range<RuleId>,
 }
 
-impl Group {
-    #[inline]
-    fn starting_at(first_agent: u32, first_rule: RuleId) -> Group {
-        Group { agents: first_agent..first_agent, rules: first_rule..first_rule }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct AgentLine {
     pub line: u32,
     pub group: u32,
-    value: Range<u32>,
+    pub(super) value: Range<u32>,
 }
 
 /// A known record that is neither an agent nor a plain rule.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OtherLine {
     pub key: Key,
-    pub start: u32,
+    pub value_start: u32,
+    /// The line limit keeps a value this short.
+    pub value_length: u16,
     /// How many `User-agent` lines of the whole file stand above it.
     pub agents_above: u32,
 }
+
+/// Most small files have at most two groups, agents and other records, which then need no allocation.
+pub(super) type Few<T> = SmallVec<[T; 2]>;
 
 #[derive(Clone)]
 pub(super) struct Location {
@@ -58,9 +58,11 @@ pub struct RobotsFile {
     pub(super) group_index: OnceLock<GroupIndex>,
     /// How many URLs were checked before the group index was built.
     pub(super) unindexed_checks: AtomicU8,
-    pub(super) groups: Vec<Group>,
-    pub(super) agents: Vec<AgentLine>,
-    pub(super) others: Vec<OtherLine>,
+    pub(super) groups: Few<Group>,
+    pub(super) agents: Few<AgentLine>,
+    pub(super) others: Few<OtherLine>,
+    /// The keys that `others` has.
+    pub(super) other_keys: KeySet,
     answer: Option<Answer>,
 }
 
@@ -70,68 +72,9 @@ impl RobotsFile {
     }
 
     /// Keeps the caller's bytes rather than a copy.
+    #[inline]
     pub fn from_bytes(content: Bytes, dialect: Dialect) -> RobotsFile {
-        let counted = &content[..counted_length(&content, dialect.size_limit())];
-        let mut rules = Rules::new(content.clone(), counted.len() / 16);
-        let mut groups = Vec::<Group>::new();
-        let mut agents = Vec::new();
-        let mut others = Vec::new();
-        let mut in_agent_run = false;
-        let mut lines = Lines::new(counted);
-        loop {
-            // Inside a group most lines are plain rules, which take a faster way through the
-            // scanner.
-            if let Some(group) = groups.last_mut() {
-                while let Some(rule) = lines.next_plain_rule(|bytes| dialect.may_change(bytes)) {
-                    rules.push(rule, false, dialect);
-                    in_agent_run = false;
-                }
-                group.rules.end = rules.count();
-            }
-            let Some(line) = lines.next() else { break };
-            let Some(record) = line.record else { continue };
-            let agent_count = agents.len() as u32;
-            match record.key {
-                Key::Allow | Key::Disallow => {
-                    if let Some(key) = record.training_directive(counted) {
-                        let start = line.whole.start as u32;
-                        others.push(OtherLine { key, start, agents_above: agent_count });
-                        // Google takes these for rules only because it matches keys by prefix.
-                        if dialect == Dialect::Rfc9309 {
-                            continue;
-                        }
-                    }
-                    // Only a rule, even an empty one, ends a run of agents.
-                    in_agent_run = false;
-                    // A rule above the first `User-agent` line belongs to no group, and is dropped.
-                    if !groups.is_empty() {
-                        let rule = PlainRule {
-                            number: line.number,
-                            start: line.whole.start,
-                            value: record.value,
-                            allow: record.key == Key::Allow,
-                        };
-                        rules.push(rule, true, dialect);
-                    }
-                }
-                Key::UserAgent => {
-                    if !in_agent_run {
-                        groups.push(Group::starting_at(agent_count, rules.count()));
-                        in_agent_run = true;
-                    }
-                    let group = groups.len() - 1;
-                    groups[group].agents.end = agent_count + 1;
-                    let value = record.value.start as u32..record.value.end as u32;
-                    agents.push(AgentLine { line: line.number, group: group as u32, value });
-                }
-                Key::Unknown | Key::Unused | Key::Indexing => {}
-                key => {
-                    let start = line.whole.start as u32;
-                    others.push(OtherLine { key, start, agents_above: agent_count });
-                }
-            }
-        }
-        rules.shrink_to_fit();
+        let Parts { rules, groups, agents, others, other_keys } = parse(content, dialect);
         RobotsFile {
             rules,
             dialect,
@@ -142,6 +85,7 @@ impl RobotsFile {
             groups,
             agents,
             others,
+            other_keys,
             answer: None,
         }
     }
@@ -246,12 +190,12 @@ impl RobotsFile {
         group.rules.clone().filter(|&id| !self.rules[id].implied)
     }
 
+    #[inline]
     pub fn agent_value(&self, agent: &AgentLine) -> AgentValue<'_> {
         AgentValue(&self.content()[agent.value.start as usize..agent.value.end as usize])
     }
 
     pub(super) fn value_of(&self, other: &OtherLine) -> &[u8] {
-        let record = Line::at(self.content(), other.start as usize, 0).record;
-        record.map_or(&[], |record| record.value.of(self.content()))
+        &self.content()[other.value_start as usize..][..usize::from(other.value_length)]
     }
 }

@@ -11,10 +11,21 @@ use crate::matcher::Index;
 use crate::syntax::AgentValue;
 
 /// The name by which a line answers to an alias, as the file spells it.
+#[inline(always)]
 pub fn answers_to<'a>(value: AgentValue<'a>, alias: &Alias) -> Option<&'a [u8]> {
     if alias.via == Via::Global {
         return value.is_global().then_some(b"*");
     }
+    // Most lines differ at the first byte. Setting bit 0x20 turns a letter to lower case.
+    if let (Some(in_line), Some(in_name)) = (value.0.first(), alias.name.first())
+        && in_line | 0x20 != in_name | 0x20
+    {
+        return None;
+    }
+    answers_to_name(value, alias)
+}
+
+fn answers_to_name<'a>(value: AgentValue<'a>, alias: &Alias) -> Option<&'a [u8]> {
     if !value.0.get(..alias.name.len())?.eq_ignore_ascii_case(&alias.name) {
         return None;
     }

@@ -4,6 +4,7 @@ mod cache_policy;
 mod file;
 mod group_index;
 mod operator_reading;
+mod parse;
 mod preferences;
 mod records;
 mod selection;

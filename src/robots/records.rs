@@ -4,7 +4,7 @@ use super::file::OtherLine;
 use super::group_index::answers_to;
 use super::values::{self, Clock, RequestRate};
 use super::{Group, RobotsFile, Selection};
-use crate::crawlers::Alias;
+use crate::crawlers::{Agent, Alias};
 use crate::syntax::Key;
 
 /// The records that belong to the agents above them.
@@ -26,7 +26,24 @@ impl RobotsFile {
 
     /// Whether the file has a `Crawl-delay` or `Request-rate` for any crawler.
     pub fn has_delays(&self) -> bool {
-        self.others.iter().any(|other| matches!(other.key, Key::CrawlDelay | Key::RequestRate))
+        self.other_keys.contains(Key::CrawlDelay) || self.other_keys.contains(Key::RequestRate)
+    }
+
+    /// The crawler's `Crawl-delay`. Most files have none, and then no group need be chosen.
+    #[inline]
+    pub fn crawl_delay(&self, agent: &Agent) -> Option<f64> {
+        if !self.has_delays() {
+            return None;
+        }
+        self.ask(agent, 1, |selection| selection.crawl_delay())
+    }
+
+    /// See [`Selection::request_interval`].
+    pub fn request_interval(&self, agent: &Agent) -> Option<f64> {
+        if !self.has_delays() {
+            return None;
+        }
+        self.ask(agent, 1, |selection| selection.request_interval())
     }
 
     /// The group's records of this key that stand below a `User-agent` line that names the alias.

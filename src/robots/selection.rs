@@ -13,6 +13,8 @@ use crate::matcher::{BestMatch, Index, RuleId, Rules, pattern};
 
 /// A crawler asks most hosts little, so a file is indexed only after this many checks.
 const CHECKS_BEFORE_INDEXING: u8 = 8;
+/// Building the indexes takes longer than trying every rule on a list of this many URLs.
+const MOST_AT_ONCE_WITHOUT_INDEX: usize = 24;
 
 /// How much of a site a crawler may fetch. `analysis` works it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,30 +99,57 @@ impl RobotsFile {
     /// Decides for a comparable path, without building anything for the first few questions.
     #[inline(always)]
     pub fn decide(&self, agent: &Agent, path: &[u8]) -> Decision {
-        if !self.is_indexed()
-            && let Some(decision) = self.decide_unindexed(agent, path)
-        {
-            return decision;
-        }
-        self.select(agent).set.decide(path)
+        self.ask(agent, 1, |selection| selection.set.decide(path))
     }
 
-    /// Gives `None` once the file has been asked often enough to be worth indexing.
-    #[inline(never)]
-    fn decide_unindexed(&self, agent: &Agent, path: &[u8]) -> Option<Decision> {
+    /// Gives `answer` the crawler's rules, to which it puts this many questions. For the first few
+    /// questions to a file, nothing is built.
+    #[inline(always)]
+    pub fn ask<T>(
+        &self,
+        agent: &Agent,
+        questions: usize,
+        answer: impl FnOnce(Selection) -> T,
+    ) -> T {
+        let mut groups = SmallVec::new();
+        let selection = if self.can_do_without_index(questions) {
+            let alias = self.find_groups(agent, &mut groups);
+            Selection { set: self.rule_set(&groups), alias }
+        } else {
+            self.select(agent)
+        };
+        answer(selection)
+    }
+
+    /// Counts the questions, and says no once the file has been asked enough to be worth indexing.
+    #[inline(always)]
+    fn can_do_without_index(&self, questions: usize) -> bool {
+        if self.is_indexed() || questions > MOST_AT_ONCE_WITHOUT_INDEX {
+            return false;
+        }
         let asked = self.unindexed_checks.load(Ordering::Relaxed);
         if asked >= CHECKS_BEFORE_INDEXING {
-            return None;
+            return false;
         }
-        self.unindexed_checks.store(asked + 1, Ordering::Relaxed);
-        Some(self.rule_set(&self.groups_for(agent)).decide(path))
+        self.unindexed_checks.store(asked + questions as u8, Ordering::Relaxed);
+        true
     }
 
     /// The groups that a crawler obeys, found without the group index.
     #[inline]
     pub fn groups_for(&self, agent: &Agent) -> SmallVec<[u32; 4]> {
         let mut groups = SmallVec::new();
-        for alias in &agent.aliases {
+        self.find_groups(agent, &mut groups);
+        groups
+    }
+
+    /// Fills the empty list with the groups that a crawler obeys, and gives the alias that led to them.
+    fn find_groups<'a>(
+        &self,
+        agent: &'a Agent,
+        groups: &mut SmallVec<[u32; 4]>,
+    ) -> Option<&'a Alias> {
+        agent.aliases.iter().find(|alias| {
             for line in &self.agents {
                 if answers_to(self.agent_value(line), alias).is_some()
                     && groups.last() != Some(&line.group)
@@ -128,11 +157,8 @@ impl RobotsFile {
                     groups.push(line.group);
                 }
             }
-            if !groups.is_empty() {
-                break;
-            }
-        }
-        groups
+            !groups.is_empty()
+        })
     }
 
     #[inline(always)]
@@ -197,12 +223,21 @@ impl<'a> RuleSet<'a> {
     /// The best matching rule among those that `admit` lets in.
     #[inline(always)]
     pub fn winner(&self, path: &[u8], admit: impl FnMut(RuleId) -> bool) -> Option<RuleId> {
+        let Some(index) = self.index else { return self.winner_without_index(path, admit) };
         let mut best = BestMatch::new(self.rules(), admit);
-        match self.index {
-            Some(index) => index.search(path, &mut best),
-            None => {
-                self.members().for_each(|id| best.offer(id, |rule| pattern::matches(rule, path)));
-            }
+        index.search(path, &mut best);
+        best.winner()
+    }
+
+    #[inline(never)]
+    fn winner_without_index(
+        &self,
+        path: &[u8],
+        admit: impl FnMut(RuleId) -> bool,
+    ) -> Option<RuleId> {
+        let mut best = BestMatch::new(self.rules(), admit);
+        for &group in self.groups {
+            best.try_each(self.file.groups[group as usize].rules.clone(), path);
         }
         best.winner()
     }
@@ -260,19 +295,37 @@ impl<'a> RuleSet<'a> {
 mod tests {
     use proptest::prelude::*;
 
+    use super::*;
     use crate::testing::{agent, file, seeded};
+
+    #[test]
+    fn a_file_is_indexed_for_a_long_list_or_after_a_few_questions() {
+        let is_indexed_after = |lists: &[usize]| {
+            let file = file("User-agent: *\nDisallow: /a");
+            lists.iter().for_each(|&questions| file.ask(&agent("a"), questions, |_| ()));
+            file.is_indexed()
+        };
+        assert!(!is_indexed_after(&[1; 8]) && is_indexed_after(&[1; 9]));
+        assert!(!is_indexed_after(&[7, 24]) && is_indexed_after(&[24, 1]));
+        assert!(is_indexed_after(&[25]));
+    }
 
     proptest! {
         #![proptest_config(seeded(2000))]
 
         #[test]
         fn unindexed_answers_agree_with_the_group_index(
-            text in "(User-agent: (\\*|[aAb]{1,2})?(1| b|/2|\\*)?\n|Disallow: /a{0,4}\n){0,12}",
+            text in "(User-agent: (\\*|[aAb]{1,2})?(1| b|/2|\\*)?\n|(Disa|A)llow: [/*]?[a*]{0,4}\\$?\n|Crawl-delay: [1-3]\n){0,12}",
             name in "\\*|[aAb]{1,2}(1| b| c)?",
         ) {
             let (file, agent) = (file(&text), agent(&name));
-            let early = file.decide_unindexed(&agent, b"/aaa");
-            prop_assert_eq!(early, Some(file.select(&agent).set.decide(b"/aaa")));
+            let answers = |selection: Selection| {
+                let name = selection.group_name().map(<[u8]>::to_vec);
+                (selection.set.decide(b"/aaa"), selection.set.decide(b"/"), selection.crawl_delay(), name)
+            };
+            let early = file.ask(&agent, 1, answers);
+            prop_assert!(!file.is_indexed());
+            prop_assert_eq!(early, answers(file.select(&agent)));
         }
     }
 }

@@ -27,6 +27,21 @@ pub enum Key {
     Unknown,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct KeySet(u32);
+
+impl KeySet {
+    #[inline]
+    pub fn insert(&mut self, key: Key) {
+        self.0 |= 1 << key as u32;
+    }
+
+    #[inline]
+    pub fn contains(self, key: Key) -> bool {
+        self.0 & 1 << key as u32 != 0
+    }
+}
+
 /// Google matches its own keys by prefix, and takes these misspellings and no others.
 const PREFIXES: [(&str, Key); 12] = [
     ("user-agent", Key::UserAgent),

@@ -12,9 +12,9 @@ pub mod vector;
 
 pub use agent_line::AgentValue;
 pub use defect::{Defect, decode_utf16, is_mangled};
-pub use key::{Key, Spelling};
+pub use key::{Key, KeySet, Spelling};
 pub use managed::managed_lines;
-pub use scanner::{LINE_LIMIT, Line, Lines, PlainRule, Record, Span, counted_length};
+pub use scanner::{LINE_LIMIT, Line, Lines, PlainRule, Record, RecordLine, Span, counted_length};
 pub use secrets::{credentials_length, has_at_sign, without_credentials};
 pub use text::{
     contains, ends_with_ignore_case, escape_for_display, excerpt, first_word, is_among,

@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr2, memrchr2};
 
-use super::vector::{Bytes, is, position};
+use super::vector::{Bytes, is, next_mark, within};
 use super::{Key, Spelling, is_space};
 
 /// Google's line buffer is eight times the 2,083-byte URL limit of old browsers, less a NUL.
@@ -87,38 +87,56 @@ impl Line {
     #[inline(always)]
     pub fn at(content: &[u8], start: usize, number: u32) -> Line {
         // The text stops at a line end, a comment or a NUL. After the last two the line goes on.
-        let stop = position([&content[start..]], |[bytes]| {
-            is(bytes, b'\n') | is(bytes, b'\r') | is(bytes, b'#') | is(bytes, 0)
-        });
-        let stop = stop.map_or(content.len(), |at| start + at);
+        let stop =
+            next_mark(content, start, |bytes| is_line_end(bytes) | is(bytes, b'#') | is(bytes, 0));
         let end = match content.get(stop) {
-            Some(b'#' | 0) => {
-                memchr2(b'\n', b'\r', &content[stop..]).map_or(content.len(), |at| stop + at)
-            }
+            Some(b'#' | 0) => next_mark(content, stop, is_line_end),
             _ => stop,
         };
-        let next = match content[end..] {
-            [] => end,
-            [b'\r', b'\n', ..] => end + 2,
-            _ => end + 1,
-        };
+        let next = after_line_end(content, end).unwrap_or(end);
         let text = Span { start, end: stop.min(start + LINE_LIMIT) }.trimmed(content);
         Line { number, whole: Span { start, end }, text, next, record: record(content, text) }
     }
 }
 
 #[inline(always)]
+fn is_line_end(bytes: Bytes) -> Bytes {
+    is(bytes, b'\n') | is(bytes, b'\r')
+}
+
+/// Where the next line starts, if a line ends at `at`.
+#[inline(always)]
+fn after_line_end(content: &[u8], at: usize) -> Option<usize> {
+    match content.get(at) {
+        Some(b'\n') => Some(at + 1),
+        Some(b'\r') if content.get(at + 1) == Some(&b'\n') => Some(at + 2),
+        Some(b'\r') => Some(at + 1),
+        Some(_) => None,
+        None => Some(at),
+    }
+}
+
+/// The key and its length, if the text starts with a key and a colon as nearly every line spells them.
+#[inline(always)]
+fn usual_key(text: &[u8]) -> Option<(Key, usize)> {
+    match text {
+        _ if text.starts_with(b"Disallow:") => Some((Key::Disallow, 8)),
+        _ if text.starts_with(b"Allow:") => Some((Key::Allow, 5)),
+        _ if text.starts_with(b"User-agent:") => Some((Key::UserAgent, 10)),
+        _ if text.starts_with(b"Sitemap:") => Some((Key::Sitemap, 7)),
+        _ if text.starts_with(b"User-Agent:") => Some((Key::UserAgent, 10)),
+        _ if text.starts_with(b"Crawl-delay:") => Some((Key::CrawlDelay, 11)),
+        _ => None,
+    }
+}
+
+#[inline(always)]
 fn record(content: &[u8], text: Span) -> Option<Record> {
-    let bytes = text.of(content);
-    // Nearly every line is spelled in one of these ways, which saves searching it.
-    let (key, key_length) = match bytes {
-        [] => return None,
-        _ if bytes.starts_with(b"Disallow:") => (Key::Disallow, 8),
-        _ if bytes.starts_with(b"Allow:") => (Key::Allow, 5),
-        _ if bytes.starts_with(b"User-agent:") => (Key::UserAgent, 10),
-        _ if bytes.starts_with(b"User-Agent:") => (Key::UserAgent, 10),
-        _ if bytes.starts_with(b"Sitemap:") => (Key::Sitemap, 7),
-        _ => return any_record(content, text),
+    if text.is_empty() {
+        return None;
+    }
+    let Some((key, key_length)) = usual_key(text.of(content)) else {
+        return any_record(content, text);
     };
     let key_span = Span { start: text.start, end: text.start + key_length };
     let value = Span { start: key_span.end + 1, end: text.end }.trimmed(content);
@@ -153,6 +171,15 @@ pub struct PlainRule {
     pub allow: bool,
 }
 
+/// A line that has a record.
+pub struct RecordLine {
+    /// The line's number.
+    pub number: u32,
+    /// The offset at which the line starts.
+    pub start: usize,
+    pub record: Record,
+}
+
 pub struct Lines<'a> {
     content: &'a [u8],
     start: usize,
@@ -162,7 +189,12 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(content: &'a [u8]) -> Self {
         // Google also skips a byte order mark that is cut short.
-        let start = content.iter().zip(b"\xEF\xBB\xBF").take_while(|(a, b)| a == b).count();
+        let start = match content {
+            [0xEF, 0xBB, 0xBF, ..] => 3,
+            [0xEF, 0xBB, ..] => 2,
+            [0xEF, ..] => 1,
+            _ => 0,
+        };
         Lines { content, start, number: 0 }
     }
 
@@ -173,29 +205,96 @@ impl<'a> Lines<'a> {
     /// NUL.
     #[inline(always)]
     pub fn next_plain_rule(&mut self, is_odd: impl Fn(Bytes) -> Bytes) -> Option<PlainRule> {
-        let rest = self.content.get(self.start..)?;
-        let (allow, key_length) = match rest {
-            _ if rest.starts_with(b"Disallow: ") => (false, 10),
-            _ if rest.starts_with(b"Allow: ") => (true, 7),
-            _ => return None,
+        let start = self.start;
+        let (key, key_length) =
+            usual_key(&self.content[start..]).filter(|(key, _)| key.is_rule())?;
+        let value = self.take_plain_value(key_length, is_odd)?;
+        Some(PlainRule { number: self.number, start, value, allow: key == Key::Allow })
+    }
+
+    /// Takes the lines up to the next one that has a record. This is quicker than reading each as a
+    /// [`Line`], for a caller that has no use for the others.
+    #[inline(always)]
+    pub fn next_record(&mut self) -> Option<RecordLine> {
+        loop {
+            let start = self.start;
+            if matches!(self.content.get(start)?, b'\n' | b'\r' | b'#') {
+                self.skip_line();
+                continue;
+            }
+            let record = match self.take_plain_record() {
+                Some(record) => Some(record),
+                None => self.take_any_record(),
+            };
+            if let Some(record) = record {
+                return Some(RecordLine { number: self.number, start, record });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn skip_line(&mut self) {
+        let next = after_line_end(self.content, self.start).or_else(|| {
+            after_line_end(self.content, next_mark(self.content, self.start, is_line_end))
+        });
+        self.advance_to(next.unwrap_or(self.content.len()));
+    }
+
+    #[inline(always)]
+    fn take_plain_record(&mut self) -> Option<Record> {
+        let (key, key_length) = usual_key(&self.content[self.start..])?;
+        let key_span = Span { start: self.start, end: self.start + key_length };
+        let value = self.take_plain_value(key_length, |bytes| !within(bytes, b'%', b'~'))?;
+        Some(Record { key, key_span, value, has_colon: true })
+    }
+
+    #[inline(always)]
+    fn take_any_record(&mut self) -> Option<Record> {
+        let (record, next) = record_and_next(self.content, self.start);
+        self.advance_to(next);
+        record
+    }
+
+    /// Takes the line if its key and colon are followed by at most a space and a plain value.
+    #[inline(always)]
+    fn take_plain_value(
+        &mut self,
+        key_length: usize,
+        is_odd: impl Fn(Bytes) -> Bytes,
+    ) -> Option<Span> {
+        let content = self.content;
+        let mut start = self.start + key_length + 1;
+        if content.get(start) == Some(&b' ') {
+            start += 1;
+        }
+        let mut end = next_mark(content, start, is_odd);
+        let next = match after_line_end(content, end) {
+            Some(next) => next,
+            None if content[end] == b'$' => {
+                end += 1;
+                after_line_end(content, end)?
+            }
+            None => return None,
         };
-        let mut end = key_length + position([&rest[key_length..]], |[bytes]| is_odd(bytes))?;
-        // This steps over a closing `$` without a branch.
-        end += usize::from(rest[end] == b'$');
-        let line_end = match rest[end..] {
-            [b'\r', b'\n', ..] => 2,
-            [b'\n', ..] => 1,
-            _ => return None,
-        };
-        if end > LINE_LIMIT {
+        if end - self.start > LINE_LIMIT {
             return None;
         }
-        let start = self.start;
-        self.start = start + end + line_end;
-        self.number = self.number.saturating_add(1);
-        let value = Span { start: start + key_length, end: start + end };
-        Some(PlainRule { number: self.number, start, value, allow })
+        self.advance_to(next);
+        Some(Span { start, end })
     }
+
+    #[inline(always)]
+    fn advance_to(&mut self, next_line: usize) {
+        self.start = next_line;
+        self.number = self.number.saturating_add(1);
+    }
+}
+
+/// Few lines need this, so it is kept out of the loop that reads the others.
+#[inline(never)]
+fn record_and_next(content: &[u8], start: usize) -> (Option<Record>, usize) {
+    let line = Line::at(content, start, 0);
+    (line.record, line.next)
 }
 
 impl Iterator for Lines<'_> {
@@ -215,6 +314,7 @@ impl Iterator for Lines<'_> {
 
 /// How many bytes count under a size limit. A line that the limit cuts is dropped whole, since
 /// `Disallow: /private` must not become `Disallow: /`.
+#[inline]
 pub fn counted_length(content: &[u8], limit: usize) -> usize {
     match content.get(..=limit) {
         Some(head) => memrchr2(b'\n', b'\r', head).map_or(0, |end| limit.min(end + 1)),
@@ -259,8 +359,42 @@ mod tests {
         assert_eq!(records(line.as_bytes())[0].2.len(), LINE_LIMIT - 6);
     }
 
+    /// All that a parse uses of each record, read line by line and in the quick way.
+    fn read_both_ways(content: &[u8]) -> [Vec<impl PartialEq + std::fmt::Debug>; 2] {
+        let facts = |RecordLine { number, start, record }| {
+            let Record { key, key_span, value, has_colon } = record;
+            (number, start, key, key_span, value.of(content), has_colon)
+        };
+        let general = Lines::new(content).filter_map(|line| {
+            Some(RecordLine { number: line.number, start: line.whole.start, record: line.record? })
+        });
+        let mut quick = Lines::new(content);
+        [
+            general.map(facts).collect(),
+            std::iter::from_fn(|| quick.next_record()).map(facts).collect(),
+        ]
+    }
+
+    #[test]
+    fn the_quick_way_cuts_a_long_line_too() {
+        for length in LINE_LIMIT - 12..LINE_LIMIT {
+            let text = format!("Sitemap: {}$\nAllow: /", "a".repeat(length));
+            let [general, quick] = read_both_ways(text.as_bytes());
+            assert!(general == quick, "{length}");
+        }
+    }
+
     proptest! {
         #![proptest_config(seeded(5000))]
+
+        #[test]
+        fn records_are_read_as_lines_are(
+            text in "\u{feff}?((Disallow:|Allow:|User-[aA]gent:|Sitemap:|Crawl-delay:|allow:|Host|#|) ?\
+                     [/a*$ #é:\t\x00\x0b\x7f]{0,2}[a/]{0,20}\\$?(\n|\r\n|\r|)){0,6}",
+        ) {
+            let [general, quick] = read_both_ways(text.as_bytes());
+            prop_assert_eq!(general, quick);
+        }
 
         #[test]
         fn a_plain_rule_is_read_as_any_line_is(

@@ -44,6 +44,26 @@ pub fn position<const N: usize>(
     }
 }
 
+/// The index of the first byte from `start` on that `test` marks, or else the text's length. The text
+/// usually goes on well past that byte, as a file does past a line.
+#[inline(always)]
+pub fn next_mark(text: &[u8], start: usize, test: impl Fn(Bytes) -> Bytes) -> usize {
+    let mut at = start;
+    while let Some(&bytes) = text[at..].first_chunk() {
+        let marks = test(load(bytes)).to_bitmask();
+        if marks != 0 {
+            return at + marks.trailing_zeros() as usize;
+        }
+        at += 16;
+    }
+    let left = text.len() - at;
+    let marks = match text.last_chunk() {
+        Some(&bytes) => test(load(bytes)).to_bitmask() >> (16 - left),
+        None => test(padded(&text[at..])).to_bitmask(),
+    };
+    at + left.min(marks.trailing_zeros() as usize)
+}
+
 #[inline(always)]
 pub fn find(text: &[u8], byte: u8) -> Option<usize> {
     position([text], |[bytes]| is(bytes, byte))
@@ -88,6 +108,19 @@ fn padded(bytes: &[u8]) -> Bytes {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn finds_the_next_mark_from_every_start() {
+        for length in 0..50 {
+            for place in 0..=length {
+                let text: Vec<_> = (0..length).map(|at| u8::from(at != place)).collect();
+                for start in 0..=length {
+                    let expected = if start <= place { place } else { length };
+                    assert_eq!(next_mark(&text, start, |bytes| is(bytes, 0)), expected);
+                }
+            }
+        }
+    }
 
     #[test]
     fn finds_the_first_mark_at_every_place_and_length() {
