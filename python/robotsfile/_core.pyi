@@ -76,6 +76,7 @@ class RobotsFile(Extensible):
     def response(self) -> _Response | None: ...
     availability: Final[Literal["parsed", "no-robots-file", "unreachable"]]
     warning: Final[str | None]
+    user_agents: Final[list[str]]
     sitemaps: Final[list[str]]
     licenses: Final[list[str]]
     clean_params: Final[list[str]]

@@ -1,11 +1,15 @@
-//! Callers pass the same few `user_agent` objects again and again. A file remembers the choice of
-//! groups for each by its identity, so that no name need be read or looked up.
+//! Callers pass the same few `user_agent` objects again and again. These are known by their identity,
+//! so that no name need be read or looked up. A busy file remembers the choice of groups for each,
+//! and a thread remembers its latest crawler for the files that are new.
 
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 use std::sync::OnceLock;
 
 use pyo3::prelude::*;
 
-use super::arguments::{LONGEST_CACHED, is_immutable};
+use super::arguments::{LONGEST_CACHED, agent_of, bytes_of, is_immutable};
+use crate::crawlers::{Agent, is_set_or_list};
 use crate::robots::GroupSetId;
 
 /// A slot holds on to its object, which keeps any other from taking its address.
@@ -36,10 +40,64 @@ impl AgentCache {
             }
         };
         if let Some(slot) = free
-            && is_immutable(user_agent)
-            && user_agent.len().is_ok_and(|length| length <= LONGEST_CACHED)
+            && can_be_kept(user_agent)
         {
             slot.get_or_init(|| (user_agent.clone().unbind(), choose()));
         }
     }
+}
+
+fn can_be_kept(user_agent: &Bound<'_, PyAny>) -> bool {
+    is_immutable(user_agent) && user_agent.len().is_ok_and(|length| length <= LONGEST_CACHED)
+}
+
+struct Latest {
+    user_agent: Py<PyAny>,
+    agent: Rc<Agent>,
+    is_set_or_list: OnceCell<bool>,
+}
+
+thread_local! {
+    static LATEST: RefCell<Option<Latest>> = const { RefCell::new(None) };
+}
+
+#[inline(always)]
+fn read_latest<T>(user_agent: &Bound<'_, PyAny>, read: impl FnOnce(&Latest) -> T) -> Option<T> {
+    LATEST
+        .with_borrow(|latest| latest.as_ref().filter(|one| one.user_agent.is(user_agent)).map(read))
+}
+
+/// The crawler, if this is the very object that [`remembered_agent`] last kept on this thread.
+#[inline(always)]
+pub fn latest_agent(user_agent: &Bound<'_, PyAny>) -> Option<Rc<Agent>> {
+    read_latest(user_agent, |latest| latest.agent.clone())
+}
+
+/// As [`agent_of`], and makes it the thread's latest crawler.
+#[inline(always)]
+pub fn remembered_agent(user_agent: &Bound<'_, PyAny>) -> PyResult<Rc<Agent>> {
+    latest_agent(user_agent).map_or_else(|| make_latest(user_agent), Ok)
+}
+
+#[inline(never)]
+fn make_latest(user_agent: &Bound<'_, PyAny>) -> PyResult<Rc<Agent>> {
+    let agent = agent_of(user_agent)?;
+    if can_be_kept(user_agent) {
+        let user_agent = user_agent.clone().unbind();
+        LATEST.set(Some(Latest {
+            user_agent,
+            agent: agent.clone(),
+            is_set_or_list: OnceCell::new(),
+        }));
+    }
+    Ok(agent)
+}
+
+/// The crawler, if `user_agent` is a valid name or header, and no set or list of names.
+#[inline(always)]
+pub fn single_agent(user_agent: &Bound<'_, PyAny>) -> Option<Rc<Agent>> {
+    let agent = remembered_agent(user_agent).ok()?;
+    let is_several = || bytes_of(user_agent).is_none_or(|text| is_set_or_list(&text));
+    let known = read_latest(user_agent, |latest| *latest.is_set_or_list.get_or_init(is_several));
+    (!known?).then_some(agent)
 }

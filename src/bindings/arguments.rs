@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
-use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PyString};
+use pyo3::types::{PyByteArray, PyBytes, PyList, PyMemoryView, PyString};
+use smallvec::SmallVec;
 
 use crate::crawlers::Agent;
 use crate::syntax::excerpt;
@@ -50,6 +51,7 @@ pub fn argument<'a>(name: &str, object: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a
 }
 
 /// As [`argument`], holding on to the object rather than copying it where that is safe.
+#[inline]
 pub fn shared(name: &str, object: &Bound<'_, PyAny>) -> PyResult<Bytes> {
     if let Ok(text) = object.cast_exact::<PyString>()
         && let Ok(text) = PyBackedStr::try_from(text.clone())
@@ -91,6 +93,19 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
+/// A list of strings, in which each stray byte is replaced as [`text`] does it.
+pub fn text_list<'a, 'py>(
+    py: Python<'py>,
+    values: impl Iterator<Item = &'a [u8]>,
+) -> PyResult<Bound<'py, PyList>> {
+    // Python checks the bytes as it decodes them, so they are not checked here first.
+    let string =
+        |bytes| PyString::from_bytes(py, bytes).unwrap_or_else(|_| PyString::new(py, &text(bytes)));
+    let mut listed = SmallVec::<[&[u8]; 8]>::new();
+    values.for_each(|value| listed.push(value));
+    PyList::new(py, listed.iter().map(|&bytes| string(bytes)))
+}
+
 /// The text with controls, invisible characters and stray bytes spelled out, and no passwords.
 #[pyfunction]
 pub fn escape_for_display(text: &Bound<'_, PyAny>) -> PyResult<String> {
@@ -103,6 +118,7 @@ pub fn without_credentials<'py>(text: &Bound<'py, PyAny>) -> PyResult<Bound<'py,
     exact_text(text.py(), &crate::syntax::without_credentials(&argument("text", text)?))
 }
 
+#[inline]
 pub fn dialect_named(name: &str) -> PyResult<Dialect> {
     let unknown =
         || format!("dialect must be 'google' or 'rfc9309', not '{}'", excerpt(name.as_bytes()));

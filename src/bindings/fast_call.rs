@@ -1,63 +1,124 @@
-//! A direct entry to `can_fetch`, which saves a fifth of a call on a file in the processor's cache.
+//! Direct entries to `can_fetch` and `crawl_delay`, whose usual calls are so short that pyo3's
+//! bookkeeping would be a fifth of them or more.
 
-use std::ffi::{CString, c_int};
+use std::ffi::{CStr, CString, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyCFunction};
+use pyo3::types::{PyBool, PyCFunction, PyFloat};
 
 use super::file::File;
 
-/// pyo3's own entry to `File::can_fetch`.
-static GENERAL_ENTRY: OnceLock<ffi::PyCFunctionFastWithKeywords> = OnceLock::new();
+type GeneralEntry = OnceLock<ffi::PyCFunctionFastWithKeywords>;
 
-/// Answers the usual call, which cannot fail, without pyo3's bookkeeping. Any other is passed on.
+/// A method of `File` whose usual call has `N` arguments and no keywords.
+trait Method<const N: usize> {
+    const NAME: &'static CStr;
+
+    /// pyo3's own entry to the method.
+    fn general_entry() -> &'static GeneralEntry;
+
+    /// `None` leaves the call, and any error in it, to the general entry.
+    fn answer<'py>(
+        file: &File,
+        arguments: [Borrowed<'_, 'py, PyAny>; N],
+    ) -> Option<Bound<'py, PyAny>>;
+}
+
+struct CanFetch;
+
+impl Method<2> for CanFetch {
+    const NAME: &'static CStr = c"can_fetch";
+
+    fn general_entry() -> &'static GeneralEntry {
+        static ENTRY: GeneralEntry = OnceLock::new();
+        &ENTRY
+    }
+
+    #[inline(always)]
+    fn answer<'py>(
+        file: &File,
+        [url, user_agent]: [Borrowed<'_, 'py, PyAny>; 2],
+    ) -> Option<Bound<'py, PyAny>> {
+        let decision = file.decide_cached(&url, &user_agent)?;
+        Some(PyBool::new(url.py(), decision.allowed).to_owned().into_any())
+    }
+}
+
+struct CrawlDelay;
+
+impl Method<1> for CrawlDelay {
+    const NAME: &'static CStr = c"crawl_delay";
+
+    fn general_entry() -> &'static GeneralEntry {
+        static ENTRY: GeneralEntry = OnceLock::new();
+        &ENTRY
+    }
+
+    #[inline(always)]
+    fn answer<'py>(
+        file: &File,
+        [user_agent]: [Borrowed<'_, 'py, PyAny>; 1],
+    ) -> Option<Bound<'py, PyAny>> {
+        let py = user_agent.py();
+        Some(match file.crawl_delay_cached(&user_agent)? {
+            Some(seconds) => PyFloat::new(py, seconds).into_any(),
+            None => py.None().into_bound(py),
+        })
+    }
+}
+
+/// Answers the usual call, which cannot fail. Any other is passed on.
 ///
 /// # Safety
 ///
 /// Only the interpreter may call it, as a `METH_FASTCALL | METH_KEYWORDS` method of a `File`.
-unsafe extern "C" fn can_fetch(
+unsafe extern "C" fn direct_entry<const N: usize, M: Method<N>>(
     file: *mut ffi::PyObject,
     arguments: *const *mut ffi::PyObject,
     count: ffi::Py_ssize_t,
     keywords: *mut ffi::PyObject,
 ) -> *mut ffi::PyObject {
-    if count == 2 && keywords.is_null() {
+    if count == N as ffi::Py_ssize_t && keywords.is_null() {
         // SAFETY: the interpreter calls with this thread attached, has checked the type of `file`,
-        // and keeps it and the two arguments alive until we return.
-        let (py, file, url, user_agent) = unsafe {
+        // and keeps it and the `N` arguments alive until we return.
+        let (file, given) = unsafe {
             let py = Python::assume_attached();
-            let [file, url, user_agent] =
-                [file, *arguments, *arguments.add(1)].map(|object| Borrowed::from_ptr(py, object));
-            (py, file.cast_unchecked::<File>(), url, user_agent)
+            let given = std::array::from_fn(|at| Borrowed::from_ptr(py, *arguments.add(at)));
+            (Borrowed::from_ptr(py, file).cast_unchecked::<File>(), given)
         };
         // After a panic the general entry meets it again, and turns it into an exception.
-        let decide = AssertUnwindSafe(|| file.get().decide_cached(&url, &user_agent));
-        if let Ok(Some(decision)) = catch_unwind(decide) {
-            return PyBool::new(py, decision.allowed).to_owned().into_ptr();
+        if let Ok(Some(answer)) = catch_unwind(AssertUnwindSafe(|| M::answer(file.get(), given))) {
+            return answer.into_ptr();
         }
     }
     // SAFETY: the general entry has this function's contract, and was set before this was installed.
-    unsafe { GENERAL_ENTRY.wait()(file, arguments, count, keywords) }
+    unsafe { M::general_entry().wait()(file, arguments, count, keywords) }
 }
 
-/// Puts the `can_fetch` above in the place of pyo3's, in the instance's class.
+/// Puts the direct entries in the place of pyo3's, in the instance's class.
 #[pyfunction]
 pub fn install_fast_call(instance: &Bound<'_, File>) -> PyResult<()> {
+    install::<2, CanFetch>(instance)?;
+    install::<1, CrawlDelay>(instance)
+}
+
+fn install<const N: usize, M: Method<N>>(instance: &Bound<'_, File>) -> PyResult<()> {
     const FLAGS: c_int = ffi::METH_FASTCALL | ffi::METH_KEYWORDS;
     let py = instance.py();
     let class = instance.get_type();
-    let inherited = py.get_type::<File>().getattr("can_fetch")?;
+    let name = M::NAME.to_string_lossy();
+    let inherited = py.get_type::<File>().getattr(&name)?;
     let method: Bound<PyCFunction> = inherited.call_method1("__get__", (instance,))?.cast_into()?;
     let signature = method.getattr("__text_signature__")?;
     let doc = method.getattr("__doc__")?;
     let definition = Box::leak(Box::new(ffi::PyMethodDef {
-        ml_name: c"can_fetch".as_ptr(),
-        ml_meth: ffi::PyMethodDefPointer { PyCFunctionFastWithKeywords: can_fetch },
+        ml_name: M::NAME.as_ptr(),
+        ml_meth: ffi::PyMethodDefPointer { PyCFunctionFastWithKeywords: direct_entry::<N, M> },
         ml_flags: FLAGS,
-        ml_doc: CString::new(format!("can_fetch{signature}\n--\n\n{doc}"))?.into_raw(),
+        ml_doc: CString::new(format!("{name}{signature}\n--\n\n{doc}"))?.into_raw(),
     }));
     // SAFETY: `method` is a live built-in function, whose flags say what type its pointer really
     // has. The definition is never freed, and its descriptor accepts only instances of `class`,
@@ -67,19 +128,23 @@ pub fn install_fast_call(instance: &Bound<'_, File>) -> PyResult<()> {
         if ffi::PyCFunction_GetFlags(method.as_ptr()) != FLAGS {
             return Ok(());
         }
-        GENERAL_ENTRY.get_or_init(|| {
+        M::general_entry().get_or_init(|| {
             ffi::PyMethodDefPointer { PyCFunction: function }.PyCFunctionFastWithKeywords
         });
         Bound::from_owned_ptr_or_err(py, ffi::PyDescr_NewMethod(class.as_type_ptr(), definition))?
     };
-    class.setattr("can_fetch", descriptor)
+    class.setattr(name, descriptor)
 }
 
-/// Whether the instance's `can_fetch` is the direct entry.
+/// Whether the instance's methods are the direct entries.
 #[pyfunction]
 pub fn has_fast_call(instance: &Bound<'_, File>) -> PyResult<bool> {
-    let method: Bound<PyCFunction> = instance.getattr("can_fetch")?.cast_into()?;
+    Ok(is_installed::<2, CanFetch>(instance)? && is_installed::<1, CrawlDelay>(instance)?)
+}
+
+fn is_installed<const N: usize, M: Method<N>>(instance: &Bound<'_, File>) -> PyResult<bool> {
+    let method: Bound<PyCFunction> = instance.getattr(M::NAME.to_string_lossy())?.cast_into()?;
     // SAFETY: `method` is a live built-in function. Its pointer is compared, and never called.
     let function = unsafe { ffi::PyCFunction_GetFunction(method.as_ptr()) };
-    Ok(function.is_some_and(|function| function as *const () == can_fetch as *const ()))
+    Ok(function.is_some_and(|function| function as *const () == direct_entry::<N, M> as *const ()))
 }

@@ -5,14 +5,17 @@ use std::sync::OnceLock;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyList, PyString};
+use pyo3::{IntoPyObjectExt, intern};
 
 use super::OutOfScopeError;
-use super::agent_cache::AgentCache;
-use super::arguments::{agent_of, dialect_named, shared, text, url_error};
+use super::agent_cache::{AgentCache, latest_agent, remembered_agent, single_agent};
+use super::arguments::{agent_of, dialect_named, is_immutable, shared, text, text_list, url_error};
+use super::batch::allowed_for;
 use super::extensible::Extensible;
 use super::net::answer_of;
 use super::url_objects::url_argument;
+use super::urls::Urls;
 use super::verdict::Verdict;
 use crate::analysis::Access;
 use crate::robots::values::Signal;
@@ -61,9 +64,26 @@ impl File {
         url: &Bound<'_, PyAny>,
         user_agent: &Bound<'_, PyAny>,
     ) -> Option<Decision> {
-        let choice = self.agent_cache.find(user_agent)?;
-        let url = url.cast_exact::<PyString>().ok()?.to_str().ok()?;
-        Some(self.inner.chosen(choice).decide(&self.inner.path_of(url.as_bytes()).ok()?))
+        let url = url.cast_exact::<PyString>().ok()?.to_str().ok()?.as_bytes();
+        let Some(choice) = self.agent_cache.find(user_agent) else {
+            return self.decide_on_new_file(url, user_agent);
+        };
+        Some(self.inner.chosen(choice).decide(&self.inner.path_of(url).ok()?))
+    }
+
+    /// A file that has an index is left to `decide_by_name`, which caches the agent.
+    #[inline(never)]
+    fn decide_on_new_file(&self, url: &[u8], user_agent: &Bound<'_, PyAny>) -> Option<Decision> {
+        if self.inner.is_indexed() {
+            return None;
+        }
+        self.inner.check(url, &*latest_agent(user_agent)?).ok()
+    }
+
+    /// The crawler's `Crawl-delay`. Returns `None` if the agent is not cached.
+    #[inline(always)]
+    pub fn crawl_delay_cached(&self, user_agent: &Bound<'_, PyAny>) -> Option<Option<f64>> {
+        latest_agent(user_agent).map(|agent| self.inner.crawl_delay(&agent))
     }
 
     #[inline(never)]
@@ -72,7 +92,8 @@ impl File {
         url: &Bound<'_, PyAny>,
         user_agent: &Bound<'_, PyAny>,
     ) -> PyResult<Decision> {
-        let agent = agent_of(user_agent)?;
+        let is_new = !self.inner.is_indexed();
+        let agent = if is_new { remembered_agent(user_agent) } else { agent_of(user_agent) }?;
         let url = url_argument(url)?;
         let decision =
             self.inner.check(&url, &agent).map_err(|refusal| self.error(&refusal, &url))?;
@@ -158,6 +179,29 @@ impl File {
         Ok(self.decide(url, user_agent)?.allowed)
     }
 
+    /// `can_fetch` for each URL, with None for one that is missing, invalid or not covered.
+    ///
+    /// A pandas, Polars or Arrow column gives the same kind of column, a Polars expression gives an
+    /// expression, and anything else a list. `user_agent` may be a column as long as `urls`.
+    #[pyo3(signature = (urls, user_agent, at=None))]
+    fn can_fetch_many<'py>(
+        slf: &Bound<'py, Self>,
+        urls: &Bound<'py, PyAny>,
+        user_agent: &Bound<'py, PyAny>,
+        at: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let py = slf.py();
+        if let Ok(list) = urls.cast_exact::<PyList>()
+            && at.is_none()
+            && is_immutable(user_agent)
+            && let Some(agent) = single_agent(user_agent)
+        {
+            let urls = Urls::Objects(list.clone());
+            return allowed_for(slf.get(), &urls, &agent)?.into_bound_py_any(py);
+        }
+        slf.call_method1(intern!(py, "_can_fetch_any"), (urls, user_agent, at))
+    }
+
     /// As `can_fetch`, but the `Verdict` also says which line decided, and why.
     fn check(
         slf: Bound<'_, Self>,
@@ -179,12 +223,12 @@ impl File {
 
     /// The crawler's `Crawl-delay` in seconds, or None.
     fn crawl_delay(&self, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<f64>> {
-        Ok(self.inner.select(&*agent_of(user_agent)?).crawl_delay())
+        Ok(self.inner.crawl_delay(&*remembered_agent(user_agent)?))
     }
 
     /// The seconds between requests that satisfy both `Crawl-delay` and `Request-rate`, or None.
     fn request_interval(&self, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<f64>> {
-        Ok(self.inner.select(&*agent_of(user_agent)?).request_interval())
+        Ok(self.inner.request_interval(&*remembered_agent(user_agent)?))
     }
 
     /// Which uses the file permits for the URL, which is "/" by default.
@@ -261,22 +305,28 @@ impl File {
         self.inner.defect().map(|defect| defect.to_string())
     }
 
+    /// The values of the `User-agent` lines.
+    #[getter]
+    fn user_agents<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        text_list(py, self.inner.agent_lines().iter().map(|line| self.inner.agent_value(line).0))
+    }
+
     /// The values of the `Sitemap` lines.
     #[getter]
-    fn sitemaps(&self) -> Vec<Cow<'_, str>> {
-        self.inner.values(Key::Sitemap).map(text).collect()
+    fn sitemaps<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        text_list(py, self.inner.values(Key::Sitemap))
     }
 
     /// The values of the `License` lines.
     #[getter]
-    fn licenses(&self) -> Vec<Cow<'_, str>> {
-        self.inner.values(Key::License).map(text).collect()
+    fn licenses<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        text_list(py, self.inner.values(Key::License))
     }
 
     /// The values of the `Clean-param` lines.
     #[getter]
-    fn clean_params(&self) -> Vec<Cow<'_, str>> {
-        self.inner.values(Key::CleanParam).map(text).collect()
+    fn clean_params<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        text_list(py, self.inner.values(Key::CleanParam))
     }
 
     /// The value of the first `Host` line, or None.

@@ -67,9 +67,14 @@ impl Urls<'_> {
     pub fn for_each(&self, mut visit: impl FnMut(Option<&[u8]>)) -> PyResult<()> {
         match self {
             Urls::Objects(list) => {
-                (0..LOOK_AHEAD).for_each(|row| prefetch(list, row));
-                for (row, item) in list.iter().enumerate() {
-                    prefetch(list, row + LOOK_AHEAD);
+                let length = list.len();
+                (1..LOOK_AHEAD.min(length)).for_each(|row| prefetch(list, row));
+                for row in 0..length {
+                    // Other code may shorten the list meanwhile.
+                    let Ok(item) = list.get_item(row) else { break };
+                    if row + LOOK_AHEAD < length {
+                        prefetch(list, row + LOOK_AHEAD);
+                    }
                     visit(url_of(&item).as_deref());
                     if row % STRIDE == STRIDE - 1 {
                         list.py().check_signals()?;
@@ -165,7 +170,7 @@ pub fn is_missing(item: &Bound<'_, PyAny>) -> bool {
 #[inline(always)]
 fn prefetch(list: &Bound<'_, PyList>, index: usize) {
     #[cfg(target_arch = "x86_64")]
-    if index < list.len() {
+    {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 
         use pyo3::ffi;

@@ -117,6 +117,14 @@ pub fn named_crawlers(
     Ok(crawlers.headers)
 }
 
+/// Whether the item is a set or a list, and so may stand for more than one crawler.
+pub fn is_set_or_list(item: &[u8]) -> bool {
+    entries(item)
+        .into_iter()
+        .enumerate()
+        .any(|(place, entry)| place > 0 || set_named(entry).is_some())
+}
+
 /// One header for each crawler, in the order in which the crawlers were first named.
 #[derive(Default)]
 struct DistinctCrawlers {

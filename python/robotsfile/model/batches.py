@@ -103,10 +103,6 @@ class Batches:
         expression, and anything else a list. `user_agent` may be a column as long as `urls`. For a
         set, `at` is the date to judge by, or a column with one for each URL.
         """
-        is_usual = type(urls) is list and type(user_agent) is str and at is None
-        if is_usual and isinstance(self, _core.RobotsFile):
-            refuse_several(user_agent)
-            return _core.allowed_list(self, urls, user_agent)
         if is_expression(urls):
             if not is_expression(user_agent):
                 _readable_agents(user_agent)

@@ -81,6 +81,11 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         def response(self) -> Response | None: ...
         def check(self, url: Url, user_agent: Text) -> Verdict: ...
 
+        can_fetch_many = Batches.can_fetch_many
+
+    # Rust's `can_fetch_many` answers for a list and one crawler, and passes any other call on to this.
+    _can_fetch_any = Batches.can_fetch_many
+
     @classmethod
     def from_path(
         cls, path: str | os.PathLike[str], url: Url | None = None, dialect: Dialect = "google"
