@@ -29,6 +29,11 @@ def ask(work: Work, agent: str = AGENT) -> None:
             robots.can_fetch(url, agent)
 
 
+def ask_in_lists(work: Work) -> None:
+    for robots, urls in work:
+        robots.can_fetch_many(urls, AGENT)
+
+
 def ask_fastrobots(work: Work) -> None:
     for robots, urls in work:
         for url in urls:
@@ -116,9 +121,11 @@ def against_peers(sites: list[Site]) -> Iterator[Row]:
             for path in paths:
                 robots.allowed(path, AGENT)
 
-    def in_lists() -> None:
-        for robots, urls in ours:
-            robots.can_fetch_many(urls, AGENT)
+    def fast_agents_on_paths() -> None:
+        for robots, paths in fast_paths:
+            agent = robots.agent(AGENT)
+            for path in paths:
+                agent.allowed(path)
 
     jobs = [
         partial(ask, ours),
@@ -126,18 +133,23 @@ def against_peers(sites: list[Site]) -> Iterator[Row]:
         partial(ask, protego),
         partial(ask, our_paths),
         fast_on_paths,
-        in_lists,
+        fast_agents_on_paths,
+        partial(ask_in_lists, ours),
     ]
-    full, fast_full, protego_full, path, fast_path, listed = race(*jobs, per=count)
+    full, fast_full, protego_full, path, fast_path, bound, listed = race(*jobs, per=count)
     yield Row("`can_fetch`, full URL", full, "fastrobots", fast_full, 6)
     yield Row("`can_fetch`, full URL", full, "Protego", protego_full)
     yield Row("`can_fetch`, ready path", path, "fastrobots", fast_path)
+    yield Row("`can_fetch`, ready path", path, "fastrobots's `Agent.allowed`", bound, 1)
     yield Row("`can_fetch_many`, a list for each site", listed, "fastrobots loop", fast_full, 8)
 
     yield Row(
         "`can_fetch`, the median file's ratio", *_median_pair(zip(ours, fast, strict=True)), 6
     )
+    yield from _few_at_a_time(ours, fast)
     yield from _first_checks(sites)
+    yield from _other_first_calls(sites)
+    yield from _accessors([file for file, _ in ours], [file for file, _ in fast])
 
     text = median_site(sites).text
     million = list(islice(cycle(url for site in sites for url in site.urls), 1_000_000))
@@ -163,6 +175,15 @@ def _median_pair(pairs: Iterable[tuple[Any, Any]]) -> tuple[float, str, float]:
     return ours, "fastrobots", theirs
 
 
+def _few_at_a_time(ours: Work, fast: Work) -> Iterator[Row]:
+    for most in (10, 3):
+        our_few, fast_few = ([(file, urls[:most]) for file, urls in work] for work in (ours, fast))
+        count = sum(len(urls) for _, urls in our_few)
+        jobs = partial(ask_in_lists, our_few), partial(ask_fastrobots, fast_few)
+        listed, loop = race(*jobs, rounds=25, per=count)
+        yield Row(f"`can_fetch_many`, up to {most} URLs a site", listed, "fastrobots loop", loop, 8)
+
+
 def _first_checks(sites: list[Site]) -> Iterator[Row]:
     def times(firsts: list[tuple[str, str]], rounds: int) -> list[float]:
         def ours() -> None:
@@ -176,14 +197,81 @@ def _first_checks(sites: list[Site]) -> Iterator[Row]:
         return race(ours, theirs, rounds=rounds, per=len(firsts))
 
     every = [(site.text, site.urls[0]) for site in sites if site.urls]
-    tiny = [first for first in every if len(first[0].encode()) < 300]
+    # A site's first URL is mostly its home page, which is the easiest to match.
+    deeper = [(site.text, site.urls[len(site.urls) // 2]) for site in sites if site.urls]
+    tiny, tiny_deeper = (
+        [first for first in firsts if len(first[0].encode()) < 300] for firsts in (every, deeper)
+    )
     each = sorted((times([first] * 20, 5) for first in every), key=lambda pair: pair[1] / pair[0])
     for files, (ours, theirs), target in (
-        ("all files", times(every, 25), 2.5),
+        ("all files", times(every, 25), 3),
         ("the median file's ratio", each[len(each) // 2], 2.5),
-        ("files under 300 bytes", times(tiny, 200), 1.5),
+        ("files under 300 bytes", times(tiny, 200), 2),
+        ("all files, a page within the site", times(deeper, 25), 3),
+        ("files under 300 bytes, a page within the site", times(tiny_deeper, 200), 2),
     ):
         yield Row(f"Parse and first check, {files}", ours, "fastrobots", theirs, target)
+
+
+def _other_first_calls(sites: list[Site]) -> Iterator[Row]:
+    """What a parse puts off must be paid for later, so these start from the text too."""
+
+    def from_text(parse: Any, job: Any, count: int) -> Callable[[], None]:
+        work = [(site.text, list(islice(cycle(site.urls), count))) for site in sites]
+        return lambda: job((parse(text), urls) for text, urls in work)
+
+    def delays(work: Work) -> None:
+        for robots, _ in work:
+            robots.crawl_delay(AGENT)
+
+    for name, our_job, their_job, count in (
+        ("a list of ten URLs", ask_in_lists, ask_fastrobots, 10),
+        ("a hundred checks", ask, ask_fastrobots, 100),
+        ("`crawl_delay`", delays, delays, 0),
+    ):
+        jobs = from_text(RobotsFile, our_job, count), from_text(Robots.parse, their_job, count)
+        ours, theirs = race(*jobs, per=len(sites))
+        yield Row(f"Parse and {name}", ours, "fastrobots", theirs, 1)
+
+
+def _accessors(ours: list[RobotsFile], fast: list[Robots]) -> Iterator[Row]:
+    """Each accessor that fastrobots has, beside our call for the same answer."""
+
+    def delays(files: list[Any]) -> None:
+        for robots in files:
+            robots.crawl_delay(AGENT)
+
+    def bound_delays(agents: list[Any]) -> None:
+        for agent in agents:
+            _ = agent.delay
+
+    def sitemaps(files: list[Any]) -> None:
+        for robots in files:
+            _ = robots.sitemaps
+
+    def user_agents(files: list[Any]) -> None:
+        for robots in files:
+            _ = robots.user_agents
+
+    def row(work: str, our_job: Any, their_job: Any, count: int, rival: str = "fastrobots") -> Row:
+        our_time, their_time = race(our_job, their_job, rounds=50, per=count)
+        return Row(work, our_time, rival, their_time, 1)
+
+    for name, job in (
+        ("crawl_delay", delays),
+        ("sitemaps", sitemaps),
+        ("user_agents", user_agents),
+    ):
+        yield row(f"`{name}`", partial(job, ours), partial(job, fast), len(ours))
+
+    places = [place for place, file in enumerate(ours) if file.crawl_delay(AGENT) is not None]
+    if places:
+        jobs = [partial(delays, [files[place] for place in places] * 20) for files in (ours, fast)]
+        yield row("`crawl_delay`, files that have one", jobs[0], jobs[1], 20 * len(places))
+
+    agents = [robots.agent(AGENT) for robots in fast]
+    jobs = [partial(delays, ours), partial(bound_delays, agents)]
+    yield row("`crawl_delay`", jobs[0], jobs[1], len(ours), "fastrobots's `Agent.delay`")
 
 
 def median_site(sites: list[Site]) -> Site:

@@ -117,7 +117,52 @@ def test_a_busy_file_still_takes_every_kind_of_call():
             RobotsFile.can_fetch("not a file", "/a", agent)
 
 
-def test_the_direct_entry_to_can_fetch_is_in_force():
+def test_a_new_file_answers_as_a_busy_one_does():
+    text = "User-agent: a\nCrawl-delay: 2\nDisallow: /a\n\nUser-agent: *\nDisallow: /b*c$"
+    urls = ["/a", "https://a.example/bc", None, "no URL", b"/b", 7]
+    expected = {
+        "a": (2.0, False, [False, True, None, None, True, None]),
+        "b": (None, True, [True, False, None, None, True, None]),
+    }
+    busy = RobotsFile(text)
+    for agent in "aababb" * 5:
+        for robots in (RobotsFile(text), busy):
+            answers = robots.crawl_delay(agent), robots.can_fetch("/a", agent)
+            assert (*answers, robots.can_fetch_many(urls, agent)) == expected[agent]
+    assert busy.crawl_delay(user_agent="a") == 2.0
+    assert busy.can_fetch_many(urls=["/a"], user_agent="a", at=None) == [False]
+
+
+@pytest.mark.parametrize("agent", ["ai", "Googlebot,bingbot"])
+def test_a_short_list_refuses_several_crawlers_even_after_single_checks(agent):
+    robots = RobotsFile(TEXT)
+    for _ in range(12):
+        robots.can_fetch("/a", agent)
+        with pytest.raises(ValueError, match="several crawlers"):
+            robots.can_fetch_many(["/a"], agent)
+
+
+def test_a_file_with_no_delay_still_refuses_a_bad_agent():
+    with pytest.raises(ValueError, match="swapped"):
+        RobotsFile("").crawl_delay("/page")
+
+
+def test_an_agent_in_a_buffer_is_read_anew_each_time():
+    agent = bytearray(b"a")
+    robots = RobotsFile("User-agent: a\nCrawl-delay: 2\nDisallow: /")
+    assert (robots.crawl_delay(agent), robots.can_fetch("/", agent)) == (2.0, False)
+    agent[:] = b"b"
+    assert (robots.crawl_delay(agent), robots.can_fetch("/", agent)) == (None, True)
+
+
+def test_listed_values_are_as_written_with_stray_bytes_replaced():
+    robots = RobotsFile(b"User-agent: A/1 # x\nuser-agent: *\nSitemap: /\xe9\nSitemap:\nsitemap /b")
+    assert (robots.user_agents, robots.sitemaps) == (["A/1", "*"], ["/\ufffd", "/b"])
+    robots.sitemaps.clear()
+    assert len(robots.sitemaps) == 2
+
+
+def test_the_direct_entries_are_in_force():
     assert robotsfile._core.has_fast_call(ROBOTS)
 
 

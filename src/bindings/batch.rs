@@ -12,8 +12,7 @@ use super::sources::Source;
 use super::url_columns::url_columns;
 use super::urls::Urls;
 use crate::analysis::{self, DecidedBy};
-use crate::crawlers::Agent;
-use crate::robots::{Reason, Selection};
+use crate::robots::{Reason, RuleSet};
 use crate::sites::{
     Files, Gaps, Habit, HabitFinder, NoVerdict, Outcome, RowAgents, When, allows_url, decide_block,
 };
@@ -24,11 +23,15 @@ pub fn allowed_list(
     urls: Urls<'_>,
     user_agent: &Bound<'_, PyAny>,
 ) -> PyResult<Vec<Option<bool>>> {
-    allowed_for(file, &urls, &*agent_of(user_agent)?)
+    file.allowed(&urls, user_agent, &*agent_of(user_agent)?)
 }
 
-pub fn allowed_for(file: &File, urls: &Urls, agent: &Agent) -> PyResult<Vec<Option<bool>>> {
-    file.inner.ask(agent, urls.len(), |Selection { set, .. }| urls.map(|url| allows_url(&set, url)))
+#[inline(never)]
+pub fn allowed_by(set: &RuleSet, urls: &Urls) -> PyResult<Vec<Option<bool>>> {
+    urls.map(
+        #[inline(always)]
+        |url| allows_url(set, url),
+    )
 }
 
 /// `user_agents` is one crawler for all the rows, or a column with one for each.

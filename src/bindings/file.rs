@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use bytes::Bytes;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
@@ -11,16 +12,18 @@ use pyo3::{IntoPyObjectExt, intern};
 use super::OutOfScopeError;
 use super::agent_cache::{AgentCache, latest_agent, remembered_agent, single_agent};
 use super::arguments::{agent_of, dialect_named, is_immutable, shared, text, text_list, url_error};
-use super::batch::allowed_for;
+use super::batch::allowed_by;
 use super::extensible::Extensible;
 use super::net::answer_of;
 use super::url_objects::url_argument;
 use super::urls::Urls;
 use super::verdict::Verdict;
 use crate::analysis::Access;
+use crate::crawlers::Agent;
 use crate::robots::values::Signal;
 use crate::robots::{Decision, Refusal, RobotsFile, RuleSet};
 use crate::syntax::Key;
+use crate::target::Dialect;
 
 /// Parsing less than this takes less time than letting other threads run would.
 const SHORT_FILE: usize = 64 << 10;
@@ -97,10 +100,32 @@ impl File {
         let url = url_argument(url)?;
         let decision =
             self.inner.check(&url, &agent).map_err(|refusal| self.error(&refusal, &url))?;
-        if self.inner.is_indexed() && self.agent_cache.find(user_agent).is_none() {
-            self.agent_cache.remember(user_agent, || self.inner.choose(&agent).0);
-        }
+        self.cache_agent(user_agent, &agent);
         Ok(decision)
+    }
+
+    /// The verdict on each URL for `agent`, which is the crawler that `user_agent` names.
+    #[inline]
+    pub fn allowed(
+        &self,
+        urls: &Urls,
+        user_agent: &Bound<'_, PyAny>,
+        agent: &Agent,
+    ) -> PyResult<Vec<Option<bool>>> {
+        if let Some(choice) = self.agent_cache.find(user_agent) {
+            return allowed_by(&self.inner.chosen(choice), urls);
+        }
+        let allowed =
+            self.inner.ask(agent, urls.len(), |selection| allowed_by(&selection.set, urls));
+        self.cache_agent(user_agent, agent);
+        allowed
+    }
+
+    #[inline]
+    fn cache_agent(&self, user_agent: &Bound<'_, PyAny>, agent: &Agent) {
+        if self.inner.is_indexed() && self.agent_cache.find(user_agent).is_none() {
+            self.agent_cache.remember(user_agent, || self.inner.choose(agent).0);
+        }
     }
 
     pub fn seconds_to_retry(&self, py: Python<'_>) -> PyResult<Option<f64>> {
@@ -119,6 +144,28 @@ impl File {
             Refusal::OutOfScope(_) => OutOfScopeError::new_err(message),
         }
     }
+}
+
+/// Parses a file that is long, has a URL or was fetched. This stands apart from the usual call,
+/// which would otherwise copy the parsed file at each of these steps.
+#[inline(never)]
+fn parse(
+    py: Python<'_>,
+    body: Bytes,
+    dialect: Dialect,
+    url: Option<&Bound<'_, PyAny>>,
+    response: Option<&Bound<'_, PyAny>>,
+) -> PyResult<RobotsFile> {
+    let is_short = body.len() < SHORT_FILE;
+    let answer = response.map(answer_of).transpose()?;
+    let parse = || match answer {
+        Some(answer) => RobotsFile::from_answer(answer, body, dialect),
+        None => RobotsFile::from_bytes(body, dialect),
+    };
+    let file = if is_short { parse() } else { py.detach(parse) };
+    let Some(url) = url else { return Ok(file) };
+    let url = url_argument(url)?;
+    file.located_at(&url).map_err(|error| url_error(error, &url))
 }
 
 /// Tells a fetched file when the next try is due, for `Verdict.retry_after`.
@@ -142,6 +189,7 @@ pub fn access_of(py: Python<'_>, set: &RuleSet) -> Option<Access> {
 #[pymethods]
 impl File {
     #[new]
+    #[inline(always)]
     #[pyo3(signature = (content, url=None, dialect="google", response=None, name=None, fetched_at=None))]
     fn new(
         content: &Bound<'_, PyAny>,
@@ -153,17 +201,12 @@ impl File {
     ) -> PyResult<PyClassInitializer<File>> {
         let body = shared("content", content)?;
         let dialect = dialect_named(dialect)?;
-        let is_short = body.len() < SHORT_FILE;
-        let answer = response.as_ref().map(answer_of).transpose()?;
-        let parse = || match answer {
-            Some(answer) => RobotsFile::from_answer(answer, body, dialect),
-            None => RobotsFile::from_bytes(body, dialect),
+        let is_usual = body.len() < SHORT_FILE && url.is_none() && response.is_none();
+        let inner = if is_usual {
+            RobotsFile::from_bytes(body, dialect)
+        } else {
+            parse(content.py(), body, dialect, url, response.as_ref())?
         };
-        let mut inner = if is_short { parse() } else { content.py().detach(parse) };
-        if let Some(url) = url {
-            let url = url_argument(url)?;
-            inner = inner.located_at(&url).map_err(|error| url_error(error, &url))?;
-        }
         let has_provenance = response.is_some() || name.is_some() || fetched_at.is_some();
         let response = response.map(Bound::unbind);
         let provenance = has_provenance
@@ -197,7 +240,7 @@ impl File {
             && let Some(agent) = single_agent(user_agent)
         {
             let urls = Urls::Objects(list.clone());
-            return allowed_for(slf.get(), &urls, &agent)?.into_bound_py_any(py);
+            return slf.get().allowed(&urls, user_agent, &agent)?.into_bound_py_any(py);
         }
         slf.call_method1(intern!(py, "_can_fetch_any"), (urls, user_agent, at))
     }

@@ -99,7 +99,10 @@ impl Urls<'_> {
     ) -> PyResult<Vec<T>> {
         if matches!(self, Urls::Objects(list) if list.len() < 2 * ROWS_PER_THREAD) {
             let mut results = Vec::with_capacity(self.len());
-            self.for_each(|url| results.push(judge(url)))?;
+            self.for_each(
+                #[inline(always)]
+                |url| results.push(judge(url)),
+            )?;
             return Ok(results);
         }
         self.judge_all(judge(None), &EachRow(judge))

@@ -92,12 +92,14 @@ impl RuleList {
         }
         self.list.push(rule);
         if allow && dialect == Dialect::Google {
-            self.push_folder_of_index_page(content, rule);
+            self.push_folder_of_index_page(content);
         }
     }
 
-    /// Google takes `Allow: /folder/index.html` to allow `/folder/` as well.
-    fn push_folder_of_index_page(&mut self, content: &[u8], page: Rule) {
+    /// Google takes `Allow: /folder/index.html` to allow `/folder/` as well. This adds that for the
+    /// last rule.
+    fn push_folder_of_index_page(&mut self, content: &[u8]) {
+        let Some(&page) = self.list.last() else { return };
         let pattern = page.pattern(content, &self.rewritten);
         // Few rules have the `x` of "index", and it is quicker to find than the last slash.
         if find(pattern, b'x').is_none() {

@@ -45,12 +45,13 @@ pub struct Record {
 }
 
 impl Record {
+    #[inline(always)]
     pub fn spelling(&self, content: &[u8]) -> Spelling {
         self.key.spelling(self.key_span.of(content))
     }
 
     /// The line's own key, if it is a `DisallowAITraining` or `AllowAITraining`.
-    #[inline]
+    #[inline(always)]
     pub fn training_directive(&self, content: &[u8]) -> Option<Key> {
         let key = match self.key {
             Key::Disallow => Key::DisallowAiTraining,
@@ -119,14 +120,21 @@ fn after_line_end(content: &[u8], at: usize) -> Option<usize> {
 /// The key and its length, if the text starts with a key and a colon as nearly every line spells them.
 #[inline(always)]
 fn usual_key(text: &[u8]) -> Option<(Key, usize)> {
-    match text {
-        _ if text.starts_with(b"Disallow:") => Some((Key::Disallow, 8)),
-        _ if text.starts_with(b"Allow:") => Some((Key::Allow, 5)),
-        _ if text.starts_with(b"User-agent:") => Some((Key::UserAgent, 10)),
-        _ if text.starts_with(b"Sitemap:") => Some((Key::Sitemap, 7)),
-        _ if text.starts_with(b"User-Agent:") => Some((Key::UserAgent, 10)),
-        _ if text.starts_with(b"Crawl-delay:") => Some((Key::CrawlDelay, 11)),
-        _ => None,
+    let (first, rest) = text.split_first()?;
+    // The first letter may be in either case. Setting bit 0x20 turns it to lower case.
+    let has = |key: &[u8]| first | 0x20 == key[0] && rest.starts_with(&key[1..]);
+    if has(b"disallow:") {
+        Some((Key::Disallow, 8))
+    } else if has(b"allow:") {
+        Some((Key::Allow, 5))
+    } else if has(b"user-agent:") || has(b"user-Agent:") {
+        Some((Key::UserAgent, 10))
+    } else if has(b"sitemap:") {
+        Some((Key::Sitemap, 7))
+    } else if has(b"crawl-delay:") {
+        Some((Key::CrawlDelay, 11))
+    } else {
+        None
     }
 }
 
@@ -381,6 +389,17 @@ mod tests {
             let text = format!("Sitemap: {}$\nAllow: /", "a".repeat(length));
             let [general, quick] = read_both_ways(text.as_bytes());
             assert!(general == quick, "{length}");
+        }
+    }
+
+    #[test]
+    fn a_usual_key_is_read_as_any_key_is() {
+        for key in ["isallow", "llow", "ser-agent", "ser-Agent", "itemap", "rawl-delay"] {
+            for first in 0..=u8::MAX {
+                let text = [&[first], key.as_bytes(), b":"].concat();
+                let general = (Key::read(&text[..=key.len()]), key.len() + 1);
+                assert!(usual_key(&text).is_none_or(|quick| quick == general), "{text:?}");
+            }
         }
     }
 

@@ -29,18 +29,19 @@ pub fn position<const N: usize>(
         let index = marks.trailing_zeros() as usize;
         return (index < length).then_some(index);
     }
-    let mut start = 0;
+    let rows = rows.map(|row| &row[..length]);
+    let last = length - 16;
+    let mut at = 0;
     loop {
-        // The last block overlaps the one before it, which held no mark.
-        let at = start.min(length - 16);
         let marks = test(std::array::from_fn(|row| load(block(rows[row], at)))).to_bitmask();
         if marks != 0 {
             return Some(at + marks.trailing_zeros() as usize);
         }
-        start += 16;
-        if start >= length {
+        if at == last {
             return None;
         }
+        // The last block overlaps the one before it, which held no mark.
+        at = last.min(at + 16);
     }
 }
 
@@ -59,7 +60,7 @@ pub fn next_mark(text: &[u8], start: usize, test: impl Fn(Bytes) -> Bytes) -> us
     let left = text.len() - at;
     let marks = match text.last_chunk() {
         Some(&bytes) => test(load(bytes)).to_bitmask() >> (16 - left),
-        None => test(padded(&text[at..])).to_bitmask(),
+        None => test(padded_apart(&text[at..])).to_bitmask(),
     };
     at + left.min(marks.trailing_zeros() as usize)
 }
@@ -103,6 +104,13 @@ fn padded(bytes: &[u8]) -> Bytes {
         (bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0)
     };
     load((u128::from(high) << 64 | u128::from(low)).to_le_bytes())
+}
+
+/// As [`padded`], for a loop that seldom needs it and would be slowed by holding its code.
+#[cold]
+#[inline(never)]
+fn padded_apart(bytes: &[u8]) -> Bytes {
+    padded(bytes)
 }
 
 #[cfg(test)]
