@@ -31,6 +31,10 @@ impl AgentCache {
             .or_else(|| self.others.get()?.iter().map_while(Slot::get).find_map(matching))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.first.get().is_none()
+    }
+
     /// Does nothing once all slots are taken.
     pub fn remember(&self, user_agent: &Bound<'_, PyAny>, choose: impl FnOnce() -> GroupSetId) {
         let free = match self.first.get() {

@@ -1,5 +1,5 @@
 //! Direct entries to `can_fetch` and `crawl_delay`, whose usual calls are so short that pyo3's
-//! bookkeeping would be a fifth of them or more.
+//! bookkeeping would be a large part of them.
 
 use std::ffi::{CStr, CString, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};

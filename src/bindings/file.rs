@@ -59,8 +59,8 @@ impl File {
         self.decide_cached(url, user_agent).map_or_else(|| self.decide_by_name(url, user_agent), Ok)
     }
 
-    /// Returns `None` if the agent is not cached, or if
-    /// the URL is not valid UTF-8 or gets no verdict.
+    /// Returns `None` if neither the file nor the thread has the agent cached, or if the URL is not
+    /// valid UTF-8 or gets no verdict.
     #[inline(always)]
     pub fn decide_cached(
         &self,
@@ -117,7 +117,10 @@ impl File {
         }
         let allowed =
             self.inner.ask(agent, urls.len(), |selection| allowed_by(&selection.set, urls));
-        self.cache_agent(user_agent, agent);
+        // A list gains little from the cache, so it takes only the slot that needs no allocation.
+        if self.agent_cache.is_empty() {
+            self.cache_agent(user_agent, agent);
+        }
         allowed
     }
 

@@ -242,6 +242,7 @@ impl<'a> Lines<'a> {
 
     #[inline(always)]
     fn skip_line(&mut self) {
+        // An empty line needs no search for its end.
         let next = after_line_end(self.content, self.start).or_else(|| {
             after_line_end(self.content, next_mark(self.content, self.start, is_line_end))
         });
@@ -252,6 +253,7 @@ impl<'a> Lines<'a> {
     fn take_plain_record(&mut self) -> Option<Record> {
         let (key, key_length) = usual_key(&self.content[self.start..])?;
         let key_span = Span { start: self.start, end: self.start + key_length };
+        // This range leaves out white space, `#`, `$` and NUL.
         let value = self.take_plain_value(key_length, |bytes| !within(bytes, b'%', b'~'))?;
         Some(Record { key, key_span, value, has_colon: true })
     }

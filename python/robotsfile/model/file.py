@@ -83,7 +83,7 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
 
         can_fetch_many = Batches.can_fetch_many
 
-    # Rust's `can_fetch_many` answers for a list and one crawler, and passes any other call on to this.
+    # Rust's `can_fetch_many` answers for a list and one crawler, and passes other calls to this.
     _can_fetch_any = Batches.can_fetch_many
 
     @classmethod
