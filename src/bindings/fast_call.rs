@@ -11,14 +11,15 @@ use pyo3::types::{PyBool, PyCFunction, PyFloat};
 
 use super::file::File;
 
-type GeneralEntry = OnceLock<ffi::PyCFunctionFastWithKeywords>;
+/// pyo3's own entry to each method.
+static GENERAL_ENTRIES: [OnceLock<ffi::PyCFunctionFastWithKeywords>; 2] =
+    [const { OnceLock::new() }; 2];
 
 /// A method of `File` whose usual call has `N` arguments and no keywords.
 trait Method<const N: usize> {
     const NAME: &'static CStr;
-
-    /// pyo3's own entry to the method.
-    fn general_entry() -> &'static GeneralEntry;
+    /// Its own place in [`GENERAL_ENTRIES`].
+    const PLACE: usize;
 
     /// `None` leaves the call, and any error in it, to the general entry.
     fn answer<'py>(
@@ -31,11 +32,7 @@ struct CanFetch;
 
 impl Method<2> for CanFetch {
     const NAME: &'static CStr = c"can_fetch";
-
-    fn general_entry() -> &'static GeneralEntry {
-        static ENTRY: GeneralEntry = OnceLock::new();
-        &ENTRY
-    }
+    const PLACE: usize = 0;
 
     #[inline(always)]
     fn answer<'py>(
@@ -51,11 +48,7 @@ struct CrawlDelay;
 
 impl Method<1> for CrawlDelay {
     const NAME: &'static CStr = c"crawl_delay";
-
-    fn general_entry() -> &'static GeneralEntry {
-        static ENTRY: GeneralEntry = OnceLock::new();
-        &ENTRY
-    }
+    const PLACE: usize = 1;
 
     #[inline(always)]
     fn answer<'py>(
@@ -95,7 +88,7 @@ unsafe extern "C" fn direct_entry<const N: usize, M: Method<N>>(
         }
     }
     // SAFETY: the general entry has this function's contract, and was set before this was installed.
-    unsafe { M::general_entry().wait()(file, arguments, count, keywords) }
+    unsafe { GENERAL_ENTRIES[M::PLACE].wait()(file, arguments, count, keywords) }
 }
 
 /// Puts the direct entries in the place of pyo3's, in the instance's class.
@@ -128,7 +121,7 @@ fn install<const N: usize, M: Method<N>>(instance: &Bound<'_, File>) -> PyResult
         if ffi::PyCFunction_GetFlags(method.as_ptr()) != FLAGS {
             return Ok(());
         }
-        M::general_entry().get_or_init(|| {
+        GENERAL_ENTRIES[M::PLACE].get_or_init(|| {
             ffi::PyMethodDefPointer { PyCFunction: function }.PyCFunctionFastWithKeywords
         });
         Bound::from_owned_ptr_or_err(py, ffi::PyDescr_NewMethod(class.as_type_ptr(), definition))?
