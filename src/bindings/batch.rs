@@ -12,7 +12,7 @@ use super::sources::Source;
 use super::url_columns::url_columns;
 use super::urls::Urls;
 use crate::analysis::{self, DecidedBy};
-use crate::robots::Reason;
+use crate::robots::{Reason, RuleSet};
 use crate::sites::{
     Files, Gaps, Habit, HabitFinder, NoVerdict, Outcome, RowAgents, When, allows_url, decide_block,
 };
@@ -23,9 +23,15 @@ pub fn allowed_list(
     urls: Urls<'_>,
     user_agent: &Bound<'_, PyAny>,
 ) -> PyResult<Vec<Option<bool>>> {
-    let agent = agent_of(user_agent)?;
-    let set = file.inner.select(&agent).set;
-    urls.map(|url| allows_url(&set, url))
+    file.allowed(&urls, user_agent, &*agent_of(user_agent)?)
+}
+
+#[inline(never)]
+pub fn allowed_by(set: &RuleSet, urls: &Urls) -> PyResult<Vec<Option<bool>>> {
+    urls.map(
+        #[inline(always)]
+        |url| allows_url(set, url),
+    )
 }
 
 /// `user_agents` is one crawler for all the rows, or a column with one for each.

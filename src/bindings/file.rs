@@ -3,21 +3,27 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use bytes::Bytes;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyList, PyString};
+use pyo3::{IntoPyObjectExt, intern};
 
 use super::OutOfScopeError;
-use super::agent_cache::AgentCache;
-use super::arguments::{agent_of, dialect_named, shared, text, url_error};
+use super::agent_cache::{AgentCache, latest_agent, remembered_agent, single_agent};
+use super::arguments::{agent_of, dialect_named, is_immutable, shared, text, text_list, url_error};
+use super::batch::allowed_by;
 use super::extensible::Extensible;
 use super::net::answer_of;
 use super::url_objects::url_argument;
+use super::urls::Urls;
 use super::verdict::Verdict;
 use crate::analysis::Access;
+use crate::crawlers::Agent;
 use crate::robots::values::Signal;
 use crate::robots::{Decision, Refusal, RobotsFile, RuleSet};
 use crate::syntax::Key;
+use crate::target::Dialect;
 
 /// Parsing less than this takes less time than letting other threads run would.
 const SHORT_FILE: usize = 64 << 10;
@@ -53,17 +59,34 @@ impl File {
         self.decide_cached(url, user_agent).map_or_else(|| self.decide_by_name(url, user_agent), Ok)
     }
 
-    /// Returns `None` if the agent is not cached, or if
-    /// the URL is not valid UTF-8 or gets no verdict.
+    /// Returns `None` if neither the file nor the thread has the agent cached, or if the URL is not
+    /// valid UTF-8 or gets no verdict.
     #[inline(always)]
     pub fn decide_cached(
         &self,
         url: &Bound<'_, PyAny>,
         user_agent: &Bound<'_, PyAny>,
     ) -> Option<Decision> {
-        let choice = self.agent_cache.find(user_agent)?;
-        let url = url.cast_exact::<PyString>().ok()?.to_str().ok()?;
-        Some(self.inner.chosen(choice).decide(&self.inner.path_of(url.as_bytes()).ok()?))
+        let url = url.cast_exact::<PyString>().ok()?.to_str().ok()?.as_bytes();
+        let Some(choice) = self.agent_cache.find(user_agent) else {
+            return self.decide_on_new_file(url, user_agent);
+        };
+        Some(self.inner.chosen(choice).decide(&self.inner.path_of(url).ok()?))
+    }
+
+    /// A file that has an index is left to `decide_by_name`, which caches the agent.
+    #[inline(never)]
+    fn decide_on_new_file(&self, url: &[u8], user_agent: &Bound<'_, PyAny>) -> Option<Decision> {
+        if self.inner.is_indexed() {
+            return None;
+        }
+        self.inner.check(url, &*latest_agent(user_agent)?).ok()
+    }
+
+    /// The crawler's `Crawl-delay`. Returns `None` if the agent is not cached.
+    #[inline(always)]
+    pub fn crawl_delay_cached(&self, user_agent: &Bound<'_, PyAny>) -> Option<Option<f64>> {
+        latest_agent(user_agent).map(|agent| self.inner.crawl_delay(&agent))
     }
 
     #[inline(never)]
@@ -72,14 +95,40 @@ impl File {
         url: &Bound<'_, PyAny>,
         user_agent: &Bound<'_, PyAny>,
     ) -> PyResult<Decision> {
-        let agent = agent_of(user_agent)?;
+        let is_new = !self.inner.is_indexed();
+        let agent = if is_new { remembered_agent(user_agent) } else { agent_of(user_agent) }?;
         let url = url_argument(url)?;
         let decision =
             self.inner.check(&url, &agent).map_err(|refusal| self.error(&refusal, &url))?;
-        if self.inner.is_indexed() && self.agent_cache.find(user_agent).is_none() {
-            self.agent_cache.remember(user_agent, || self.inner.choose(&agent).0);
-        }
+        self.cache_agent(user_agent, &agent);
         Ok(decision)
+    }
+
+    /// The verdict on each URL for `agent`, which is the crawler that `user_agent` names.
+    #[inline]
+    pub fn allowed(
+        &self,
+        urls: &Urls,
+        user_agent: &Bound<'_, PyAny>,
+        agent: &Agent,
+    ) -> PyResult<Vec<Option<bool>>> {
+        if let Some(choice) = self.agent_cache.find(user_agent) {
+            return allowed_by(&self.inner.chosen(choice), urls);
+        }
+        let allowed =
+            self.inner.ask(agent, urls.len(), |selection| allowed_by(&selection.set, urls));
+        // A list gains little from the cache, so it takes only the slot that needs no allocation.
+        if self.agent_cache.is_empty() {
+            self.cache_agent(user_agent, agent);
+        }
+        allowed
+    }
+
+    #[inline]
+    fn cache_agent(&self, user_agent: &Bound<'_, PyAny>, agent: &Agent) {
+        if self.inner.is_indexed() && self.agent_cache.find(user_agent).is_none() {
+            self.agent_cache.remember(user_agent, || self.inner.choose(agent).0);
+        }
     }
 
     pub fn seconds_to_retry(&self, py: Python<'_>) -> PyResult<Option<f64>> {
@@ -98,6 +147,28 @@ impl File {
             Refusal::OutOfScope(_) => OutOfScopeError::new_err(message),
         }
     }
+}
+
+/// Parses a file that is long, has a URL or was fetched. This stands apart from the usual call,
+/// which would otherwise copy the parsed file at each of these steps.
+#[inline(never)]
+fn parse(
+    py: Python<'_>,
+    body: Bytes,
+    dialect: Dialect,
+    url: Option<&Bound<'_, PyAny>>,
+    response: Option<&Bound<'_, PyAny>>,
+) -> PyResult<RobotsFile> {
+    let is_short = body.len() < SHORT_FILE;
+    let answer = response.map(answer_of).transpose()?;
+    let parse = || match answer {
+        Some(answer) => RobotsFile::from_answer(answer, body, dialect),
+        None => RobotsFile::from_bytes(body, dialect),
+    };
+    let file = if is_short { parse() } else { py.detach(parse) };
+    let Some(url) = url else { return Ok(file) };
+    let url = url_argument(url)?;
+    file.located_at(&url).map_err(|error| url_error(error, &url))
 }
 
 /// Tells a fetched file when the next try is due, for `Verdict.retry_after`.
@@ -121,6 +192,7 @@ pub fn access_of(py: Python<'_>, set: &RuleSet) -> Option<Access> {
 #[pymethods]
 impl File {
     #[new]
+    #[inline(always)]
     #[pyo3(signature = (content, url=None, dialect="google", response=None, name=None, fetched_at=None))]
     fn new(
         content: &Bound<'_, PyAny>,
@@ -132,17 +204,12 @@ impl File {
     ) -> PyResult<PyClassInitializer<File>> {
         let body = shared("content", content)?;
         let dialect = dialect_named(dialect)?;
-        let is_short = body.len() < SHORT_FILE;
-        let answer = response.as_ref().map(answer_of).transpose()?;
-        let parse = || match answer {
-            Some(answer) => RobotsFile::from_answer(answer, body, dialect),
-            None => RobotsFile::from_bytes(body, dialect),
+        let is_usual = body.len() < SHORT_FILE && url.is_none() && response.is_none();
+        let inner = if is_usual {
+            RobotsFile::from_bytes(body, dialect)
+        } else {
+            parse(content.py(), body, dialect, url, response.as_ref())?
         };
-        let mut inner = if is_short { parse() } else { content.py().detach(parse) };
-        if let Some(url) = url {
-            let url = url_argument(url)?;
-            inner = inner.located_at(&url).map_err(|error| url_error(error, &url))?;
-        }
         let has_provenance = response.is_some() || name.is_some() || fetched_at.is_some();
         let response = response.map(Bound::unbind);
         let provenance = has_provenance
@@ -156,6 +223,29 @@ impl File {
     /// `url` is a full URL or a path. `user_agent` is a crawler's name or its whole header.
     fn can_fetch(&self, url: &Bound<'_, PyAny>, user_agent: &Bound<'_, PyAny>) -> PyResult<bool> {
         Ok(self.decide(url, user_agent)?.allowed)
+    }
+
+    /// `can_fetch` for each URL, with None for one that is missing, invalid or not covered.
+    ///
+    /// A pandas, Polars or Arrow column gives the same kind of column, a Polars expression gives an
+    /// expression, and anything else a list. `user_agent` may be a column as long as `urls`.
+    #[pyo3(signature = (urls, user_agent, at=None))]
+    fn can_fetch_many<'py>(
+        slf: &Bound<'py, Self>,
+        urls: &Bound<'py, PyAny>,
+        user_agent: &Bound<'py, PyAny>,
+        at: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let py = slf.py();
+        if let Ok(list) = urls.cast_exact::<PyList>()
+            && at.is_none()
+            && is_immutable(user_agent)
+            && let Some(agent) = single_agent(user_agent)
+        {
+            let urls = Urls::Objects(list.clone());
+            return slf.get().allowed(&urls, user_agent, &agent)?.into_bound_py_any(py);
+        }
+        slf.call_method1(intern!(py, "_can_fetch_any"), (urls, user_agent, at))
     }
 
     /// As `can_fetch`, but the `Verdict` also says which line decided, and why.
@@ -179,12 +269,12 @@ impl File {
 
     /// The crawler's `Crawl-delay` in seconds, or None.
     fn crawl_delay(&self, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<f64>> {
-        Ok(self.inner.select(&*agent_of(user_agent)?).crawl_delay())
+        Ok(self.inner.crawl_delay(&*remembered_agent(user_agent)?))
     }
 
     /// The seconds between requests that satisfy both `Crawl-delay` and `Request-rate`, or None.
     fn request_interval(&self, user_agent: &Bound<'_, PyAny>) -> PyResult<Option<f64>> {
-        Ok(self.inner.select(&*agent_of(user_agent)?).request_interval())
+        Ok(self.inner.request_interval(&*remembered_agent(user_agent)?))
     }
 
     /// Which uses the file permits for the URL, which is "/" by default.
@@ -261,22 +351,28 @@ impl File {
         self.inner.defect().map(|defect| defect.to_string())
     }
 
+    /// The values of the `User-agent` lines.
+    #[getter]
+    fn user_agents<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        text_list(py, self.inner.agent_lines().iter().map(|line| self.inner.agent_value(line).0))
+    }
+
     /// The values of the `Sitemap` lines.
     #[getter]
-    fn sitemaps(&self) -> Vec<Cow<'_, str>> {
-        self.inner.values(Key::Sitemap).map(text).collect()
+    fn sitemaps<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        text_list(py, self.inner.values(Key::Sitemap))
     }
 
     /// The values of the `License` lines.
     #[getter]
-    fn licenses(&self) -> Vec<Cow<'_, str>> {
-        self.inner.values(Key::License).map(text).collect()
+    fn licenses<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        text_list(py, self.inner.values(Key::License))
     }
 
     /// The values of the `Clean-param` lines.
     #[getter]
-    fn clean_params(&self) -> Vec<Cow<'_, str>> {
-        self.inner.values(Key::CleanParam).map(text).collect()
+    fn clean_params<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        text_list(py, self.inner.values(Key::CleanParam))
     }
 
     /// The value of the first `Host` line, or None.

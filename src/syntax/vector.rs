@@ -29,19 +29,40 @@ pub fn position<const N: usize>(
         let index = marks.trailing_zeros() as usize;
         return (index < length).then_some(index);
     }
-    let mut start = 0;
+    let rows = rows.map(|row| &row[..length]);
+    let last = length - 16;
+    let mut at = 0;
     loop {
-        // The last block overlaps the one before it, which held no mark.
-        let at = start.min(length - 16);
         let marks = test(std::array::from_fn(|row| load(block(rows[row], at)))).to_bitmask();
         if marks != 0 {
             return Some(at + marks.trailing_zeros() as usize);
         }
-        start += 16;
-        if start >= length {
+        if at == last {
             return None;
         }
+        // The last block overlaps the one before it, which held no mark.
+        at = last.min(at + 16);
     }
+}
+
+/// The index of the first byte from `start` on that `test` marks, or else the text's length. The text
+/// usually goes on well past that byte, as a file does past a line.
+#[inline(always)]
+pub fn next_mark(text: &[u8], start: usize, test: impl Fn(Bytes) -> Bytes) -> usize {
+    let mut at = start;
+    while let Some(&bytes) = text[at..].first_chunk() {
+        let marks = test(load(bytes)).to_bitmask();
+        if marks != 0 {
+            return at + marks.trailing_zeros() as usize;
+        }
+        at += 16;
+    }
+    let left = text.len() - at;
+    let marks = match text.last_chunk() {
+        Some(&bytes) => test(load(bytes)).to_bitmask() >> (16 - left),
+        None => test(padded_apart(&text[at..])).to_bitmask(),
+    };
+    at + left.min(marks.trailing_zeros() as usize)
 }
 
 #[inline(always)]
@@ -85,9 +106,29 @@ fn padded(bytes: &[u8]) -> Bytes {
     load((u128::from(high) << 64 | u128::from(low)).to_le_bytes())
 }
 
+/// As [`padded`], for a loop that seldom needs it and would be slowed by holding its code.
+#[cold]
+#[inline(never)]
+fn padded_apart(bytes: &[u8]) -> Bytes {
+    padded(bytes)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn finds_the_next_mark_from_every_start() {
+        for length in 0..50 {
+            for place in 0..=length {
+                let text: Vec<_> = (0..length).map(|at| u8::from(at != place)).collect();
+                for start in 0..=length {
+                    let expected = if start <= place { place } else { length };
+                    assert_eq!(next_mark(&text, start, |bytes| is(bytes, 0)), expected);
+                }
+            }
+        }
+    }
 
     #[test]
     fn finds_the_first_mark_at_every_place_and_length() {
