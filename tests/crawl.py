@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+from contextlib import suppress
 
 from robotsfile.scrapy import url_blocked
 from scrapy import Request, Spider, signals
@@ -45,7 +46,7 @@ class Links(Spider):
         seen["pages"][response.url] = verdict.line if verdict is not None else None
         seen["visits"].append(response.meta.get("redirect_urls", [response.url])[0])
         if len(seen["visits"]) == job.get("interrupt_after"):
-            os.kill(os.getpid(), job.get("signal", signal.SIGINT))
+            signal.raise_signal(job.get("signal", signal.SIGINT))
         if job.get("drop_slots"):
             self.crawler.engine.downloader._slot_gc(age=-10)
         yield from response.follow_all(css="a", errback=self.failed)
@@ -99,6 +100,26 @@ class PassHeader:
 class FailsOnRequest:
     def process_request(self, request):
         raise KeyError("tenant")
+
+
+class UsesUpDescriptors:
+    """Leaves no file descriptor for the two downloads after the first site's file and page."""
+
+    def __init__(self):
+        self.held, self.tries = [], 0
+
+    def process_request(self, request):
+        self.tries += 1
+        if self.tries in (3, 4):
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+            with suppress(OSError):
+                while True:
+                    self.held.append(os.open(os.devnull, os.O_RDONLY))
+        elif self.tries > 4:
+            while self.held:
+                os.close(self.held.pop())
 
 
 class FailsOnResponse:

@@ -3,16 +3,15 @@
 import gzip
 import random
 import socket
-import sys
 import threading
 import time
 from itertools import pairwise
 
 import pytest
 from loopback import RULES, Answer, redirect
+from platforms import unix_only
 from robotsfile import Client
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs all of 127.0.0.0/8")
 JOB = {"JOBDIR": "job"}
 BRIEF = {"ROBOTSFILE_MIN_WAIT": 0.5}
 OWN_QUEUE = {"SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue"}
@@ -294,3 +293,18 @@ def test_a_bug_in_a_middleware_is_not_blamed_on_the_site(
     assert "a downloader middleware raised KeyError" in result.errors[server.urls[0]][0]
     log = (tmp_path / "log").read_text()
     assert "Traceback" in log and "Not crawled: robots.txt could not be fetched" in log
+
+
+@unix_only("limit on file descriptors")
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_lack_of_descriptors_is_no_outage(serve, crawl, host):
+    first, site = serve(), serve({"/robots.txt": RULES})
+    url = f"http://{host}:{site.server_port}/private"
+    settings = {
+        "DOWNLOADER_MIDDLEWARES": {"__main__.UsesUpDescriptors": 900},
+        "ROBOTSFILE_RETRIES": 0,
+    }
+    result = crawl([], settings, downloads=[f"{first.url}/", url])
+    assert result.errors[url][1] == "rule"
+    assert result.log.count("cannot open another connection") == 1
+    assert "unreachable" not in result.log

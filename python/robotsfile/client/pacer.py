@@ -11,6 +11,7 @@ from weakref import WeakMethod, WeakValueDictionary
 
 from .. import _core
 from .._types import Text, Url
+from .._waiting import result_of
 from ..model.file import RobotsFile
 from ..model.verdict import Verdict
 from ..net import background
@@ -44,6 +45,10 @@ class _Waiter:
         # A future that is running cannot be cancelled, so it can always be given its result.
         self.answer.set_running_or_notify_cancel()
 
+    def fail(self, error: BaseException) -> None:
+        if not self.answer.done():
+            self.answer.set_exception(error)
+
 
 class Pacer:
     """The waiters for one site stand in line, and only the first of them asks for turns.
@@ -71,9 +76,9 @@ class Pacer:
         """Given the verdict as it is now, gives the one that holds when the request may go."""
         while turn := _turn_needed(url, agent, verdict):
             waiter = _Waiter(url, agent, turn)
-            serving = background.start(self._serve(waiter))
+            serving = self._start_serving(waiter)
             try:
-                verdict, lapses_at = waiter.answer.result()
+                verdict, lapses_at = result_of(waiter.answer)
             finally:
                 self._send_off(waiter, serving)
             if time.monotonic() < lapses_at:
@@ -84,7 +89,7 @@ class Pacer:
         """As `wait`, without blocking the event loop."""
         while turn := _turn_needed(url, agent, verdict):
             waiter = _Waiter(url, agent, turn)
-            serving = background.start(self._serve(waiter))
+            serving = self._start_serving(waiter)
             try:
                 verdict, lapses_at = await asyncio.wrap_future(waiter.answer)
             finally:
@@ -92,6 +97,11 @@ class Pacer:
             if time.monotonic() < lapses_at:
                 break
         return verdict
+
+    def _start_serving(self, waiter: _Waiter) -> Future[None]:
+        serving = background.start(self._serve(waiter))
+        background.on_failure(serving, waiter.fail)
+        return serving
 
     def _send_off(self, waiter: _Waiter, serving: Future[None]) -> None:
         """Ends the wait, whether the caller has its answer or was interrupted."""
@@ -114,12 +124,11 @@ class Pacer:
             async with self._lines.setdefault(waiter.turn.key, asyncio.Lock()):
                 await self._serve_first_in_line(waiter)
         except Exception as error:
-            if not waiter.answer.done():
-                waiter.answer.set_exception(error)
+            waiter.fail(error)
         finally:
             self._tasks.discard(task)
-            if not waiter.answer.done() and waiter.left_at is None:
-                waiter.answer.set_exception(RuntimeError(_CLOSED))
+            if waiter.left_at is None:
+                waiter.fail(RuntimeError(_CLOSED))
 
     async def _serve_first_in_line(self, waiter: _Waiter) -> None:
         has_turn = False

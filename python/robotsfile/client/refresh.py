@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from .._types import Dialect
 from ..net.background import Slots, in_thread
+from ..net.capacity import capacity
 from ..net.fetch import Fetcher
 from ..net.state import Fetch, State, conditions
 from ..net.store import Store
@@ -89,7 +90,9 @@ class Refresher:
             release = await self._slots.take()
             try:
                 if self._store and request.is_plain:
-                    state = await self._refresh_in_store(request, self._store)
+                    # A claim in the store would lapse during a wait for a connection.
+                    async with capacity().place():
+                        state = await self._refresh_in_store(request, self._store)
                 else:
                     state = await self._refresh_in_memory(request)
             finally:

@@ -7,9 +7,13 @@ import asyncio
 import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
+
+from .._waiting import next_in, result_of
+from .shortage import require_spare_descriptors
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,30 +21,77 @@ Result = TypeVar("Result")
 _SLOW_AFTER_SECONDS = 1.0
 _SLOW_TASKS_PER_SLOT = 7
 
+
+class _LoopThread:
+    """If the loop ever stops, all its work fails with an OSError, so that nobody waits for ever."""
+
+    def __init__(self) -> None:
+        # A loop that is only half made would print an error of its own.
+        require_spare_descriptors()
+        # The program may prefer another kind of loop, which a fork could not safely abandon.
+        self._loop = asyncio.SelectorEventLoop()
+        self._unfinished: set[Future[Any]] = set()
+        self._why_stopped: str | None = None
+        threading.Thread(target=self._run, name="robotsfile", daemon=True).start()
+
+    def start(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:
+        """The caller holds `_lock`."""
+        if self._why_stopped:
+            raise OSError(self._why_stopped)
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        return future
+
+    def _run(self) -> None:
+        cause = "its loop was stopped"
+        try:
+            self._loop.run_forever()
+        except BaseException as error:
+            cause = f"{type(error).__name__}: {error}"
+        with _lock:
+            self._why_stopped = f"the thread that fetches has ended ({cause}): restart the program"
+        for future in self._unfinished.copy():
+            # Its caller may just have cancelled it.
+            with suppress(InvalidStateError):
+                future.set_exception(OSError(self._why_stopped))
+        # Python would print an error for each unfinished task that it drops, so they are kept.
+        _tasks = asyncio.all_tasks(self._loop)
+        threading.Event().wait()
+
+
 _lock = threading.Lock()
-_loops: dict[int, asyncio.AbstractEventLoop] = {}
+_threads: dict[int, _LoopThread] = {}
 """Each process has its own, since a forked child inherits the loop but not its thread."""
 
 
-def _loop() -> asyncio.AbstractEventLoop:
-    with _lock:
-        if (loop := _loops.get(os.getpid())) is None:
-            # The program may prefer another kind of loop, which a fork could not safely abandon.
-            loop = _loops[os.getpid()] = asyncio.SelectorEventLoop()
-            threading.Thread(target=loop.run_forever, name="robotsfile", daemon=True).start()
-        return loop
-
-
 def start(work: Coroutine[Any, Any, Result]) -> Future[Result]:
-    return asyncio.run_coroutine_threadsafe(work, _loop())
+    try:
+        with _lock:
+            if os.getpid() not in _threads:
+                _threads[os.getpid()] = _LoopThread()
+            return _threads[os.getpid()].start(work)
+    except OSError:
+        work.close()
+        raise
 
 
 def run(work: Coroutine[Any, Any, Result]) -> Result:
     future = start(work)
     try:
-        return future.result()
+        return result_of(future)
     finally:
         future.cancel()
+
+
+def on_failure(future: Future[Any], tell: Callable[[BaseException], object]) -> None:
+    """For a caller that waits for something other than the future that `start` gave it."""
+
+    def check(_: object) -> None:
+        if not future.cancelled() and (error := future.exception()):
+            tell(error)
+
+    future.add_done_callback(check)
 
 
 def in_thread(work: Callable[..., Result], *arguments: Any) -> asyncio.Future[Result]:
@@ -100,7 +151,7 @@ def concurrently(
     work: Callable[[Item], Awaitable[Result]], items: Sequence[Item], slots: int
 ) -> Iterator[tuple[int, Result]]:
     """Yields each item's index and result as it is done."""
-    results: SimpleQueue[tuple[int, Result] | Exception] = SimpleQueue()
+    results: SimpleQueue[tuple[int, Result] | BaseException] = SimpleQueue()
 
     async def serve(index: int) -> None:
         try:
@@ -116,10 +167,11 @@ def concurrently(
                 tasks.create_task(serve(index)).add_done_callback(release)
 
     feeding = start(feed())
+    on_failure(feeding, results.put)
     try:
         for _ in items:
-            result = results.get()
-            if isinstance(result, Exception):
+            result = next_in(results)
+            if isinstance(result, BaseException):
                 raise result
             yield result
     finally:

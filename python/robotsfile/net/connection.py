@@ -1,7 +1,10 @@
 """Connections that public hosts cannot point at private ones."""
 
 import asyncio
+import errno
+import os
 import socket
+import ssl
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
@@ -11,6 +14,8 @@ import httpcore2
 
 from .addresses import is_public
 from .background import in_thread
+from .capacity import capacity
+from .shortage import ShortageError, raise_if_shortage, require_spare_descriptors
 
 
 class PrivateAddressError(Exception):
@@ -52,8 +57,10 @@ class Route(httpcore2.AsyncNetworkBackend):
         for address in others:
             # An address that swallows packets must leave time for the next.
             share = (self._deadline - asyncio.get_running_loop().time()) / 2
-            with suppress(httpcore2.ConnectError, httpcore2.ConnectTimeout):
+            try:
                 return await self._open(address, port, share)
+            except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
+                raise_if_ours(error)
         return await self._open(last, port, None)
 
     async def _open(
@@ -86,8 +93,34 @@ class Route(httpcore2.AsyncNetworkBackend):
 async def _resolve(host: str, port: int) -> list[str]:
     with suppress(ValueError):
         return [str(ip_address(host.strip("[]")))]
+    require_spare_descriptors()
+    shortages = capacity().shortages
     try:
         places = await in_thread(partial(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM))
     except UnicodeError:
         raise socket.gaierror("not a valid host name") from None
+    except socket.gaierror:
+        require_spare_descriptors()
+        # Descriptors may have run out during the lookup, and be free again by now.
+        if capacity().shortages > shortages:
+            raise ShortageError(errno.EMFILE, os.strerror(errno.EMFILE)) from None
+        raise
     return [str(place[4][0]) for place in places]
+
+
+def raise_if_ours(error: BaseException) -> None:
+    """Raises ShortageError if that is what an error of httpcore2 comes to."""
+    cause = innermost(error)
+    # The numbers of a resolver and of OpenSSL are not the system's.
+    if isinstance(cause, OSError) and not isinstance(cause, socket.gaierror | ssl.SSLError):
+        raise_if_shortage(cause.errno, cause.strerror)
+
+
+def innermost(error: BaseException) -> BaseException:
+    """httpcore2 and anyio wrap an error either as the cause or as an argument of their own."""
+    while True:
+        wrapped = (argument for argument in error.args if isinstance(argument, Exception))
+        inner = error.__cause__ or next(wrapped, None)
+        if inner is None:
+            return error
+        error = inner

@@ -4,11 +4,13 @@ import errno
 import os
 import socket
 import ssl
+import sys
 
 import httpcore2
 
-from .connection import PrivateAddressError
+from .connection import PrivateAddressError, innermost, raise_if_ours
 from .response import FetchFailure
+from .shortage import require_spare_descriptors
 
 FETCH_ERRORS = (
     OSError,
@@ -23,8 +25,12 @@ _LONGEST_DETAIL = 200
 
 
 def failure_of(error: BaseException, has_status: bool, is_proxied: bool) -> FetchFailure:
-    """`has_status` means that the head of an answer had arrived."""
+    """`has_status` means that the head of an answer had arrived. If the error comes from a
+    shortage on this machine, that is raised."""
+    raise_if_ours(error)
     failure = _by_type(error, has_status)
+    if failure.kind == "tls":
+        require_spare_descriptors()
     if has_status and failure.kind == "connection":
         return FetchFailure("cut-short")
     # Behind a proxy, the only connection that we make is to the proxy.
@@ -40,15 +46,16 @@ def timeout_failure(seconds: float, waits_for_proxy: bool) -> FetchFailure:
 
 
 def _by_type(error: BaseException, has_status: bool) -> FetchFailure:
-    cause = _innermost(error)
+    cause = innermost(error)
     detail = _detail(cause)
     match cause:
         case socket.gaierror():
             return FetchFailure("dns", cause.strerror or detail)
         case ssl.SSLCertVerificationError():
-            return FetchFailure("tls", cause.verify_message)
+            # The errors that truststore makes may lack this field.
+            return FetchFailure("tls", getattr(cause, "verify_message", detail))
         case ssl.SSLError():
-            return FetchFailure("tls", cause.reason or detail)
+            return FetchFailure("tls", getattr(cause, "reason", None) or detail)
         case httpcore2.ProxyError():
             return FetchFailure("proxy", detail)
         case _ if isinstance(error, httpcore2.ProtocolError):
@@ -63,18 +70,17 @@ def _by_type(error: BaseException, has_status: bool) -> FetchFailure:
         case OSError(errno=errno.ECONNREFUSED):
             return FetchFailure("refused")
         case OSError(errno=int(number)):
-            return FetchFailure("connection", os.strerror(number))
+            return FetchFailure("connection", _words_for(number))
     return FetchFailure("connection", detail)
 
 
-def _innermost(error: BaseException) -> BaseException:
-    """httpcore2 and anyio wrap an error either as the cause or as an argument of their own."""
-    while True:
-        wrapped = (argument for argument in error.args if isinstance(argument, Exception))
-        inner = error.__cause__ or next(wrapped, None)
-        if inner is None:
-            return error
-        error = inner
+def _words_for(number: int) -> str:
+    # The C library of Windows has no words for the errors of sockets.
+    if sys.platform == "win32" and number >= errno.WSABASEERR:
+        from ctypes import FormatError
+
+        return FormatError(number).rstrip(".")
+    return os.strerror(number)
 
 
 def _detail(error: BaseException) -> str:

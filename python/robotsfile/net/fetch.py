@@ -15,6 +15,7 @@ import httpcore2
 from .. import _core
 from .._types import Url
 from .background import in_thread
+from .capacity import capacity
 from .connection import Route
 from .failures import FETCH_ERRORS, failure_of, timeout_failure
 from .headers import Caching, bytes_to_receive
@@ -97,9 +98,23 @@ class Fetcher:
         conditions: Mapping[str, Mapping[str, str]] | None = None,
         most_redirects: int = _core.MAX_REDIRECTS,
     ) -> Download:
-        """Raises only if `url` is not an HTTP URL. `conditions` are headers for certain URLs."""
-        url = requested_url = absolute(url)
-        conditions = conditions or {}
+        """Raises only if `url` is not an HTTP URL, or if this machine stays unable to open a
+        connection. `conditions` are headers for certain URLs."""
+        attempt = partial(
+            self._try, absolute(url), limit, public_only, logins, conditions or {}, most_redirects
+        )
+        return await capacity().run(attempt, self.timeout)
+
+    async def _try(
+        self,
+        url: str,
+        limit: int,
+        public_only: bool,
+        logins: Logins,
+        conditions: Mapping[str, Mapping[str, str]],
+        most_redirects: int,
+    ) -> Download:
+        requested_url = url
         redirects: list[str] = []
         deadline = asyncio.get_running_loop().time() + self.timeout
         route = Route(deadline, public_only)

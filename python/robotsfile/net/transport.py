@@ -9,6 +9,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpcore2
 
 from .connection import Route
+from .shortage import require_spare_descriptors
 
 
 async def pool_for(origin: str, route: Route, proxy: str | None) -> httpcore2.AsyncConnectionPool:
@@ -55,6 +56,12 @@ def _tls(scheme: str) -> ssl.SSLContext | None:
 
 
 @cache
-def _context(_certificate_file: str | None, _certificate_folder: str | None) -> ssl.SSLContext:
+def _context(certificate_file: str | None, certificate_folder: str | None) -> ssl.SSLContext:
     """Loading the certificates is slow, so it is done once for each place that they can be in."""
-    return ssl.create_default_context()
+    # OpenSSL passes over a file that it cannot open, and no site would then be trusted.
+    require_spare_descriptors()
+    if certificate_file or certificate_folder:
+        # httpcore2 would read only one of the two, and nothing beside it.
+        return ssl.create_default_context()
+    # On Windows and macOS this asks the system, whose certificates OpenSSL does not see in full.
+    return httpcore2.default_ssl_context()

@@ -2,6 +2,7 @@
 
 import re
 import socket
+import ssl
 from collections.abc import Iterator
 
 from scrapy import exceptions
@@ -10,6 +11,7 @@ from twisted.web.client import ResponseFailed, ResponseNeverReceived
 
 from .._types import FailureKind
 from ..net.response import FetchFailure
+from ..net.shortage import raise_if_shortage, require_spare_descriptors
 
 
 def _scrapy_error(name: str) -> tuple[type[BaseException], ...]:
@@ -38,8 +40,16 @@ _CREDENTIALS = re.compile(r"[^\s/'\"]+@")
 def failure_of(
     error: Exception, has_status: bool, is_proxied: bool, is_from_middleware: bool
 ) -> FetchFailure:
-    """`has_status` means that the head of an answer had arrived."""
+    """`has_status` means that the head of an answer had arrived. If the error comes from a
+    shortage on this machine, that is raised."""
+    for cause in _with_causes(error):
+        if isinstance(cause, twisted_errors.ConnectError):
+            raise_if_shortage(cause.osError, cause.args[0])
+        elif isinstance(cause, OSError) and not isinstance(cause, socket.gaierror | ssl.SSLError):
+            raise_if_shortage(cause.errno, cause.strerror)
     failure = _by_type(error)
+    if failure.kind == "dns":
+        require_spare_descriptors()
     # A middleware may do the download itself, so a known error of the network keeps its kind.
     if is_from_middleware and failure.kind == "other":
         return FetchFailure("other", f"a downloader middleware raised {failure.detail}")

@@ -17,6 +17,7 @@ from .. import _core
 from ..client.cache import Cache, Entry
 from ..client.record import fetch_limit, record
 from ..net.response import FetchFailure, Response
+from ..net.shortage import ShortageError
 from ..net.state import Fetch, State
 from ..net.store import Store
 from .fetching import Attempt, asks_for_robots, fetch, stored_response
@@ -31,6 +32,7 @@ _TIMEOUT = 30.0
 _HURRIED_TIMEOUT = 2.0
 _SLOW_SECONDS = 0.5
 _MOST_SLOW_HOSTS = 10_000
+_SHORTAGE_PAUSE_SECONDS = 1.0
 
 
 class Hosts:
@@ -57,6 +59,7 @@ class Hosts:
         self.slow: dict[str, None] = {}
         """The origins whose last answer was slow, the oldest first."""
         self.on_change: Callable[[], None] = lambda: None
+        self._has_told_of_shortage = False
         job = settings.get("JOBDIR")
         self.keeps_requests = bool(job)
         """The scheduler keeps the requests of a host that is given up for the next run."""
@@ -143,6 +146,8 @@ class Hosts:
                 self.note_latency(host.origin, attempt.response.request or trigger)
                 host.response = attempt.response if asks_for_robots(trigger) else None
             await self._announce(host, trigger, attempt.response)
+        except ShortageError as error:
+            await self._wait_out(error, host)
         except Exception as error:
             logger.exception("robots.txt of %s could not be handled", host.origin)
             failed = Response(None, error=FetchFailure("other", type(error).__name__))
@@ -154,6 +159,20 @@ class Hosts:
                 self.patient_fetches -= 1
             host.wake()
             self.on_change()
+
+    async def _wait_out(self, shortage: ShortageError, host: Host) -> None:
+        """The try does not count, so the host's file is still due afterwards."""
+        if not self._has_told_of_shortage:
+            self._has_told_of_shortage = True
+            logger.warning("Fetches of robots.txt have to wait, as %s", shortage)
+        if getattr(self._crawler.engine, "running", True):
+            pause: Deferred[None] = Deferred()
+            call_later(_SHORTAGE_PAUSE_SECONDS, pause.callback, None)
+            await maybe_deferred_to_future(pause)
+        elif host.entry is None:
+            # The crawl cannot end while a request waits for its host's first answer.
+            failed = Response(None, error=FetchFailure("other", str(shortage)))
+            self._record(host, Attempt(Fetch(failed)), is_shared=False)
 
     async def _announce_stored(self, host: Host, trigger: Request) -> None:
         try:
