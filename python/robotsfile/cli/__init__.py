@@ -1,17 +1,21 @@
 """The `robotsfile` command: arguments and exit codes."""
 
 import atexit
+import errno
 import gc
 import io
 import os
 import re
 import sys
 import warnings
+from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 import click
 
 from .._core import VERSION, escape_for_display, redact
+from ..inputs.errors import why_refused
 
 # Each command's example, by the job that it is for.
 _JOBS = {
@@ -50,6 +54,16 @@ _CREDENTIALS = r"[^\s'\"(/]+:[^\s@/]*@"
 
 
 class _Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *others: Any, **options: Any) -> Any:
+        """On Windows, click would expand `*`, `$NAME` and `%NAME%` in every argument, rules and
+        URLs included. The arguments that are files expand their own patterns."""
+        if args is None and sys.platform == "win32":
+            from .wildcards import with_home_folder
+
+            args = list(map(with_home_folder, sys.argv[1:]))
+        # click expands only the arguments that it reads by itself.
+        return super().main(args, *others, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(EXAMPLES)
 
@@ -82,22 +96,29 @@ class _Commands(click.Group):
                 sys.stdout.flush()
         except KeyboardInterrupt:
             ctx.exit(130)
-        except BrokenPipeError:
-            # Python flushes once more as it exits.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(141)
         except click.UsageError as error:
             # It may quote an argument that is a URL with a password.
             message = re.sub(_CREDENTIALS, "", escape_for_display(error.format_message()))
             raise click.UsageError(message, error.ctx) from None
         except (OSError, ValueError, ImportError, MemoryError) as error:
+            if _is_closed_pipe(error):
+                # Python flushes once more as it exits.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(141)
             click.echo(f"error: {escape_for_display(_cause(error))}", err=True)
             ctx.exit(2)
 
 
+def _is_closed_pipe(error: Exception) -> bool:
+    # Windows reports it as an invalid argument.
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return not (error.filename or error.winerror)
+    return isinstance(error, BrokenPipeError)
+
+
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
-        return f"{redact(str(error.filename))}: {error.strerror}"
+        return f"{redact(str(error.filename))}: {why_refused(error)}"
     # A MemoryError has no message.
     return str(error) or "out of memory"
 
@@ -127,3 +148,6 @@ def main() -> None:
             sys.stdout.reconfigure(
                 encoding="utf-8", errors="surrogateescape", newline="", write_through=False
             )
+    if isinstance(sys.stderr, io.TextIOWrapper) and not sys.stderr.isatty():
+        # Both streams may go to one file, which must not mix encodings or line ends.
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

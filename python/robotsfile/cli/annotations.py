@@ -19,8 +19,10 @@ _BRACES = str.maketrans({"{": "{{", "}": "}}"})
 
 
 def github(name: str, findings: Iterable[Diagnostic]) -> Iterator[str]:
+    # GitHub knows a file by a path with forward slashes, on Windows too.
+    path = name.replace(os.sep, "/")
     for finding in findings:
-        place = {"file": name, "line": finding.line, "col": finding.column, "title": finding.code}
+        place = {"file": path, "line": finding.line, "col": finding.column, "title": finding.code}
         level = "notice" if finding.severity == "info" else finding.severity
         yield command(level, place, f"{finding.message}. {finding.help}")
 

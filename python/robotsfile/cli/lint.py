@@ -22,6 +22,7 @@ from .output import leave, warn, write
 from .patch import write_patch
 from .saving import edit_lock, save_edit
 from .sources import Sources, is_file, label
+from .wildcards import matching_files
 
 if TYPE_CHECKING:
     from ..model.diff import Diff
@@ -32,7 +33,7 @@ def _codes(_context: click.Context, _option: click.Parameter, values: tuple[str,
 
 
 @click.command()
-@click.argument("names", metavar="SOURCE...", nargs=-1)
+@click.argument("names", metavar="SOURCE...", nargs=-1, callback=matching_files)
 @click.option(
     "--fix", is_flag=True, help="Rewrite files with the fixes that change nothing for crawlers."
 )

@@ -7,10 +7,11 @@ from . import options
 from .listing import Listing, at_site
 from .output import finish
 from .sources import Sources
+from .wildcards import matching_files
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, callback=matching_files)
 @options.single(
     "-r",
     "--robots",

@@ -75,7 +75,7 @@ def _opened(name: str, path: Path) -> Iterator[BinaryIO]:
         return
     from .saving import replacing
 
-    with replacing(name) as file:
+    with replacing(name, keeps_refused=True) as file:
         yield file
     if sys.stderr.isatty():
         click.echo(f"Wrote {escape_for_display(name)}.", err=True)

@@ -18,6 +18,8 @@ def write_patch(name: str, old: bytes, new: bytes) -> None:
     """A file or pipe gets the patch byte for byte, so that `patch` takes it."""
     from ..render.terminal import wants_colour
 
+    # `git apply` knows only forward slashes.
+    name = name.replace(os.sep, "/")
     # `patch` reads a name with a space in it only if a tab ends it.
     end = "\t" if " " in name else ""
     patch = os.fsencode(f"--- {name}{end}\n+++ {name}{end}\n") + _core.unified_diff(old, new)

@@ -4,13 +4,18 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from ..inputs.errors import why_refused
+from .attributes import copy_attributes
+
 _WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _OUT_OF_SPACE = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+_PAUSES_FOR_A_BUSY_FILE = (0.01, 0.04, 0.15, 0.3, 0.5, 1.0) if sys.platform == "win32" else ()
 
 
 @contextmanager
@@ -20,18 +25,20 @@ def edit_lock(name: str) -> Iterator[None]:
     The lock is on the folder, since the file itself is replaced and may not exist yet. Where there
     are no such locks, `save_edit` still refuses a file that has changed.
     """
-    folder = None
-    if sys.platform != "win32":
-        import fcntl
+    folder = Path(name).resolve().parent
+    with ExitStack() as held:
+        if sys.platform == "win32":
+            from .windows import folder_lock
 
-        with suppress(OSError):
-            folder = os.open(Path(name).resolve().parent, os.O_RDONLY)
-            fcntl.flock(folder, fcntl.LOCK_EX)
-    try:
+            held.enter_context(folder_lock(folder))
+        else:
+            import fcntl
+
+            with suppress(OSError):
+                descriptor = os.open(folder, os.O_RDONLY)
+                held.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
-    finally:
-        if folder is not None:
-            os.close(folder)
 
 
 def save_edit(name: str, old: bytes, new: bytes) -> None:
@@ -48,22 +55,38 @@ def save_edit(name: str, old: bytes, new: bytes) -> None:
 
 
 @contextmanager
-def replacing(name: str) -> Iterator[BinaryIO]:
-    """Gives a file to write, which takes the place of the named one only if nothing is raised."""
+def replacing(name: str, keeps_refused: bool = False) -> Iterator[BinaryIO]:
+    """Gives a file to write, which takes the place of the named one only if nothing is raised.
+
+    That is one step, so a server never sees half of it. But if it would cost the file a link, its
+    owner or an attribute, the file is written in place. With `keeps_refused`, content that may not
+    take the file's place in the end is kept beside it.
+    """
     target = Path(name).resolve()
     exists = target.exists()
-    if exists and not (target.stat().st_mode & _WRITE_BITS and os.access(target, os.W_OK)):
-        raise PermissionError(errno.EACCES, "it is read-only", name)
+    if exists:
+        _require_writable(name, target)
     spare = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}")
     # Nobody may read the new content who could not read the old.
     mode = 0o600 if exists else 0o666
     try:
         with open(spare, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
+            is_in_place = exists and (
+                target.stat().st_nlink > 1 or not copy_attributes(target, spare)
+            )
             yield file
-        if exists:
-            _replace(target, spare)
-        else:
-            spare.replace(target)
+        try:
+            if is_in_place:
+                _write_in_place(target, spare)
+                return
+            if exists:
+                spare.chmod(stat.S_IMODE(target.stat().st_mode))
+            _once_free(lambda: spare.replace(target))
+        except PermissionError as error:
+            if not keeps_refused:
+                raise
+            kept = spare.rename(target.with_stem(f"{target.stem[:100]}{spare.suffix}"))
+            raise ValueError(f"{name}: {why_refused(error)}. The result is in {kept}") from None
     except OSError as error:
         is_ours = str(error.filename).startswith(str(spare)) or error.errno in _OUT_OF_SPACE
         if is_ours:
@@ -74,16 +97,28 @@ def replacing(name: str) -> Iterator[BinaryIO]:
             spare.unlink()
 
 
-def _replace(target: Path, spare: Path) -> None:
-    """Replaces the file in one step, so that a server never sees half of it.
+def _require_writable(name: str, target: Path) -> None:
+    if not (target.stat().st_mode & _WRITE_BITS and os.access(target, os.W_OK)):
+        raise OSError(f"{name}: it is read-only")
+    if sys.platform == "win32":
+        # Only a try shows that Excel has the file open, which is best known before the work.
+        _once_free(lambda: Path(name).open("r+b").close())
 
-    If that would cost the file a link, its owner or an attribute, it is written in place, with a
-    copy of the old content beside it meanwhile.
-    """
-    if target.stat().st_nlink == 1 and _copy_attributes(target, spare):
-        spare.chmod(stat.S_IMODE(target.stat().st_mode))
-        spare.replace(target)
-        return
+
+def _once_free(change: Callable[[], object]) -> None:
+    """Windows refuses to change a file while a web server or a virus scanner reads it."""
+    for pause in _PAUSES_FOR_A_BUSY_FILE:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
+
+
+def _write_in_place(target: Path, spare: Path) -> None:
+    """A copy of the old content lies beside the file meanwhile."""
+    # A file that cannot even be opened needs no copy.
+    _once_free(lambda: target.open("r+b").close())
     backup = spare.with_name(f"{spare.name}.old")
     try:
         backup.touch(0o600, exist_ok=False)
@@ -108,19 +143,3 @@ def _overwrite(path: Path, source: Path) -> None:
         file.truncate()
         file.flush()
         os.fsync(file.fileno())
-
-
-def _copy_attributes(source: Path, target: Path) -> bool:
-    """Whether the owner, ACLs and extended attributes could all be carried over."""
-    if sys.platform != "linux":
-        return False
-    try:
-        os.chown(target, source.stat().st_uid, source.stat().st_gid)
-        # A new file inherits its folder's default ACL, which the old one may not have.
-        for attribute in set(os.listxattr(target)) - set(os.listxattr(source)):
-            os.removexattr(target, attribute)
-        for attribute in os.listxattr(source):
-            os.setxattr(target, attribute, os.getxattr(source, attribute))
-    except OSError:
-        return False
-    return True

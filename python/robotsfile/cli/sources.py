@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from .. import _core
 from .._types import Dialect
+from ..inputs.errors import why_refused
 from ..inputs.places import is_site
 from ..model.catalogue import crawler_names
 from ..model.file import RobotsFile, fetch_hosted
@@ -54,7 +55,7 @@ class Sources:
             try:
                 return Path(name).open("rb")
             except OSError as error:
-                raise ValueError(f"{label(name)!r}: {error.strerror}") from None
+                raise ValueError(f"{label(name)!r}: {why_refused(error)}") from None
         if self._stdin_is_spent or not sys.stdin:
             raise ValueError("standard input can be read only once")
         self._stdin_is_spent = True

@@ -1,5 +1,7 @@
-"""Why a list cannot be read."""
+"""Why a list, or any other file, cannot be used."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -31,6 +33,15 @@ class ListError(ValueError):
         if self.advice:
             return ListError(self.problem, f"{self.advice}; {remark}")
         return ListError(f"{self.problem}; {remark}")
+
+
+def why_refused(error: OSError) -> str:
+    """Windows gives the same error for a folder, a file in use and one that is forbidden."""
+    if sys.platform == "win32" and isinstance(error, PermissionError):
+        if error.filename and os.path.isdir(error.filename):  # noqa: PTH112
+            return "Is a directory"
+        return "Permission denied. If it is open in Excel or another program, close it there"
+    return error.strerror or str(error)
 
 
 @contextmanager

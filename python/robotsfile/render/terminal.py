@@ -24,6 +24,9 @@ _SPARKS = " ▁▂▃▄▅▆▇█"
 
 def wants_colour(stream: TextIO) -> bool:
     console = Console(file=stream)
+    # The old console of Windows would print the codes for colours as they are.
+    if console.legacy_windows and stream.isatty():
+        return False
     return console.is_terminal and not console.no_color and console.color_system is not None
 
 
@@ -61,7 +64,11 @@ def _place(block: Block) -> tuple[bool, bool]:
 def _draw(blocks: Iterable[Block], how: str, width: int, colour: bool) -> str:
     out = StringIO()
     console = Console(
-        file=out, width=width, force_jupyter=False, color_system="standard" if colour else None
+        file=out,
+        width=width,
+        force_jupyter=False,
+        legacy_windows=False,
+        color_system="standard" if colour else None,
     )
     previous = None
     for block in sorted(blocks, key=_place):

@@ -6,6 +6,7 @@ and to no other page's requests.
 
 import json
 import secrets
+import sys
 from base64 import b64encode
 from hashlib import sha256
 from http import HTTPStatus
@@ -20,6 +21,9 @@ MAX_REQUEST_BYTES = 32 << 20
 
 
 class Server(ThreadingHTTPServer):
+    # On Windows this option would let it share a port that another program listens on.
+    allow_reuse_address = sys.platform != "win32"
+
     def __init__(self, session: Session, port: int) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Handler)

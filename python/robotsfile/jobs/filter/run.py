@@ -4,15 +4,17 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Event
 from typing import IO, Any, NamedTuple
 
 from ... import _core
+from ..._waiting import next_in
 from ...inputs.containers import parts_of
-from ...inputs.errors import ListError
+from ...inputs.errors import ListError, why_refused
 from ...model.batches import Use
 from ...model.dates import moments_of
 from ...model.site_set import RobotsSet
@@ -64,8 +66,11 @@ class Filter:
         """The outcomes come as the shards end. One that fails does not hold up the others."""
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_A_TIME)) as workers:
             try:
-                jobs = [workers.submit(self._outcome, shard, settings) for shard in shards]
-                yield from map(Future.result, as_completed(jobs))
+                ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
+                for shard in shards:
+                    workers.submit(self._outcome, shard, settings).add_done_callback(ended.put)
+                for _ in shards:
+                    yield next_in(ended).result()
             finally:
                 self._stop.set()
                 workers.shutdown(cancel_futures=True)
@@ -74,7 +79,7 @@ class Filter:
         try:
             receipt = self._write(shard, Origin.of(settings, shard.source))
         except OSError as error:
-            cause = error.strerror or str(error)
+            cause = why_refused(error)
             # Any other failure in reading is a ValueError by now.
             if str(error.filename) != str(shard.source):
                 cause = f"{shard.output} cannot be written: {cause}"
