@@ -1,4 +1,5 @@
 import base64
+import errno
 import gzip
 import json
 import os
@@ -13,9 +14,11 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 from loopback import Server
+from platforms import IS_WINDOWS, heed_ctrl_c
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+heed_ctrl_c()
 
 SLOW_FIXTURES = {"page", "crawl", "test_data"}
 
@@ -41,7 +44,12 @@ def serve():
     servers = []
 
     def start(routes=None, **options):
-        servers.append(Server(routes or {}, **options))
+        try:
+            servers.append(Server(routes or {}, **options))
+        except OSError as error:
+            if sys.platform == "darwin" and error.errno == errno.EADDRNOTAVAIL:
+                pytest.skip(f"macOS needs `sudo ifconfig lo0 alias {options['host']}`")
+            raise
         return servers[-1]
 
     yield start
@@ -141,7 +149,7 @@ def crawl(tmp_path):
             cwd=tmp_path,
             timeout=90,
         )
-        if "signal" in job and result.returncode == -job["signal"]:
+        if "signal" in job and result.returncode == (3 if IS_WINDOWS else -job["signal"]):
             return None
         assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr
         return SimpleNamespace(log=result.stderr, **json.loads(result.stdout))

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import robotsfile
 from loopback import RULES, Answer, Clock, redirect
+from platforms import unix_only
 from robotsfile import Client
 
 HOUR, DAY = 3600, 86_400
@@ -170,6 +171,7 @@ def test_concurrency_limits_the_fetches_at_a_time(serve):
     assert max(most) <= 2
 
 
+@unix_only("signals for one thread")
 def test_an_interruption_stays_in_its_own_thread(serve):
     interrupted = threading.Event()
 

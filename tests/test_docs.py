@@ -51,6 +51,7 @@ def test_every_code_block_runs(page, tmp_path, monkeypatch):
         else:
             assert (page.name, language) in [
                 ("README.md", "sh"),
+                ("README.md", "powershell"),
                 ("edit-in-the-browser.md", "text"),
                 ("log-formats.md", "text"),
                 ("guard-in-ci.md", "yaml"),

@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -15,6 +14,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from platforms import OWN_CONSOLE, make_link, press_ctrl_c, unix_only
 from robotsfile import Client, read_captures
 from warcs import CHALLENGE, OPTS_OUT, record
 
@@ -249,7 +249,7 @@ def test_the_urls_column_is_told_by_its_name_and_never_guessed(run, tmp_path, wr
 def test_a_change_in_a_store_that_is_open_is_seen(run, serve, tmp_path):
     server, now = serve({"/robots.txt": [b"", OPTS_OUT]}), time.time()
     write_shard(tmp_path / "in/a.parquet", [f"{server.url}/"])
-    (tmp_path / "link.db").symlink_to("robots.db")
+    make_link(tmp_path / "link.db", "robots.db")
     with Client(store=tmp_path / "robots.db", clock=lambda: now) as client:
         for kept in (1, 0):
             client.robots(server.url)
@@ -284,7 +284,9 @@ def test_what_is_not_supported_is_named(cli, run, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "stop", ["Ctrl-C", "kill", pytest.param("terminate", marks=unix_only("SIGTERM"))]
+)
 def test_a_run_that_is_stopped_leaves_no_half_shard(run, tmp_path, stop):
     write_shard(tmp_path / "in/a.parquet", pa.concat_arrays([pa.array(URLS * 1000)] * 600))
     command = [
@@ -298,11 +300,16 @@ def test_a_run_that_is_stopped_leaves_no_half_shard(run, tmp_path, stop):
         "-o",
         "out",
     ]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.DEVNULL, **OWN_CONSOLE
+    ) as process:
         while not any(tmp_path.glob("out/.*")) and process.poll() is None:
             time.sleep(0.005)
-        process.send_signal(stop)
+        if stop == "Ctrl-C":
+            press_ctrl_c(process)
+        else:
+            getattr(process, stop)()
     left = [path.suffix for path in (tmp_path / "out").iterdir()]
-    assert left == ([".partial"] if stop == signal.SIGKILL else [])
+    assert left == ([".partial"] if stop == "kill" else [])
     assert run().summary["kept"] == 4 * 600_000
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.parquet"]

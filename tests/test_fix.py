@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from platforms import make_link
 from robotsfile import RobotsFile, diff
 
 ALL = "User-agent: *\n"
@@ -106,7 +107,8 @@ def test_fixes_hold_on_real_files(sites, odd_files):
 def test_the_command_previews_and_then_replaces_through_a_link(cli, tmp_path):
     (real := tmp_path / "real.txt").write_text(f"{ALL}Disallow: a\n")
     real.chmod(0o640)
-    (link := tmp_path / "robots.txt").symlink_to(real)
+    mode = stat.S_IMODE(real.stat().st_mode)
+    make_link(link := tmp_path / "robots.txt", real)
 
     preview = cli("lint", link, "--diff", "--unsafe-fixes")
     assert (preview.returncode, real.read_text()) == (1, f"{ALL}Disallow: a\n")
@@ -115,7 +117,7 @@ def test_the_command_previews_and_then_replaces_through_a_link(cli, tmp_path):
     result = cli("lint", link, "--fix", "--unsafe-fixes")
     assert (result.returncode, real.read_text()) == (0, f"{ALL}Disallow: /a\n")
     assert "now blocked  /a" in result.err
-    assert link.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640
+    assert link.is_symlink() and stat.S_IMODE(real.stat().st_mode) == mode
     assert sorted(path.name for path in tmp_path.iterdir()) == ["real.txt", "robots.txt"]
 
 

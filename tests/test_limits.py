@@ -9,11 +9,17 @@ import pytest
 from extremes import FILES
 from robotsfile import RobotsFile
 
-resource = pytest.importorskip("resource")
+
+def capping(kind, size):
+    """Gives a `preexec_fn`. Only Linux holds a process to such a limit."""
+    if sys.platform != "linux":
+        return None
+    import resource
+
+    return lambda: resource.setrlimit(getattr(resource, kind), (size, size))
 
 
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+cap_memory = capping("RLIMIT_AS", 2 << 30)
 
 
 @pytest.mark.slow
@@ -106,6 +112,6 @@ def test_a_diff_of_many_urls_is_streamed(tmp_path):
         [*command, "-f", "json"],
         cwd=tmp_path,
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20)),
+        preexec_fn=capping("RLIMIT_DATA", 300 << 20),
     ) as process:
         assert sum(b'"user_agent"' in line for line in process.stdout) == 700_000

@@ -1,13 +1,13 @@
 import asyncio
 import gzip
 import json
-import signal
 import subprocess
 import sys
 import time
 
 import pytest
 from loopback import RULES, Answer, drip, redirect
+from platforms import OWN_CONSOLE, press_ctrl_c
 from robotsfile import Client, RobotsFile, audit, check_page, check_sitemap
 
 
@@ -69,11 +69,13 @@ def test_ctrl_c_keeps_the_rows_that_are_done(serve):
         "--timeout",
         "60",
     ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **OWN_CONSOLE
+    ) as process:
         while not quick.hits and process.poll() is None:
             time.sleep(0.05)
         time.sleep(1)
-        process.send_signal(signal.SIGINT)
+        press_ctrl_c(process)
         out, err = process.communicate(timeout=20)
     assert (process.returncode, err) == (130, b"")
     assert {row["site"] for row in json.loads(out)["rows"]} == {quick.url}

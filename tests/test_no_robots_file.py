@@ -5,6 +5,7 @@ import pickle
 
 import pytest
 from loopback import RULES, Answer, redirect
+from platforms import unix_only
 from robotsfile import Client, RobotsFile, _core
 
 NEXT_JS = """import type { MetadataRoute } from 'next'
@@ -91,12 +92,16 @@ def test_an_empty_standard_input_is_an_error(cli, tmp_path, command):
     assert result.returncode == 2 and "<stdin> is empty" in result.err
 
 
-def test_an_empty_pipe_is_an_error_but_an_empty_file_is_not(cli, tmp_path):
+@unix_only("/dev/fd")
+def test_an_empty_pipe_with_a_name_is_an_error(cli):
     reader, writer = os.pipe()
     os.close(writer)
     result = cli("lint", f"/dev/fd/{reader}", pass_fds=[reader])
     os.close(reader)
     assert result.returncode == 2 and "is empty" in result.err
+
+
+def test_an_empty_pipe_is_an_error_but_an_empty_file_is_not(cli, tmp_path):
     assert cli("lint", "-", stdin="\n").returncode == 2
     (tmp_path / "empty.txt").touch()
     assert cli("lint", "empty.txt").returncode == 0

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from platforms import make_link, unix_only
 from robotsfile import RobotsFile
 
 SHOP = "User-agent: *\nDisallow: /cart/\n"
@@ -38,7 +39,7 @@ def test_a_read_only_file_is_refused(cli, tmp_path, command):
 
 @pytest.mark.parametrize("exists", [True, False])
 def test_a_full_disk_leaves_things_as_they_were(cli, tmp_path, exists):
-    resource = pytest.importorskip("resource")
+    resource = pytest.importorskip("resource", reason="Windows has no limit on the size of files")
     if exists:
         (tmp_path / "robots.txt").write_text(SHOP)
     result = cli(
@@ -58,13 +59,15 @@ def test_an_error_names_the_users_file(cli):
 def test_an_output_keeps_its_mode_and_its_link(cli, tmp_path):
     target, link = tmp_path / "private.csv", tmp_path / "link.csv"
     target.touch(0o600)
-    link.symlink_to(target)
+    mode = stat.S_IMODE(target.stat().st_mode)
+    make_link(link, target)
     assert cli("crawlers", "-o", "link.csv").returncode == 0
     assert link.is_symlink()
-    assert stat.S_IMODE(target.stat().st_mode) == 0o600
+    assert stat.S_IMODE(target.stat().st_mode) == mode
     assert "Googlebot" in target.read_text()
 
 
+@unix_only("/dev/stdout")
 def test_an_output_that_is_standard_output_is_appended_to(tmp_path):
     link, log = tmp_path / "stdout", tmp_path / "log"
     link.symlink_to("/dev/stdout")

@@ -3,10 +3,8 @@
 import json
 import re
 import shutil
-import signal
 import socket
 import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +14,8 @@ from pathlib import Path
 import pytest
 import redis
 from loopback import RULES, Answer
+from platforms import SIGKILL
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs all of 127.0.0.0/8")
 BRIEF = {"ROBOTSFILE_MIN_WAIT": 0.5}
 OWN_QUEUE = {"SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue"}
 GUIDE = Path(__file__).parent.parent / "docs/guides/run-a-crawler.md"
@@ -194,7 +192,7 @@ def test_the_guides_settings_lose_no_waiting_request_to_a_kill(site, crawl):
     source, delayed = site(RULES, 1), site(delay(0.2), 30)
     source.routes["/0"] = "".join(f'<a href="{url}"></a>' for url in delayed.urls[10:])
     urls = source.urls + delayed.urls[:10]
-    assert crawl(urls, settings, filter=True, interrupt_after=4, signal=signal.SIGKILL) is None
+    assert crawl(urls, settings, filter=True, interrupt_after=4, signal=SIGKILL) is None
     crawl(urls, settings | {"ROBOTSFILE_MAX_DELAY": 0}, filter=True)
     assert sorted(delayed.url + hit.path for hit in pages(delayed)) == sorted(delayed.urls)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from loopback import RULES, Answer, Clock, redirect
+from platforms import START_METHODS
 from robotsfile import Client
 
 DAY = 86_400
@@ -191,7 +192,7 @@ def work(client, urls):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
-@pytest.mark.parametrize("start", ["spawn", "fork"])
+@pytest.mark.parametrize("start", START_METHODS)
 def test_four_workers_run_twice_fetch_each_file_once(serve, path, start):
     # One server is the proxy for all the hosts.
     urls = [f"http://127.0.0.1:{port}" for port in range(1, 101)]

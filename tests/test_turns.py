@@ -6,7 +6,6 @@ import os
 import pickle
 import re
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -22,6 +21,7 @@ import pytest
 import robotsfile
 import yarl
 from loopback import RULES, Answer, Clock, redirect
+from platforms import OWN_CONSOLE, START_METHODS, press_ctrl_c
 from robotsfile import Client, RobotsFile, RobotsSet
 from robotsfile.client.store_turns import HOLD_SECONDS, StoreTurns
 from robotsfile.client.turns import Turn
@@ -110,7 +110,7 @@ def take_four_turns(client, url, start, results):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", START_METHODS)
 def test_processes_that_share_a_store_go_in_rotation(serve, path, method):
     site, context = serve(delayed()), multiprocessing.get_context(method)
     start, results = context.Barrier(3), context.Queue()
@@ -195,9 +195,9 @@ def test_ctrl_c_leaves_nothing_behind(serve, path):
         with robotsfile.Client(store=sys.argv[1]) as client:
             client.wait_turn(sys.argv[2], "mybot")"""
     command = [sys.executable, "-c", program, path, site.url]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **OWN_CONSOLE) as process:
         until(lambda: rows(path, "turn_queue"))
-        process.send_signal(signal.SIGINT)
+        press_ctrl_c(process)
         assert process.communicate(timeout=10)[1].endswith("KeyboardInterrupt\n")
     assert rows(path, "turn_queue") == []
 

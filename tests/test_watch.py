@@ -106,7 +106,8 @@ def test_the_command_is_silent_until_it_matters_and_loses_nothing(serve, cli, tm
     command = ["watch", site.url, "--sites", "sites.csv", "--store", "robots.db"]
     first = cli(*command)
     assert (first.returncode, first.out, first.err) == (0, "", "")
-    with Path("/dev/full").open("w") as full:
+    # Nothing can be written to a file that is open only for reading.
+    with (tmp_path / "sites.csv").open() as full:
         died = subprocess.run(
             [sys.executable, "-m", "robotsfile", *command], stdout=full, cwd=tmp_path
         )

@@ -4,7 +4,6 @@ import http.client
 import json
 import os
 import re
-import signal
 import socket
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 import robotsfile
 from loopback import RULES, Answer, hang_up
+from platforms import OWN_CONSOLE, press_ctrl_c
 from test_displays import HOSTILE
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -28,7 +28,9 @@ def start(tmp_path):
 
     def run(*arguments):
         command = [sys.executable, "-m", "robotsfile", "serve", "--no-browser", *arguments]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, cwd=tmp_path, **OWN_CONSOLE
+        )
         process.url = process.stdout.readline().split()[-1]
         processes.append(process)
         return process
@@ -298,7 +300,7 @@ def test_a_late_answer_never_replaces_a_newer_one(bench, page):
 def test_a_server_that_has_stopped_leaves_no_verdict_but_the_text(bench):
     bench.text.fill(MINE)
     expect(bench.verdicts).to_contain_text("Allowed")
-    bench.server.send_signal(signal.SIGINT)
+    press_ctrl_c(bench.server)
     assert bench.server.wait(20) == 0
     bench.text.press_sequentially("#")
     expect(bench.verdicts).to_contain_text("has stopped")
