@@ -51,7 +51,6 @@ def test_an_audit_of_files_in_hand():
     assert "Googlebot" not in table["crawler"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
 def test_ctrl_c_keeps_the_rows_that_are_done(serve):
     quick, slow = (
         serve({"/robots.txt": RULES}),
