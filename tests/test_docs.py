@@ -10,6 +10,7 @@ from pathlib import Path
 
 import demo_site
 import pytest
+from platforms import IS_WINDOWS
 from robotsfile import OutOfScopeError, RobotsFile
 
 ROOT = Path(__file__).parent.parent
@@ -18,10 +19,12 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 
 def run_commands(block):
+    if IS_WINDOWS and re.search(r"^\$ (cp|cat|.*')", block, re.M):
+        pytest.skip("the rest of this page is written for a Unix shell")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
         result = subprocess.run(
-            command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
+            command, shell=True, capture_output=True, encoding="utf-8", env=os.environ | {"PATH": path}
         )
         assert result.returncode < 2, result.stderr
         assert doctest.OutputChecker().check_output(expected, result.stdout, doctest.ELLIPSIS), (

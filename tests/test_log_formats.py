@@ -292,7 +292,7 @@ def test_the_logs_of_real_servers(tmp_path, server):
 
 
 def test_the_manuals_formats_are_accepted(tmp_path):
-    page = (Path(__file__).parent.parent / "docs/log-formats.md").read_text()
+    page = (Path(__file__).parent.parent / "docs/log-formats.md").read_text("utf-8")
     *blocks, _warning = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
     formats = [one for block in blocks for one in block.strip().split("\n\n")]
     (tmp_path / "empty.log").touch()

@@ -148,7 +148,7 @@ def test_a_reset_cuts_the_body_short(serve):
 
 
 def test_the_manual_lists_every_kind_of_failure():
-    manual = (Path(__file__).parents[1] / "docs/fetching.md").read_text()
+    manual = (Path(__file__).parents[1] / "docs/fetching.md").read_text("utf-8")
     assert [kind for kind in get_args(robotsfile.FailureKind) if f"`{kind}`" not in manual] == []
 
 

@@ -185,7 +185,7 @@ def test_a_resumed_queue_keeps_its_order(site, crawl):
 def test_the_guides_settings_lose_no_waiting_request_to_a_kill(site, crawl):
     (block,) = (
         one
-        for one in re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.S)
+        for one in re.findall(r"```python\n(.*?)```", GUIDE.read_text("utf-8"), re.S)
         if "JOBDIR" in one
     )
     exec(block, {}, settings := {})
