@@ -120,8 +120,9 @@ class Fetcher:
         route = Route(deadline, public_only)
         status: int | None = None
         headers: dict[str, list[str]] = {}
+        timer = asyncio.timeout_at(deadline)
         try:
-            async with asyncio.timeout_at(deadline):
+            async with timer:
                 while True:
                     status, headers = None, {}
                     site = _core.site(url)
@@ -144,7 +145,8 @@ class Fetcher:
             body, failure = outcome.body or b"", failure_from(outcome.failure)
         except FETCH_ERRORS as error:
             body, failure = b"", failure_of(error, status is not None, route.is_proxied)
-            if asyncio.get_running_loop().time() >= deadline:
+            # The clock of Windows is coarse, so a timer may go off just before it shows that time.
+            if timer.expired() or asyncio.get_running_loop().time() >= deadline:
                 failure = timeout_failure(self.timeout, route.waits_for_proxy)
         content_type = headers["content-type"][0] if "content-type" in headers else None
         response = Response(status, tuple(redirects), content_type, failure)
