@@ -24,7 +24,11 @@ def run_commands(block):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
         result = subprocess.run(
-            command, shell=True, capture_output=True, encoding="utf-8", env=os.environ | {"PATH": path}
+            command,
+            shell=True,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | {"PATH": path},
         )
         assert result.returncode < 2, result.stderr
         assert doctest.OutputChecker().check_output(expected, result.stdout, doctest.ELLIPSIS), (

@@ -69,6 +69,7 @@ def write_shard(path, urls=URLS, **columns):
 
 
 def counts(result):
+    assert result.summary, result.err
     return {row["reason"]: row["rows"] for row in result.summary["rows"]}
 
 

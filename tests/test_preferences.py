@@ -28,7 +28,7 @@ def edit(cli, tmp_path):
 
     def run(text, command, *arguments):
         path = tmp_path / "robots.txt"
-        path.write_text(text)
+        path.write_text(text, newline="")
         result = cli(command, "robots.txt", *arguments)
         assert result.returncode == 0, result.err
         return RobotsFile.from_path(path), words(result.out)

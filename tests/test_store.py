@@ -217,4 +217,6 @@ import sys, threading, robotsfile
 client = robotsfile.Client(store=sys.argv[1])
 threading.Timer(0.2, lambda: print(client.can_fetch(sys.argv[2], "a"))).start()
 """
-    assert subprocess.check_output([sys.executable, "-c", code, path, serve().url]).strip() == b"True"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code, path, serve().url]).strip() == b"True"
+    )

@@ -120,7 +120,7 @@ def test_processes_that_share_a_store_go_in_rotation(serve, path, method):
         workers = [context.Process(target=take_four_turns, args=arguments) for _ in range(3)]
         for worker in workers:
             worker.start()
-        times, takers = zip(*sorted(results.get(timeout=30) for _ in range(12)), strict=True)
+        times, takers = zip(*sorted(results.get(timeout=120) for _ in range(12)), strict=True)
         for worker in workers:
             worker.join()
     assert shortest_gap(times) >= DELAY - JITTER

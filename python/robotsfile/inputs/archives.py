@@ -88,5 +88,13 @@ def _in_plain_types(table: Any) -> Any:
     texts = ["site", "url", "location", "availability", "error", "digest", "seen", "original_seen"]
     types = dict.fromkeys(texts, "large_string") | {"body": "large_binary", "status": "float64"}
     names = [name for name in types if name in table.column_names]
-    columns = {name: table[name].cast(types[name]) for name in names}
+    columns = {name: _in_utc(table[name]).cast(types[name]) for name in names}
     return require("pyarrow", "parquet").table(columns)
+
+
+def _in_utc(column: Any) -> Any:
+    """A time with no zone counts as UTC. To spell one with a zone, pyarrow would need a database
+    that Windows does not have."""
+    if getattr(column.type, "tz", None):
+        return column.cast(require("pyarrow", "parquet").timestamp(column.type.unit))
+    return column
