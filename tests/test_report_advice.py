@@ -51,10 +51,11 @@ def clicks_of(start):
 
 def test_tasks_go_by_clicks_whatever_the_order_of_the_list(check):
     result = check()
-    assert [(task.title, task.weight) for task in result.tasks[:5]] == [
+    assert [(task.title, task.weight) for task in result.tasks[:6]] == [
         ("Narrow the rule for /sale", clicks_of("/salewa")),
         ("Decide whether /p/winter- should be hidden", clicks_of("/p/winter-")),
         ("Remove the noindex from /tents", 3_100),
+        ("Let Google load the files that your pages need", None),
         ("Decide whether /archive/ should be hidden", 2_012),
         ("Narrow the rule for /cart", 1_750),
     ]
@@ -72,13 +73,8 @@ def test_without_weights_tasks_go_by_pages(messy):
 
 def test_the_edited_file_opens_the_accidents_and_nothing_else(check):
     result = check()
-    assert [task.is_in_edited_file for task in result.tasks[:5]] == [
-        True,
-        False,
-        False,
-        False,
-        True,
-    ]
+    made = [task.is_in_edited_file for task in result.tasks[:6]]
+    assert made == [True, False, False, True, False, True]
     opened = ["/salewa-tent", "/cartridge-stoves", "/static/js/gallery.js"]
     closed = ["/sale", "/sale/x", "/cart", "/cart?a", "/p/winter-hat", "/static/a.json"]
     assert result.edited.can_fetch_many(opened + closed, "Googlebot") == [True] * 3 + [False] * 6
@@ -89,7 +85,8 @@ def test_the_edited_file_opens_the_accidents_and_nothing_else(check):
         task.is_in_edited_file or task.title.startswith("Narrow") for task in again.tasks
     )
     assert not any("what the draft opens" in task.title for task in again.tasks)
-    assert "the draft adds no harm" in summary(again)
+    assert summary(again).startswith("Yes, the draft adds no harm.")
+    assert "The draft opens 13 blocked pages, worth 9,196 clicks." in summary(again)
 
 
 def test_a_relative_sitemap_is_one_task_and_no_gap(check):
@@ -110,11 +107,13 @@ def test_a_drafts_own_harm_comes_first(check):
     rules = messy_shop.RULES
     blog = check(rules.replace("Disallow: /print/", "Disallow: /print/\nDisallow: /blog"))
     assert (blog.tasks[0].topic, blog.tasks[0].edit) == ("draft", "- Disallow: /blog")
-    assert summary(blog).startswith("The draft would keep Google from 12 pages that brought 12%")
+    assert summary(blog).startswith(
+        "No. The draft would keep Google from 12 pages that brought 12%"
+    )
     assert [task.topic for task in blog.tasks].count("draft") == 1
     bing = check(f"{rules}User-agent: bingbot\nDisallow: /\nAllow: /$\nAllow: /tents\n")
-    assert summary(bing).startswith("The draft would keep Bing from everything but")
-    assert bing.tasks[0].severity == "error" and "76% of your search" in bing.tasks[0].problem
+    assert summary(bing).startswith("No. The draft would keep Bing from everything but")
+    assert bing.tasks[0].severity == "error" and "76% of your clicks" in bing.tasks[0].problem
 
 
 def test_a_draft_that_blocks_or_opens_unknown_addresses_is_to_be_checked(small):
@@ -149,7 +148,7 @@ def test_the_sample_has_the_most_valuable_pages_however_their_rows_are_split(ser
     site.routes["/p77"] = "<meta name=robots content=noindex>"
     urls = [*paths, "/p77#a", "/p77#b", "/p77#c"]
     task = report(site.url, urls=urls, weights=[10] * 500 + [9, 9, 9], pages=4).tasks[0]
-    assert (task.title, task.weight) == ("Remove the noindex from /p77", 37)
+    assert (task.title, task.weight) == ("Decide whether /p77 should be listed in search", 37)
 
 
 def test_a_page_that_leads_to_a_login_is_not_mended_by_opening_the_login(small):
@@ -177,7 +176,8 @@ def test_the_command_saves_the_edited_file_and_replaces_none(messy, cli, tmp_pat
     found = json.loads(cli(*arguments, "-f", "json").out)
     assert (tmp_path / "new.txt").read_text() == found["edited"]
     assert found["prepared_by"] == "Example Agency"
-    assert Counter(row["task"] for row in found["blocked_pages"])[1] == found["tasks"][0]["pages"]
+    counts = Counter(row["task"] for row in found["blocked_pages"])
+    assert counts and all(found["tasks"][at - 1]["pages"] == counts[at] for at in counts)
     assert "exists already" in cli(*arguments).err
     rows = list(csv.DictReader(io.StringIO(cli("report", messy, "-f", "csv").out)))
     assert [row["title"] for row in rows] == [task["title"] for task in found["tasks"]]
@@ -205,9 +205,9 @@ def test_the_messy_shop_fits_six_sheets_and_the_first_stands_alone(check, page, 
     sheets = printed(page, tmp_path / "report.pdf")
     assert len(sheets) <= 6
     assert all(f"Page {at} of {len(sheets)}" in sheet for at, sheet in enumerate(sheets, 1))
-    for part in ("Prepared by Example Agency", "5. Narrow", "Who may crawl", "Link previews and"):
+    for part in ("Prepared by Example Agency", "5. Decide", "Who may crawl", "Link previews and"):
         assert part in sheets[0]
-    assert "6. Let" not in sheets[0] and "AhrefsBot" not in sheets[0]
+    assert "6. Narrow" not in sheets[0] and "AhrefsBot" not in sheets[0]
 
     urls = page.locator("td.rf-code:first-child").all_text_contents()
     assert len(urls) == len(set(urls)) > 27
@@ -224,3 +224,48 @@ def test_a_sound_site_gets_one_calm_sheet(small, page, tmp_path):
     page.set_content(result.to_html())
     (sheet,) = printed(page, tmp_path / "report.pdf")
     assert "There is nothing to do." in sheet and page.locator(".rf-bad, .rf-mixed").count() == 0
+
+
+LIVE = f"{ALL}Disallow: /admin/\nDisallow: /invoices/\n"
+
+
+@pytest.mark.parametrize(
+    ("draft", "answer", "title"),
+    [
+        (f"{ALL}Disallow: /", "No.", "Do not publish this draft"),
+        (f"{LIVE}User-agent: Googlebot\nDisallow: /tmp/", "Not yet.", "Repeat your rules in the"),
+        (f"{ALL}Disallow: /admin/", "Not yet.", "Check what the draft opens"),
+    ],
+)
+def test_a_draft_that_loses_live_rules_is_not_called_safe(small, draft, answer, title):
+    result = small(LIVE, robots=draft)
+    assert summary(result).startswith(answer) and result.tasks[0].title.startswith(title)
+    assert result.edited is None
+
+
+def test_bing_is_let_in_no_further_than_google(small):
+    edited = small(f"{ALL}Disallow: /\nUser-agent: Googlebot\nDisallow: /admin/").edited
+    assert edited.can_fetch_many(["/", "/admin/"], "bingbot") == [True, False]
+    assert not edited.can_fetch("/", "GPTBot")
+
+
+def test_blocked_scripts_on_most_pages_outrank_a_small_loss(small):
+    page = "<script src=/js/app.js></script>"
+    clicks = {"/": 900, "/a": 80, "/old/x": 20}
+    result = small(f"{ALL}Disallow: /js/\nDisallow: /old/", clicks, {"/": page, "/a": page})
+    assert [task.topic for task in result.tasks] == ["assets", "traffic"]
+
+
+def test_pages_that_fail_in_different_ways_are_told_apart(small):
+    routes = {"/a": Answer(404), "/b": Answer(500), "/thank-you": "<meta name=robots content=none>"}
+    result = small("", {"/": 5, "/a": 3, "/b": 2, "/thank-you": 1}, routes)
+    assert [task.problem.split(".")[0] for task in result.tasks] == [
+        "The page /a could not be read (HTTP 404)",
+        "The page /b could not be read (HTTP 500)",
+    ]
+    assert "The check is incomplete" in summary(result)
+
+
+def test_a_publisher_hears_that_google_news_is_blocked(small):
+    (task,) = small("User-agent: Googlebot-News\nDisallow: /").tasks
+    assert task.title == "Decide whether to let in Googlebot-News"

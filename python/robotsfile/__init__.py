@@ -120,8 +120,8 @@ _LAZY = {
     "Task": ".jobs.report.task",
     "SitemapUrls": ".jobs.sitemap.result",
     "check_sitemap": ".jobs.sitemap.walk",
-    "SiteChanges": ".jobs.watch",
-    "watch": ".jobs.watch",
+    "SiteChanges": ".jobs.watch.result",
+    "watch": ".jobs.watch.run",
     "tester": ".workbench.notebook",
     # It needs the notebook extra, so `from robotsfile import *` leaves it out.
     "Tester": ".workbench.widget",
@@ -143,7 +143,8 @@ if TYPE_CHECKING:
     from .jobs.report.task import Task
     from .jobs.sitemap.result import SitemapUrls
     from .jobs.sitemap.walk import check_sitemap
-    from .jobs.watch import SiteChanges, watch
+    from .jobs.watch.result import SiteChanges
+    from .jobs.watch.run import watch
     from .model.captures import read_captures
     from .model.changes import Cause, Change, RecordChange, Section
     from .model.diff import Diff, diff

@@ -441,6 +441,19 @@ def origins(urls: _Urls) -> Columns: ...
 def host_counts(urls: _Urls) -> dict[str, int]: ...
 def sites(urls: _Urls) -> list[bytes]: ...
 
+# src/bindings/versions.rs
+
+@final
+class LineChange:
+    is_added: Final[bool]
+    number: Final[int]
+    agent_line: Final[int | None]
+
+def line_changes(old: RobotsFile, new: RobotsFile) -> list[LineChange]: ...
+def fingerprint(body: bytes) -> bytes: ...
+def pack(body: bytes, base: bytes) -> bytes: ...
+def unpack(packed: bytes, base: bytes) -> bytes: ...
+
 # src/bindings/sources.rs
 
 @final
@@ -746,6 +759,7 @@ class PageWeights:
 class Patch:
     removed: Final[list[tuple[int, str]]]
     added: Final[list[tuple[int, str]]]
+    context: Final[list[tuple[int, str]]]
 
 @final
 class BlockedPage:
@@ -763,6 +777,7 @@ class RuleCost:
     crawlers: Final[list[str]]
     extent: Final[str]
     is_site_wide: Final[bool]
+    shuts_out: Final[bool]
     severity: Final[Severity]
     is_new: Final[bool]
     weight: Final[float]
@@ -784,6 +799,7 @@ def rule_costs(
 def let_in(file: RobotsFile, crawlers: Sequence[Text]) -> Patch | None: ...
 def open_urls(file: RobotsFile, user_agent: Text, urls: Sequence[str]) -> Patch | None: ...
 def delete_rule(file: RobotsFile, line: int) -> Patch | None: ...
+def empty_rule(file: RobotsFile, line: int) -> Patch | None: ...
 def sitemap_line_fix(file: RobotsFile, line: int) -> Patch | None: ...
 def apply_patches(file: RobotsFile, patches: Sequence[Patch]) -> bytes: ...
 

@@ -41,6 +41,7 @@ mod url_columns;
 mod url_objects;
 mod urls;
 mod verdict;
+mod versions;
 
 use pyo3::prelude::*;
 
@@ -123,8 +124,8 @@ mod _core {
         page_list::{PageWeights, Pages},
         problems::{Doubts, doubts, overridden, with_problems},
         remedy::{
-            BlockedPage, Patch, RuleCost, apply_patches, delete_rule, let_in, open_urls,
-            rule_costs, sitemap_line_fix,
+            BlockedPage, Patch, RuleCost, apply_patches, delete_rule, empty_rule, let_in,
+            open_urls, rule_costs, sitemap_line_fix,
         },
         row_writer::{csv_cell, csv_rows, json_rows},
         site_set::{SiteSet, StoredFile},
@@ -135,6 +136,7 @@ mod _core {
             Verdict, deciding_group_line, matching_rules, operator_caveat, other_name_used,
             user_agent_of, verdict_effect,
         },
+        versions::{LineChange, fingerprint, line_changes, pack, unpack},
     };
 
     #[pymodule_export]
