@@ -1,11 +1,11 @@
 """The workbench in Chromium, against a real `serve`: testing, editing and starting a file."""
 
 import re
-import signal
 import threading
 
 import pytest
 from loopback import RULES, Answer, hang_up
+from platforms import press_ctrl_c
 from robotsfile import RobotsFile
 from test_displays import HOSTILE
 from workbench_driver import MINE
@@ -353,7 +353,7 @@ def test_a_late_answer_never_replaces_a_newer_one(bench):
 def test_a_server_that_has_stopped_leaves_no_verdict_but_the_text(bench, open_tab):
     bench.text.fill(MINE)
     expect(bench.verdicts).to_contain_text("Allowed")
-    open_tab.server.send_signal(signal.SIGINT)
+    press_ctrl_c(open_tab.server)
     assert open_tab.server.wait(20) == 0
     bench.text.press_sequentially("#")
     expect(bench.trouble).to_contain_text("has stopped")

@@ -9,6 +9,7 @@ import sys
 from base64 import b64encode
 
 import pytest
+from platforms import OWN_CONSOLE
 from robotsfile import RobotsFile
 from robotsfile.workbench.session import Session
 
@@ -22,7 +23,9 @@ def start_serve(tmp_path):
     def run(*arguments, port=0):
         command = [sys.executable, "-m", "robotsfile", "serve", "--no-browser", *arguments]
         command += ["--port", str(port)]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, cwd=tmp_path, **OWN_CONSOLE
+        )
         process.url = process.stdout.readline().split()[-1]
         processes.append(process)
         return process
