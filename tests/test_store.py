@@ -14,6 +14,7 @@ from unittest.mock import Mock
 
 import pytest
 from loopback import RULES, Answer, Clock, redirect
+from platforms import START_METHODS
 from robotsfile import Client, Table
 from robotsfile.net import bodies
 
@@ -265,7 +266,7 @@ def work(client, urls):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
-@pytest.mark.parametrize("start", ["spawn", "fork"])
+@pytest.mark.parametrize("start", START_METHODS)
 def test_four_workers_run_twice_fetch_each_file_once(serve, path, start):
     # One server is the proxy for all the hosts.
     urls = [f"http://127.0.0.1:{port}" for port in range(1, 101)]
@@ -290,4 +291,6 @@ import sys, threading, robotsfile
 client = robotsfile.Client(store=sys.argv[1])
 threading.Timer(0.2, lambda: print(client.can_fetch(sys.argv[2], "a"))).start()
 """
-    assert subprocess.check_output([sys.executable, "-c", code, path, serve().url]) == b"True\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code, path, serve().url]).strip() == b"True"
+    )

@@ -15,6 +15,7 @@ import httpcore2
 from .. import _core
 from .._types import Url
 from .background import in_thread
+from .capacity import capacity
 from .connection import Route
 from .failures import FETCH_ERRORS, failure_of, timeout_failure
 from .headers import Caching, bytes_to_receive
@@ -97,16 +98,31 @@ class Fetcher:
         conditions: Mapping[str, Mapping[str, str]] | None = None,
         most_redirects: int = _core.MAX_REDIRECTS,
     ) -> Download:
-        """Raises only if `url` is not an HTTP URL. `conditions` are headers for certain URLs."""
-        url = requested_url = absolute(url)
-        conditions = conditions or {}
+        """Raises only if `url` is not an HTTP URL, or if this machine stays unable to open a
+        connection. `conditions` are headers for certain URLs."""
+        attempt = partial(
+            self._try, absolute(url), limit, public_only, logins, conditions or {}, most_redirects
+        )
+        return await capacity().run(attempt, self.timeout)
+
+    async def _try(
+        self,
+        url: str,
+        limit: int,
+        public_only: bool,
+        logins: Logins,
+        conditions: Mapping[str, Mapping[str, str]],
+        most_redirects: int,
+    ) -> Download:
+        requested_url = url
         redirects: list[str] = []
         deadline = asyncio.get_running_loop().time() + self.timeout
         route = Route(deadline, public_only)
         status: int | None = None
         headers: dict[str, list[str]] = {}
+        timer = asyncio.timeout_at(deadline)
         try:
-            async with asyncio.timeout_at(deadline):
+            async with timer:
                 while True:
                     status, headers = None, {}
                     site = _core.site(url)
@@ -129,7 +145,8 @@ class Fetcher:
             body, failure = outcome.body or b"", failure_from(outcome.failure)
         except FETCH_ERRORS as error:
             body, failure = b"", failure_of(error, status is not None, route.is_proxied)
-            if asyncio.get_running_loop().time() >= deadline:
+            # The clock of Windows is coarse, so a timer may go off just before it shows that time.
+            if timer.expired() or asyncio.get_running_loop().time() >= deadline:
                 failure = timeout_failure(self.timeout, route.waits_for_proxy)
         content_type = headers["content-type"][0] if "content-type" in headers else None
         response = Response(status, tuple(redirects), content_type, failure)
