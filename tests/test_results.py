@@ -184,6 +184,12 @@ def test_pickles_of_the_third_format_still_open():
     assert all(one.to_html() for one in old.values() if isinstance(one, robotsfile.Result))
 
 
+def test_a_pickled_report_keeps_its_advice():
+    old = stored("format-3-report.pickle")
+    assert (old.prepared_by, old.tasks[0].weight) == ("Example Agency", 7_446)
+    assert old.edited.can_fetch("/salewa-tent", "a") and "15,083 of 50,011" in repr(old)
+
+
 def test_a_pickled_set_keeps_its_versions():
     sites = stored("format-3-versions.pickle")
     dates = ["2026-06-01", "2026-12-01"]

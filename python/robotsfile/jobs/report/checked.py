@@ -62,7 +62,10 @@ class Checked:
         """Whether this report's file decides the URL, or another file that decides just as it."""
         if url.startswith("/"):
             return True
-        origin = _core.site(url).origin
+        try:
+            origin = _core.site(url).origin
+        except ValueError:
+            return False
         if self.changes is not None:
             return _core.are_twins(origin, self.site)
         alike = (one.url for one in self.served if one.state in ("main", "redirects", "same"))
