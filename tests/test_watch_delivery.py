@@ -15,6 +15,7 @@ import trustme
 from aiosmtpd.controller import Controller
 from apprise.plugins.slack import NotifySlack
 from loopback import RULES, Server, _Handler
+from robotsfile.cli.watch import _urls_in_environment
 from robotsfile.jobs.watch import notify
 
 TOKEN = "hunter2token"
@@ -285,3 +286,33 @@ def test_an_alert_that_comes_again_is_in_the_file_once(serve, hook, cli, tmp_pat
     assert (cli(*command, "missing/alerts.json").returncode, site.hits) == (2, [])
     assert [cli(*command, "alerts.json").returncode for _ in range(3)] == [2, 1, 0]
     assert len(json.loads((tmp_path / "alerts.json").read_text())["rows"]) == 1
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", " ", " | ", "\n"])
+def test_urls_in_one_value_each_go_to_their_own_server(serve, hook, watch, separator):
+    first, second = hook(), hook()
+    watch(serve({"/robots.txt": SHUT}).url, first.address + separator + second.address)
+    assert (len(first.messages), len(second.messages)) == (1, 1)
+
+
+def test_the_variable_may_have_commas_between_its_urls(monkeypatch):
+    monkeypatch.setenv("ROBOTSFILE_NOTIFY", "json://127.0.0.1/a, json://127.0.0.1/b,json://[::1]")
+    assert _urls_in_environment() == ["json://127.0.0.1/a", "json://127.0.0.1/b", "json://[::1]"]
+
+
+@pytest.mark.parametrize("separator", ["", "&", "+", ":", "/", "','", "?a="])
+def test_a_url_that_holds_another_is_refused(separator):
+    with pytest.raises(ValueError, match="notify URL 1 holds a second URL") as error:
+        notify.recipients(f"json://127.0.0.1/one{separator}json://127.0.0.1/{TOKEN}")
+    assert TOKEN not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "mailto://127.0.0.1?from=a@agency.example&to=b@agency.example,c@agency.example",
+        "json://127.0.0.1/a,b?:link=http://127.0.0.1/",
+    ],
+)
+def test_a_url_may_hold_commas_and_links(url):
+    assert len(notify.recipients(url)) == 1

@@ -109,13 +109,15 @@ def _expectations(
 
 
 def _urls_in_environment() -> list[str]:
+    from ..jobs.watch.notify import separate_urls
+
     text = os.environ.get(_NOTIFY_VARIABLE)
     if text is None:
         return []
     # CI sets a secret that is missing to nothing, and then nobody would ever be told.
     if not text.strip():
         raise ValueError(f"{_NOTIFY_VARIABLE} is set but empty: give it a URL, or unset it")
-    return text.split()
+    return [url for part in separate_urls(text) for url in part.split()]
 
 
 def _write(changes: "SiteChanges", form: Format) -> None:

@@ -17,6 +17,9 @@ _HASH_ROUNDS = 200_000
 # At their debug level, all of these log the addresses or tokens of their requests.
 _LOGGERS = ("apprise", "urllib3", "requests", "requests_oauthlib", "oauthlib")
 _HTTP_STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
+_SEPARATOR = re.compile(r"[\s,;|]+(?=[a-z][a-z0-9+.-]*://)", re.IGNORECASE)
+# Some services take a link or an image as an option.
+_LINK_OPTION = re.compile(r"[?&][^?&=/]+=https?://", re.IGNORECASE)
 # The first character of what a chat service may take for a tag, a link or a mention.
 _MARKUP = re.compile(r"<(?=\S)|\](?=\()|(?<!\w)@(?=\w)|@(?=everyone|here|channel|all\b)")
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -31,6 +34,12 @@ class Recipient:
 
     def __init__(self, url: str, place: int) -> None:
         apprise = require("apprise", "notify")
+        # The first URL's server would be sent the second, with its secret.
+        if _LINK_OPTION.sub("", url).count("://") > 1:
+            raise ValueError(
+                f"notify URL {place} holds a second URL: put a space between the two, or write "
+                "%3A%2F%2F for a :// that is part of the first"
+            )
         self._url = url
         # A redirect may lead to a login page, whose 200 would pass for a delivery.
         asset = apprise.AppriseAsset(http_redirects=False, interpret_emojis=False)
@@ -96,8 +105,13 @@ def recipients(urls: str | Iterable[str]) -> list[Recipient]:
     given = [urls] if isinstance(urls, str) else list(urls)
     if not all(isinstance(url, str) for url in given):
         raise TypeError("each notify URL must be a str")
-    distinct = dict.fromkeys(url.strip() for url in given)
+    distinct = dict.fromkeys(url for text in given for url in separate_urls(text))
     return [Recipient(url, place) for place, url in enumerate(distinct, 1)]
+
+
+def separate_urls(text: str) -> list[str]:
+    """It splits only where a scheme follows, since one URL may list addresses with commas."""
+    return _SEPARATOR.split(text.strip())
 
 
 def _why_unusable(url: str) -> str:
