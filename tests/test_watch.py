@@ -100,7 +100,7 @@ def test_a_change_that_another_program_stored_is_still_told(serve, watch, tmp_pa
     watch(site)
     with Client(store=tmp_path / "robots.db", clock=lambda: 4e9) as client:
         assert not client.can_fetch(site.url, "a")
-    assert watch(site)["kind"] == ["search-shut-out", "urls-blocked", "urls-opened"]
+    assert watch(site)["kind"] == ["search-shut-out", "search-back"]
 
 
 def test_the_command_is_silent_until_it_matters_and_loses_nothing(serve, cli, tmp_path):

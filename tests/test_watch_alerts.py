@@ -135,7 +135,7 @@ def test_a_new_file_is_told_while_a_site_flaps_and_so_is_its_end(replay, other, 
     replay(*[RULES, other] * 5)
     appears, goes = replay(new, RULES)
     assert appears["kind"][0] == kind and new.splitlines()[-1] in appears[0].lines
-    assert "urls-opened" in goes["kind"]
+    assert ("search-back" if new == SHUT else "urls-opened") in goes["kind"]
 
 
 @pytest.mark.parametrize(
@@ -324,3 +324,38 @@ def test_bad_expectations_stop_the_command_before_it_fetches(serve, cli, tmp_pat
     result = cli("watch", site.url, "--store", "robots.db", "--expect", "expect.csv")
     assert (result.returncode, site.hits) == (2, [])
     assert re.search(f"expect.csv: .*{cause}", result.err)
+
+
+@pytest.mark.parametrize("between", [[SHUT], [SHUT, f"{SHUT}Allow: /$"], [GONE, SHUT]])
+def test_the_same_file_after_a_shut_out_is_one_quiet_line(replay, between):
+    *_, (back,) = replay(SECRET, *between, SECRET)
+    assert (back.kind, back.severity, back.lines) == ("search-back", "info", "")
+    assert back.change == (
+        "robots.txt no longer shuts out Google and Bing, and allows and blocks the same as before"
+    )
+
+
+@pytest.mark.parametrize("between", [[SHUT], [SHUT, GONE], [SHUT, DOWN], [SHUT, PAGE, SHUT]])
+def test_a_file_that_ends_a_shut_out_is_compared_with_the_one_before(replay, tmp_path, between):
+    *_, changes = replay(SECRET, *between, BLOG)
+    assert changes["kind"][:3] == ["urls-blocked", "urls-opened", "search-back"]
+    assert "/blog" in changes[0].change and "/secret" in changes[1].change
+    assert "/private" not in str(changes.to_dicts())
+    with Client(store=tmp_path / "robots.db") as client:
+        assert changes[1].change in client.history(replay.url)[-1].change
+
+
+def test_a_shut_out_that_ends_for_google_alone_names_the_lost_rule(replay):
+    *_, changes = replay(SECRET, SHUT, f"{RULES}User-agent: bingbot\nDisallow: /\n")
+    assert "search-back" not in changes["kind"]
+    assert any("the removal of 'Disallow: /secret'" in text for text in changes["change"])
+
+
+def test_a_shut_out_does_not_hide_a_switch_that_came_in_silence(replay):
+    *_, changes = replay(*[RULES, BLOG] * 4, SHUT, BLOG)
+    assert changes["kind"] == ["urls-blocked", "search-back"] and "/blog" in changes[0].change
+
+
+def test_a_launch_names_what_stays_blocked(replay):
+    _, changes = replay(SHUT, RULES)
+    assert changes["kind"] == ["urls-blocked", "urls-opened"]

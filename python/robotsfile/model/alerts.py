@@ -36,6 +36,7 @@ KINDS: dict[str, Severity] = {
     "content-signal": "warning",
     "not-compared": "warning",
     "other-crawlers": "info",
+    "search-back": "info",
     "file-back": "info",
     "outage-over": "info",
     "settled": "info",
@@ -138,7 +139,7 @@ def step(new: RobotsFile, earlier: Iterable[RobotsFile]) -> Step:
     """Compares a version with the `earlier` ones, the latest first, and reads no more than it must.
 
     A 404 or a firewall's page says nothing of the rules that a site means to have. So a file is
-    compared with the last real one, however long ago that was.
+    compared with the last real one, however long ago that was. The same goes for a shut-out.
     """
     earlier = iter(earlier)
     previous = next(earlier)
@@ -153,17 +154,54 @@ def step(new: RobotsFile, earlier: Iterable[RobotsFile]) -> Step:
     real = next(filter(is_real_file, chain([readable], since_hidden)), None)
     changes = Diff(readable if real is None else real, new)
     found = alerts(changes)
+    if real is not None and (block := shut_out(real)):
+        open_files = (one for one in since_hidden if is_real_file(one) and not shut_out(one))
+        changes, found = _after_shut_out(block, changes, found, open_files)
     if real is None or real is previous:
         return Step(changes, [], found)
     text = "the file can now be read" if _core.hides_rules(previous) else "the file is back"
-    if changes.has_findings or found:
-        text += ", but it has changed"
-    elif _core.fingerprint(real.content) == _core.fingerprint(new.content):
-        text += ", just as it was"
-    else:
-        text += ", and allows and blocks what it did before"
+    if not any(one.kind == "search-back" for one in found):
+        text += _how_it_compares(changes, found)
     others = [one for one in found if one.kind != "file-back"]
     return Step(changes, [alert("file-back", text)], others, is_back=True)
+
+
+def shut_out(robots: RobotsFile) -> Effect | None:
+    """How the file keeps Google or Bing from all of the site, or nearly all, if it does."""
+    block = _core.search_block(robots)
+    return effect_from(block) if block and block.shuts_out else None
+
+
+def _after_shut_out(
+    block: Effect, changes: Diff, found: list[Alert], open_files: Iterator[RobotsFile]
+) -> tuple[Diff, list[Alert]]:
+    """A file that blocks everything hides which rules were lost meanwhile. So the one that ends
+    the `block` is compared with the last of the files that were open to search."""
+    remaining = shut_out(changes.new)
+    if remaining and set(block.crawlers) <= set(remaining.crawlers):
+        return changes, found
+    before = next(open_files, None)
+    if before is None:
+        return changes, found
+    since_before = Diff(before, changes.new)
+    news = alerts(since_before)
+    if remaining:
+        opened = [one for one in news if one.kind == "urls-opened"]
+        return changes, worst_first([*found, *opened])
+    text = f"robots.txt no longer shuts out {block.who}"
+    if since_before.has_findings or news:
+        text += ", but it differs from the file before the block"
+    else:
+        text += ", and allows and blocks the same as before"
+    return since_before, [*news, alert("search-back", text)]
+
+
+def _how_it_compares(changes: Diff, found: list[Alert]) -> str:
+    if changes.has_findings or found:
+        return ", but it has changed"
+    if _core.fingerprint(changes.old.content) == _core.fingerprint(changes.new.content):
+        return ", just as it was"
+    return ", and allows and blocks what it did before"
 
 
 def standing_alerts(robots: RobotsFile, is_first: bool, told: Iterable[Alert] = ()) -> list[Alert]:

@@ -40,7 +40,8 @@ class Track:
     """The states that a site has been in of late, the present one last.
 
     It has been in that one `since` a time, for so many `checks`. `returns` has the start of each
-    absence from a state that it came back to. `reported` names the state that was last reported.
+    absence from a state that it came back to. `reported` names the state that was last reported,
+    and `open_version` is the last reported version that did not shut out search.
     """
 
     states: list[SiteState] = field(default_factory=list)
@@ -50,6 +51,7 @@ class Track:
     returns: list[float] = field(default_factory=list)
     flapping_since: float | None = None
     reported: str = ""
+    open_version: int = 0
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> Self:
@@ -81,8 +83,15 @@ class Track:
             outcome = self._move(state, now, is_return=state is not found and not is_news)
         state.last_seen = now
         if outcome not in ("same", "still-flapping"):
-            self.reported = state.name
+            self.note_reported()
         return outcome
+
+    def note_reported(self) -> None:
+        """The reader has been told of the present state."""
+        state = self.states[-1]
+        self.reported = state.name
+        if not state.shuts_out:
+            self.open_version = state.version
 
     def _forget(self, now: float) -> None:
         start = now - _MEMORY_SECONDS

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from ... import _core
 from ..._types import Dialect
 from ...client.history import file_of
-from ...model.alerts import Alert, Step, alert, alerts, is_real_file, standing_alerts, step
-from ...model.diff import Diff
+from ...model.alerts import Alert, Step, alert, is_real_file, standing_alerts, step
 from ...model.file import RobotsFile
 from ...model.quotes import ChangedLines
 from ...net.response import Response
@@ -118,7 +117,7 @@ class SiteReview:
         if serving == "changed" and rules == "still-flapping" and brought.rules:
             # The reader has just been told that the file has changed, and must hear how.
             self._tell(brought.rules, seen)
-            mark.rules.reported = mark.rules.states[-1].name
+            mark.rules.note_reported()
         # Any of these would read as an all-clear for a site that is still shut to search.
         is_calming = (
             (is_back and serving in ("changed", "starts-flapping"))
@@ -147,23 +146,29 @@ class SiteReview:
         reported = track.named(track.reported)
         was_as_reported = reported is None or reported is track.states[-1]
         state = self._known_state(robots) or states.rules_state(robots, self._mark.version)
-        outcome = track.see(_with_severity_of(state, brought.rules), seen)
         # After switches that were not reported, the reader knows an older file than the last one.
-        known = None
-        if reported and not was_as_reported and reported.name != state.name:
-            known = self._file(self._store.version(reported.version))
+        known = []
+        if reported and reported.name != state.name:
+            if reported.shuts_out and track.open_version:
+                known = [reported.version, track.open_version]
+            elif not was_as_reported:
+                known = [reported.version]
+        outcome = track.see(_with_severity_of(state, brought.rules), seen)
         if outcome == "same":
             self._tell(brought.rules, seen)
         elif outcome == "changed":
-            self._tell(brought.rules if known is None else alerts(Diff(known, robots)), seen)
+            self._tell(self._changes_since(known, robots) if known else brought.rules, seen)
         elif outcome == "starts-flapping":
             changes = brought.changes
             lines = "" if changes is None else ChangedLines(changes.old, changes.new).quoted()
             self._tell([states.rules_flap(track, lines)], track.flapping_since or seen)
         elif outcome == "settled":
-            untold = [] if known is None else alerts(Diff(known, robots))
-            self._tell([*untold, states.rules_settled(track, known is None)], track.since)
+            untold = self._changes_since(known, robots) if known else []
+            self._tell([*untold, states.rules_settled(track, not known)], track.since)
         return outcome
+
+    def _changes_since(self, versions: list[int], robots: RobotsFile) -> list[Alert]:
+        return step(robots, (self._file(self._store.version(one)) for one in versions)).rules
 
     def _known_state(self, robots: RobotsFile) -> SiteState | None:
         """The state, of those that the site has been in of late, in which it said the same."""
