@@ -316,3 +316,14 @@ def test_a_url_that_holds_another_is_refused(separator):
 )
 def test_a_url_may_hold_commas_and_links(url):
     assert len(notify.recipients(url)) == 1
+
+
+def test_a_run_without_recipients_leaves_an_undelivered_alert_waiting(serve, hook, cli):
+    site, to = serve({"/robots.txt": SHUT}), hook(500)
+    command = ["watch", site.url, "--store", "robots.db"]
+    assert cli(*command, "--notify", to.address).returncode == 2
+    for look in (cli(*command), cli(*command, "-f", "json")):
+        assert (look.returncode, "blocks Google" in look.out) == (0, False)
+        assert "keeps 1 alert that an earlier run could not deliver" in look.err
+    assert (cli(*command, "--notify", to.address).returncode, len(to.messages)) == (1, 1)
+    assert cli(*command).err == ""

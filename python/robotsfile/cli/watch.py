@@ -123,6 +123,8 @@ def _urls_in_environment() -> list[str]:
 def _write(changes: "SiteChanges", form: Format) -> None:
     if changes or form != "text" or sys.stdout.isatty():
         write(changes, form)
+        if form in ("text", "json") and not sys.stdout.isatty():
+            _warn_of_what_lasts(changes)
         return
     problems = [note for note in changes.notes if note.level == "warning"]
     # `leave` shows the first gap in its error.
@@ -132,6 +134,15 @@ def _write(changes: "SiteChanges", form: Format) -> None:
             warn(note.statement)
     for advice in dict.fromkeys(note.advice for note in problems if note.advice):
         warn(advice)
+
+
+def _warn_of_what_lasts(changes: "SiteChanges") -> None:
+    """These have no alert in this run, and the output may go to a file that nobody opens."""
+    from ..jobs.watch.run import STILL_WAITING
+
+    for note in changes.notes:
+        if note.code == STILL_WAITING:
+            warn(note.statement)
 
 
 def _leave(changes: "SiteChanges") -> NoReturn:

@@ -10,6 +10,11 @@ from ...net.store import Store
 from .events import Event
 from .flapping import Track
 
+# These stand beside the recipients' keys. An alert that was meant for recipients is ADDRESSED,
+# and is SHOWN once the output of any run has had it.
+ADDRESSED = b"addressed"
+SHOWN = b"shown"
+
 
 @dataclass
 class Mark:

@@ -23,13 +23,14 @@ from ...tables.table import Table
 from ..sites import SiteDetails, distinct_sites, refuse_table, site_details, site_list
 from .events import Event, worst_events_first
 from .expectations import Expectations
-from .ledger import Ledger, Mark
+from .ledger import ADDRESSED, SHOWN, Ledger, Mark
 from .notify import DeliveryError, Recipient, recipients
 from .result import SiteChanges, changes_of
 from .review import SiteReview
 
 RETRY_WAITS = (1.0, 3.0)
 NOT_DELIVERED = "not-delivered"
+STILL_WAITING = "still-waiting"
 
 
 class Watch:
@@ -73,11 +74,15 @@ class Watch:
             events = [event for one in origins for event in self._review(one, marks[one])]
             self.ledger.post(marks, events)
             queued = self.ledger.queued(origins)
-            reported = set(queued)
-            for recipient in self._recipients if queued else ():
-                reported &= self._deliver(recipient, queued)
+            if self._recipients:
+                waiting = self._deliver_to_all(queued)
+            else:
+                waiting = self._keep_for_recipients(queued)
+                for number in waiting & self.ledger.delivered_to(SHOWN):
+                    del queued[number]
             yield worst_events_first(queued.values())
-            self.ledger.close_alerts(reported)
+            self.ledger.note_delivery(SHOWN, waiting)
+            self.ledger.close_alerts(queued.keys() - waiting)
 
     def result(self, events: Sequence[Event], earlier: Sequence[Event] = ()) -> SiteChanges:
         return changes_of(events, earlier, self._details.columns, self.notes, self._subject)
@@ -128,6 +133,24 @@ class Watch:
                 events += (Event(origin, one, review.current.first_seen) for one in alerts)
         details = self._details.by_site.get(origin, {})
         return [event._replace(details=details) for event in events]
+
+    def _deliver_to_all(self, queued: dict[int, Event]) -> set[int]:
+        """Gives the ids of the alerts that some recipient still lacks."""
+        self.ledger.note_delivery(ADDRESSED, queued)
+        waiting: set[int] = set()
+        for recipient in self._recipients if queued else ():
+            waiting |= queued.keys() - self._deliver(recipient, queued)
+        return waiting
+
+    def _keep_for_recipients(self, queued: dict[int, Event]) -> set[int]:
+        """Gives the ids of the alerts that an earlier run failed to deliver."""
+        waiting = queued.keys() & self.ledger.delivered_to(ADDRESSED)
+        if waiting:
+            count = counted(len(waiting), "alert")
+            text = f"Warning: the store keeps {count} that an earlier run could not deliver."
+            advice = "The next run that has a notify URL will try again."
+            self.notes.append(Note(text, STILL_WAITING, "warning", advice=advice))
+        return waiting
 
     def _deliver(self, recipient: Recipient, queued: dict[int, Event]) -> set[int]:
         """Sends what the recipient has not had yet. Gives the ids of all that it has now had."""
@@ -182,7 +205,8 @@ def watch(
 
     `expect` is a file, or the rows that `RobotsFile.verify` takes. A full URL is checked on its own
     site, and a path on all. `notify` has Apprise URLs to send the alerts to. An alert that one of
-    them does not accept gives a Python warning, and comes again in the next run.
+    them does not accept gives a Python warning, and comes again in the next run with
+    `notify`.
 
     The table is not `complete` then, nor during an outage, while a site hides its rules, or if our
     own proxy fails. `store` is an SQLite file, which is made if it is missing, and `client` says
