@@ -359,3 +359,23 @@ def test_a_shut_out_does_not_hide_a_switch_that_came_in_silence(replay):
 def test_a_launch_names_what_stays_blocked(replay):
     _, changes = replay(SHUT, RULES)
     assert changes["kind"] == ["urls-blocked", "urls-opened"]
+
+
+def test_unrelated_incidents_are_no_flapping(replay):
+    results = replay(RULES, SHUT, RULES, BLOG, RULES, GONE, RULES, SHUT)
+    assert results[-1]["kind"] == ["search-shut-out"] and "flapping" not in kinds(results)
+
+
+def test_an_earlier_incident_is_no_part_of_a_flap(replay):
+    *_, (flapping,) = replay(RULES, SHUT, RULES, BLOG, RULES, BLOG, RULES)
+    assert flapping.severity == "warning" and "between 2 versions. Check" in flapping.change
+
+
+def test_a_shut_out_leads_when_it_starts_a_flap(replay):
+    *_, changes = replay(SHUT, RULES, SHUT, RULES, SHUT)
+    assert changes["kind"] == ["search-shut-out", "flapping"]
+
+
+def test_a_second_shut_out_is_told_while_other_files_take_turns(replay):
+    *_, changes = replay(*[RULES, BLOG] * 3, SHUT, RULES, SHUT)
+    assert changes["kind"] == ["search-shut-out"]

@@ -22,7 +22,7 @@ class SiteState:
     """A way to answer, such as a 404, or one of a site's files, which `version` then names.
 
     `words` describe it, and `severity` is that of the worst alert that it has caused.
-    `longest_stay` counts checks.
+    `longest_stay` counts checks. `has_recurred` means that the site has come back to it before.
     """
 
     name: str
@@ -33,6 +33,7 @@ class SiteState:
     last_seen: float = 0
     longest_stay: int = 0
     was_left: bool = False
+    has_recurred: bool = False
 
 
 @dataclass
@@ -102,6 +103,8 @@ class Track:
 
     def _move(self, state: SiteState, now: float, is_return: bool) -> Outcome:
         outcome = self._return(state, now) if is_return else "changed"
+        if state.was_left:
+            state.has_recurred = True
         if self.states:
             left = self.states[-1]
             left.was_left = True
@@ -120,11 +123,17 @@ class Track:
         # To lose search traffic again, after a good week, is too costly to pass over.
         if state.shuts_out and now - state.last_seen > _LONGEST_SILENCE_SECONDS:
             return "changed"
+        # A second shut-out is an incident of its own, whatever else the site switches between.
+        if state.shuts_out and not state.has_recurred:
+            return "changed"
         if self.is_flapping:
             return "still-flapping" if state in self.flaps_between else "changed"
         if len(self.returns) < _RETURNS_TO_FLAP:
             return "changed"
-        self.flapping_since = self.returns[0]
+        # Returns after unrelated faults add up too, so both ends of this switch must be habits.
+        if not (state.has_recurred and self.states[-1].has_recurred):
+            return "changed"
+        self.flapping_since = self.returns[-_RETURNS_TO_FLAP]
         return "starts-flapping"
 
     def _stay(self, state: SiteState, now: float) -> Outcome:

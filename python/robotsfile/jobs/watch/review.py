@@ -159,6 +159,8 @@ class SiteReview:
         elif outcome == "changed":
             self._tell(self._changes_since(known, robots) if known else brought.rules, seen)
         elif outcome == "starts-flapping":
+            if track.states[-1].shuts_out:
+                self._tell(brought.rules, seen)
             changes = brought.changes
             lines = "" if changes is None else ChangedLines(changes.old, changes.new).quoted()
             self._tell([states.rules_flap(track, lines)], track.flapping_since or seen)

@@ -60,12 +60,17 @@ def serving_flaps(track: Track) -> Alert:
 
 def rules_flap(track: Track, lines: str) -> Alert:
     states = track.flaps_between
+    # A file that was served only once was an incident, and is no part of the pattern.
+    states = [one for one in states if one.has_recurred]
     text = f"robots.txt keeps switching between {len(states)} versions."
     if states[-1].shuts_out:
         text += f" The one served now {states[-1].words}."
     elif shut := [one.words for one in states if one.shuts_out]:
         text += f" One of them {shut[0]}."
-    return _flapping(f"{text} Check that all the site's servers have the same file", track, lines)
+    text += " Check that all the site's servers have the same file"
+    if any(one.shuts_out for one in states):
+        text += ", and that no deployment publishes that of a staging site"
+    return _flapping(text, track, lines)
 
 
 def _flapping(text: str, track: Track, lines: str = "") -> Alert:
