@@ -6,6 +6,7 @@ import json
 import pickle
 import random
 import re
+import time
 
 import pytest
 import robotsfile
@@ -36,7 +37,7 @@ def replay(serve, tmp_path, monkeypatch):
                 results.append(robotsfile.watch(site.url, store, client=client, **options))
         return results
 
-    run.url = site.url
+    run.url, run.clock = site.url, clock
     return run
 
 
@@ -379,3 +380,25 @@ def test_a_shut_out_leads_when_it_starts_a_flap(replay):
 def test_a_second_shut_out_is_told_while_other_files_take_turns(replay):
     *_, changes = replay(*[RULES, BLOG] * 3, SHUT, RULES, SHUT)
     assert changes["kind"] == ["search-shut-out"]
+
+
+@pytest.mark.parametrize("other", [SHUT, GONE])
+def test_a_flapping_site_is_a_finding_while_it_is_shut(replay, other):
+    answers = [RULES if other == SHUT else SHUT, other] * 3
+    results = replay(*answers, *answers)[6:]
+    assert kinds(results) == []
+    assert [one.has_findings for one in results] == [answer == SHUT for answer in answers]
+
+
+@pytest.mark.parametrize("options", [[], ["-f", "json"], ["-o", "alerts.html"]])
+@pytest.mark.parametrize(
+    ("other", "code", "words"), [(SHUT, 1, "served now blocks Google"), (DOWN, 2, "unreachable")]
+)
+def test_the_command_names_a_flapping_site_that_google_cannot_crawl(
+    replay, cli, options, other, code, words
+):
+    replay.clock.now = time.time() - DAY
+    replay(RULES, other, RULES, other, RULES, RULES, other)
+    result = cli("watch", replay.url, "--store", "robots.db", *options)
+    assert result.returncode == code and replay.url in result.err and words in result.err
+    assert "search-shut-out" not in result.out

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from ..tables.result import Format
+from ..tables.result import Format, Note
 from . import options
 from .listing import Listing
 from .output import destination, exit_code, is_stream, leave, output_format, warn, write
@@ -127,8 +127,7 @@ def _write(changes: "SiteChanges", form: Format) -> None:
             _warn_of_what_lasts(changes)
         return
     problems = [note for note in changes.notes if note.level == "warning"]
-    # `leave` shows the first gap in its error.
-    shown = next(note for note in problems if note.is_gap) if exit_code(changes) == 2 else None
+    shown = _note_in_error(changes)
     for note in problems:
         if note is not shown:
             warn(note.statement)
@@ -138,11 +137,21 @@ def _write(changes: "SiteChanges", form: Format) -> None:
 
 def _warn_of_what_lasts(changes: "SiteChanges") -> None:
     """These have no alert in this run, and the output may go to a file that nobody opens."""
+    from ..jobs.watch.review import SHUT_OUT_NOW, STILL_DOWN
     from ..jobs.watch.run import STILL_WAITING
 
+    shown = _note_in_error(changes)
     for note in changes.notes:
-        if note.code == STILL_WAITING:
+        is_lasting = note.code in (SHUT_OUT_NOW, STILL_DOWN, STILL_WAITING)
+        if is_lasting and note is not shown:
             warn(note.statement)
+
+
+def _note_in_error(changes: "SiteChanges") -> Note | None:
+    """`leave` shows the first gap in its error."""
+    if exit_code(changes) != 2:
+        return None
+    return next(note for note in changes.notes if note.is_gap)
 
 
 def _leave(changes: "SiteChanges") -> NoReturn:

@@ -12,6 +12,7 @@ from ...tables.result import Note, note_blocks
 from ...tables.table import Table, columns_from_rows
 from .events import Event
 from .expectations import FAILING
+from .review import SHUT_OUT_NOW
 
 _COLUMNS = {
     "site": "text",
@@ -34,13 +35,16 @@ class SiteChanges(Table):
 
     @property
     def has_findings(self) -> bool:
-        return any(self._are_new()) or any(note.code == FAILING for note in self.notes)
+        return any(self._are_new()) or self._has_note(FAILING) or self._has_note(SHUT_OUT_NOW)
 
     @property
     def complete(self) -> bool:
         """False if a site or an expectation was not checked, or an alert was not delivered."""
         # A `Table` would take a column of the user's list, if it is called "access", for verdicts.
         return not any(note.is_gap for note in self.notes)
+
+    def _has_note(self, code: str) -> bool:
+        return any(note.code == code for note in self.notes)
 
     def _are_new(self) -> list[bool]:
         # An older pickle lacks the column.
@@ -51,11 +55,13 @@ class SiteChanges(Table):
             sites = len({row["site"] for row in new})
             detail = f"{counted(len(new), 'change')} on {counted(sites, 'site')}"
             return Heading(self.title, detail, TONES[new[0]["severity"]])
+        if self._has_note(SHUT_OUT_NOW):
+            return Heading(self.title, "no new alert, but a site is shut to search now", "bad")
         if self.has_findings:
             return Heading(self.title, "nothing new, but an expectation is still not met", "bad")
         if not self.complete:
             return Heading(self.title, "none seen, but not all were checked", "mixed")
-        if self or any(note.code == "flapping" for note in self.notes):
+        if self or self._has_note("flapping"):
             return Heading(self.title, "nothing new since the last run", "plain")
         return Heading(self.title, "nothing that matters", "good")
 

@@ -18,6 +18,9 @@ from .events import Event
 from .flapping import Outcome, SiteState
 from .ledger import Mark
 
+SHUT_OUT_NOW = "shut-out-now"
+STILL_DOWN = "robots-unreachable"
+
 
 class SiteReview:
     """Fills `events` and `notes`, and moves the `mark` on. It compares every version since that
@@ -68,6 +71,19 @@ class SiteReview:
         if since is not None and not self.events:
             text = f"The robots.txt of {self._origin} has kept switching since {moment(since)}."
             self.notes.append(Note(text, "flapping", site=self._origin))
+        if since is not None and self.current:
+            self._note_shut_out(self._file(self.current))
+
+    def _note_shut_out(self, robots: RobotsFile) -> None:
+        """A site that flaps gives no alert for each shut-out, but the run must not pass."""
+        block = _core.search_block(robots)
+        if block is None or any(event.alert.rank == block.rank for event in self.events):
+            return
+        text = (
+            f"Warning: the robots.txt of {self._origin} keeps switching, and the one served now "
+            f"{block.clause}."
+        )
+        self.notes.append(Note(text, SHUT_OUT_NOW, "warning", site=self._origin))
 
     def _file(self, version: Version) -> RobotsFile:
         return file_of(version, self._dialect, self._origin)
@@ -200,7 +216,7 @@ class SiteReview:
             self.notes.append(gap(f"{origin} could not be compared.", "outage"))
         else:
             text = f"{origin} has been unreachable since {moment(mark.down_since)}."
-            self.notes.append(gap(text, "robots-unreachable"))
+            self.notes.append(gap(text, STILL_DOWN))
 
 
 _NOTHING = Step(None, [], [])
