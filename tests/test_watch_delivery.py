@@ -14,7 +14,7 @@ import robotsfile
 import trustme
 from aiosmtpd.controller import Controller
 from apprise.plugins.slack import NotifySlack
-from loopback import RULES, Server, _Handler
+from loopback import RULES, Answer, Server, _Handler
 from robotsfile.cli.watch import _urls_in_environment
 from robotsfile.jobs.watch import notify
 
@@ -327,3 +327,27 @@ def test_a_run_without_recipients_leaves_an_undelivered_alert_waiting(serve, hoo
         assert "keeps 1 alert that an earlier run could not deliver" in look.err
     assert (cli(*command, "--notify", to.address).returncode, len(to.messages)) == (1, 1)
     assert cli(*command).err == ""
+
+
+@pytest.mark.filterwarnings("ignore:.*could not be delivered")
+@pytest.mark.parametrize("fault", [SHUT, Answer(404), Answer(503), "<!doctype html><p>Hi"])
+def test_late_alerts_are_in_time_order_and_say_what_has_ended(
+    serve, hook, watch, monkeypatch, fault
+):
+    monkeypatch.setattr("robotsfile.jobs.watch.run.RETRY_WAITS", ())
+    site, to = serve({"/robots.txt": [RULES, SECRET, fault, fault, SECRET]}), hook(500, 500, 500)
+    *_, during, after = (watch(site.url, to.address) for _ in range(5))
+    assert "has since ended" not in during[0].change and "has since ended" in after[0].change
+    blocked, failed, back = to.text.split("\n\n")
+    assert blocked.startswith("Warning: ") and back.startswith("Info: ")
+    assert failed.startswith(f"Error: {site.url}: this has since ended. The alert was: ")
+    assert to.messages[0]["type"] == "failure"
+
+
+def test_a_page_keeps_earlier_alerts_in_order_and_with_their_lines(serve, cli, tmp_path):
+    site = serve({"/robots.txt": [RULES, SHUT, RULES, Answer(404)]})
+    for _ in range(5):
+        cli("watch", site.url, "--store", "robots.db", "-o", "alerts.html")
+    page = (tmp_path / "alerts.html").read_text()
+    parts = ["has since ended", "<code>Disallow: /<", "no longer shuts out", "the file is gone"]
+    assert sorted(parts, key=page.index) == parts and page.count("has since ended") == 1

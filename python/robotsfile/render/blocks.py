@@ -60,6 +60,8 @@ class Notice(NamedTuple):
     snippet: Callable[[bool], str] | None = None
     fold: tuple[str, str] | None = None
     """A label, and details that HTML keeps behind it. A terminal leaves them out."""
+    keeps_place: bool = False
+    """A page sorts neighbouring notices by tone, unless their order has a meaning."""
 
 
 class Cell(NamedTuple):

@@ -75,8 +75,10 @@ def _content(blocks: Iterable[Block]) -> dict[str, object]:
 def _gravest_first(blocks: Iterable[Block]) -> list[Block]:
     """Notices with a role come first, and each run of notices is sorted by tone."""
     ordered = sorted(blocks, key=lambda block: not _has_role(block))
-    runs = groupby(ordered, type)
-    return list(chain.from_iterable(sorted(run, key=_gravity) for _, run in runs))
+    runs = groupby(ordered, lambda block: isinstance(block, Notice) and not block.keeps_place)
+    return list(
+        chain.from_iterable(sorted(run, key=_gravity) if sorts else run for sorts, run in runs)
+    )
 
 
 def _has_role(block: Block) -> bool:

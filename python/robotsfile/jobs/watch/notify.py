@@ -9,7 +9,7 @@ from hashlib import pbkdf2_hmac
 
 from ..._extras import require
 from ...render.words import counted, safe
-from .events import Event
+from .events import Event, worst_events_first
 from .result import context
 
 _LEVELS = {"error": "failure", "warning": "warning", "info": "info"}
@@ -86,7 +86,7 @@ class Recipient:
         # Apprise drops the lines that are over a service's limit.
         if self._service.body_max_line_count:
             body = " ".join(body.split("\n"))
-        level = _LEVELS[events[0].alert.severity]
+        level = _LEVELS[worst_events_first(events)[0].alert.severity]
         with _logs_withheld() as warnings:
             try:
                 is_sent = self._service.notify(

@@ -89,7 +89,7 @@ def _alert_blocks(rows: Iterable[dict[str, Any]]) -> Blocks:
         details = {name: cell for name, cell in row.items() if name not in _COLUMNS}
         advice = context(row["seen"].timestamp(), details)
         text = f"{row['site']}: {row['change']}"
-        yield Notice(text, TONES[row["severity"]], advice, badge=row["severity"])
+        yield Notice(text, TONES[row["severity"]], advice, badge=row["severity"], keeps_place=True)
         # One edit often has several effects, and its lines are shown under the worst.
         quote = (row["site"], row["seen"], row.get("lines"))
         if quote not in quoted:
@@ -121,7 +121,7 @@ def changes_of(
             heading = f"{name} ({copy})"
         kinds[heading] = "text"
     rows = []
-    for index, (site, alert, seen, details) in enumerate(events):
+    for index, (site, alert, seen, details, _) in enumerate(events):
         since = datetime.fromtimestamp(seen, UTC)
         own = (site, alert.severity, alert.text, alert.kind, since, alert.lines, index < len(new))
         rows.append((*own, *map(details.get, names)))

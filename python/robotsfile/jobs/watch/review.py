@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from ... import _core
 from ..._types import Dialect
 from ...client.history import file_of
-from ...model.alerts import Alert, Step, alert, is_real_file, standing_alerts, step
+from ...model.alerts import (
+    Alert,
+    Step,
+    alert,
+    is_real_file,
+    is_web_page,
+    shut_out,
+    standing_alerts,
+    step,
+)
 from ...model.file import RobotsFile
 from ...model.quotes import ChangedLines
 from ...net.response import Response
@@ -14,7 +23,7 @@ from ...net.store import Store
 from ...render.words import moment
 from ...tables.result import Note, gap
 from . import states
-from .events import Event
+from .events import Event, Present
 from .flapping import Outcome, SiteState
 from .ledger import Mark
 
@@ -39,6 +48,7 @@ class SiteReview:
         assert state
         self._state = state
         self.current = None if state.failure else state.good
+        self.noticed = state.freshness.tried_at
         self.events: list[Event] = []
         self.notes: list[Note] = []
 
@@ -85,6 +95,19 @@ class SiteReview:
         )
         self.notes.append(Note(text, SHUT_OUT_NOW, "warning", site=self._origin))
 
+    def present(self) -> Present:
+        """Call it after `run`."""
+        ended = set()
+        if self._mark.down_since is None:
+            ended.add("outage")
+        if self._state.good:
+            robots = self._file(self._state.good)
+            if is_real_file(robots) and not is_web_page(robots):
+                ended |= {"file-gone", "web-page"}
+            if not _core.hides_rules(robots) and not shut_out(robots):
+                ended.add("search-shut-out")
+        return Present(self.noticed, ended)
+
     def _file(self, version: Version) -> RobotsFile:
         return file_of(version, self._dialect, self._origin)
 
@@ -114,10 +137,11 @@ class SiteReview:
             mark.serving.see(states.outage_state(None), mark.down_since)
 
     def _tell(self, found: list[Alert], seen: float) -> None:
-        self.events += (Event(self._origin, one, seen) for one in found)
+        self.events += (Event(self._origin, one, seen, noticed=self.noticed) for one in found)
 
     def _see(self, robots: RobotsFile, brought: Step, seen: float) -> None:
         mark = self._mark
+        self.noticed = seen
         start = len(self.events)
         rules = self._see_rules(robots, brought, seen) if is_real_file(robots) else "same"
         found = list(brought.serving)
@@ -205,6 +229,7 @@ class SiteReview:
             # This says nothing of the site, so it neither starts an outage nor ends one.
             self.notes.append(_our_failure_note(origin, failure.failure))
             return
+        self.noticed = now
         if mark.down_since is None:
             mark.down_since = now
         text = (

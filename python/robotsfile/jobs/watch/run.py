@@ -21,7 +21,7 @@ from ...render.words import counted, listed
 from ...tables.result import Note, gap
 from ...tables.table import Table
 from ..sites import SiteDetails, distinct_sites, refuse_table, site_details, site_list
-from .events import Event, worst_events_first
+from .events import Event, Present, in_site_order, worst_events_first
 from .expectations import Expectations
 from .ledger import ADDRESSED, SHOWN, Ledger, Mark
 from .notify import DeliveryError, Recipient, recipients
@@ -50,6 +50,7 @@ class Watch:
         self._expectations = expectations
         self._details = SiteDetails([], {})
         self._subject: dict[str, str] = {}
+        self._present: dict[str, Present] = {}
         self.ledger = Ledger(self._store)
         self.notes: list[Note] = []
 
@@ -85,7 +86,13 @@ class Watch:
             self.ledger.close_alerts(queued.keys() - waiting)
 
     def result(self, events: Sequence[Event], earlier: Sequence[Event] = ()) -> SiteChanges:
-        return changes_of(events, earlier, self._details.columns, self.notes, self._subject)
+        new = list(map(self._updated, events))
+        old = list(in_site_order(dict(enumerate(map(self._updated, earlier)))).values())
+        return changes_of(new, old, self._details.columns, self.notes, self._subject)
+
+    def _updated(self, event: Event) -> Event:
+        present = self._present.get(event.site)
+        return present.update(event) if present else event
 
     def _origins(self, sites: list[object]) -> Iterator[str]:
         for name in map(str, sites):
@@ -124,13 +131,15 @@ class Watch:
         dialect = self._client.dialect
         review = SiteReview(self._store, origin, mark, dialect, tries=len(RETRY_WAITS) + 1)
         review.run()
+        self._present[origin] = review.present()
         events = review.events
         self.notes += review.notes
         if self._expectations:
             alerts, notes = self._expectations.check(origin, review.current, mark, dialect)
             self.notes += notes
             if review.current:
-                events += (Event(origin, one, review.current.first_seen) for one in alerts)
+                seen = review.current.first_seen
+                events += (Event(origin, one, seen, noticed=review.noticed) for one in alerts)
         details = self._details.by_site.get(origin, {})
         return [event._replace(details=details) for event in events]
 
@@ -156,9 +165,9 @@ class Watch:
         """Sends what the recipient has not had yet. Gives the ids of all that it has now had."""
         key = recipient.key(self.ledger.salt())
         delivered = self.ledger.delivered_to(key)
-        ids = sorted(queued.keys() - delivered, key=lambda one: (queued[one].alert.place, one))
+        due = {one: self._updated(event) for one, event in queued.items() if one not in delivered}
         try:
-            for accepted in recipient.deliver({number: queued[number] for number in ids}):
+            for accepted in recipient.deliver(in_site_order(due)):
                 self.ledger.note_delivery(key, accepted)
                 delivered.update(accepted)
         except DeliveryError as error:
