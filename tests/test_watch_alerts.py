@@ -230,7 +230,8 @@ def test_an_alert_has_its_lines_its_time_and_the_cells_of_the_list(serve, cli, t
         assert (row["severity (3)"], row["severity (2)"], row["access"]) == ("gold", "two", None)
     elif form == "csv":
         (row,) = csv.DictReader(io.StringIO(result.out))
-        assert row["Client"].startswith("'=1+1") and "line 3 added: Disallow: /<i>" in row["lines"]
+        assert row["Client"].startswith("'=1+1")
+        assert row["lines"] == "line 1: User-agent: * | line 3 added: Disallow: /<i>"
     elif form == "html":
         assert "&lt;b&gt;Acme" in result.out and "<i>" not in result.out
     else:

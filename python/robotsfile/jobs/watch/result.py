@@ -1,6 +1,6 @@
 """The alerts of one run, as a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
@@ -43,6 +43,14 @@ class SiteChanges(Table):
         # A `Table` would take a column of the user's list, if it is called "access", for verdicts.
         return not any(note.is_gap for note in self.notes)
 
+    def csv_parts(self, is_terminal: bool) -> Iterator[bytes]:
+        """CSV would spell out a line break as an escape, so a bar parts the quoted lines."""
+        columns = [
+            (name, kind, [_on_one_line(cell) for cell in cells] if name == "lines" else cells)
+            for name, kind, cells in self._as_values()
+        ]
+        return Table(columns).csv_parts(is_terminal)
+
     def _has_note(self, code: str) -> bool:
         return any(note.code == code for note in self.notes)
 
@@ -75,6 +83,10 @@ class SiteChanges(Table):
             yield from _alert_blocks(its_rows)
         yield from more(most, len(self), "change")
         yield from note_blocks((note for note in self.notes if note.code != "outage"), limit)
+
+
+def _on_one_line(quotes: str | None) -> str:
+    return (quotes or "").replace("\n", " | ")
 
 
 def _section(row: dict[str, Any]) -> Heading:
