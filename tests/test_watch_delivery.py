@@ -174,24 +174,41 @@ class Mailbox:
     def __init__(self):
         self.answers, self.mails = ["451 Try later", "250 OK"], []
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("gone@"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return self.answers.pop(0)
 
 
-def test_mail_is_plain_text_and_is_tried_again(watch, marked_up):
+@pytest.fixture
+def box():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     box = Mailbox()
     server = Controller(box, "127.0.0.1", port)
     server.start()
-    url = f"mailto://127.0.0.1:{port}?from=watch@agency.example&to=team@agency.example"
-    try:
-        with pytest.warns(UserWarning, match="could not be delivered"):
-            watch(marked_up, url)
-        assert [len(watch(marked_up, url)) for _ in range(2)] == [1, 0]
-    finally:
-        server.stop()
+    box.url = f"mailto://127.0.0.1:{port}?from=watch@agency.example&to=team@agency.example"
+    yield box
+    server.stop()
+
+
+@pytest.mark.parametrize("more", [",gone@agency.example", "&cc=gone@agency.example"])
+def test_a_refused_address_is_named_as_the_cause(watch, marked_up, box, more):
+    box.answers = ["250 OK"]
+    with pytest.warns(UserWarning, match="refused one of its addresses"):
+        (note,) = watch(marked_up, box.url + more).notes
+    assert "give each address a URL of its own" in note.advice and "gone@" not in note
+
+
+def test_mail_is_plain_text_and_is_tried_again(watch, marked_up, box):
+    with pytest.warns(UserWarning, match="could not be delivered"):
+        watch(marked_up, box.url)
+    assert [len(watch(marked_up, box.url)) for _ in range(2)] == [1, 0]
     _, mail = box.mails
     assert mail.get_content_type() == "text/plain" and "1 alert for" in mail["Subject"]
     assert_is_only_text(mail.get_content())

@@ -159,5 +159,6 @@ def _leave(changes: "SiteChanges") -> NoReturn:
     from ..jobs.watch.run import NOT_DELIVERED
 
     if failures := [note for note in changes.notes if note.code == NOT_DELIVERED]:
-        raise OSError(" ".join([*(note.statement for note in failures), failures[0].advice]))
+        advice = dict.fromkeys(note.advice for note in failures)
+        raise OSError(" ".join([*(note.statement for note in failures), *advice]))
     leave(changes)

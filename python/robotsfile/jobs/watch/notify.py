@@ -17,6 +17,7 @@ _HASH_ROUNDS = 200_000
 # At their debug level, all of these log the addresses or tokens of their requests.
 _LOGGERS = ("apprise", "urllib3", "requests", "requests_oauthlib", "oauthlib")
 _HTTP_STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
+_MAIL_REFUSED = re.compile(r'Sending email to ".*" failed')
 _SEPARATOR = re.compile(r"[\s,;|]+(?=[a-z][a-z0-9+.-]*://)", re.IGNORECASE)
 # Some services take a link or an image as an option.
 _LINK_OPTION = re.compile(r"[?&][^?&=/]+=https?://", re.IGNORECASE)
@@ -27,6 +28,10 @@ _ZERO_WIDTH_SPACE = "\u200b"
 
 class DeliveryError(Exception):
     """Its text says why, in words of our own."""
+
+    def __init__(self, cause: str, advice: str = "Check that URL and its service.") -> None:
+        super().__init__(cause)
+        self.advice = advice
 
 
 class Recipient:
@@ -96,9 +101,20 @@ class Recipient:
             except Exception:
                 is_sent = False
         if not is_sent:
-            status = _HTTP_STATUS.search(" ".join(warnings))
-            unknown = "it could not be reached, or it refused the login or the message"
-            raise DeliveryError(f"it answered HTTP {status[1]}" if status else unknown)
+            raise _failure(" ".join(warnings))
+
+
+def _failure(log: str) -> DeliveryError:
+    """Apprise gives only one yes or no for a URL, so the cause must be read from its warnings."""
+    if status := _HTTP_STATUS.search(log):
+        return DeliveryError(f"it answered HTTP {status[1]}")
+    if _MAIL_REFUSED.search(log):
+        return DeliveryError(
+            "the mail server refused one of its addresses, or the message",
+            "If the URL has several addresses, the good ones get the alert again in each run: "
+            "correct the bad one, or give each address a URL of its own.",
+        )
+    return DeliveryError("it could not be reached, or it refused the login or the message")
 
 
 def recipients(urls: str | Iterable[str]) -> list[Recipient]:

@@ -173,7 +173,7 @@ class Watch:
         except DeliveryError as error:
             count = counted(len(queued.keys() - delivered), "alert")
             text = f"Warning: {count} could not be delivered to {recipient.name}: {error}."
-            advice = "Check that URL and its service. The next run will try again."
+            advice = f"{error.advice} The next run will try again."
             self.notes.append(gap(text, NOT_DELIVERED, advice))
         return delivered
 
