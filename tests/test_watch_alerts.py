@@ -403,3 +403,15 @@ def test_the_command_names_a_flapping_site_that_google_cannot_crawl(
     result = cli("watch", replay.url, "--store", "robots.db", *options)
     assert result.returncode == code and replay.url in result.err and words in result.err
     assert "search-shut-out" not in result.out
+
+
+@pytest.mark.parametrize(
+    ("new", "words"),
+    [
+        (f"{SECRET}User-agent: Googlebot\nAllow: /\n", "their own group"),
+        ("User-agent: *\nDisallow:\n", "the removal of"),
+    ],
+)
+def test_a_cause_that_rules_share_is_said_once(replay, new, words):
+    _, (row, *_) = replay(SECRET, new)
+    assert row.change.count(words) == 1 and row.change.count("'Disallow: /") == 2

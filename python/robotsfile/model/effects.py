@@ -97,18 +97,23 @@ def _url_at(pages: PageList, row: int | None) -> str | None:
 
 def cited_rules(effect: Effect, weight_name: str = "", most: int = 3) -> str:
     """Such as "'Disallow: /a' on line 2 (5 URLs, such as /a/1)". The most costly come first."""
-    return listed([_cited(rule, weight_name) for rule in effect.rules], most, 400)
+    texts = []
+    for index, rule in enumerate(effect.rules):
+        text = _cited(rule, weight_name)
+        # Rules in a row that share a state share its opening words.
+        is_repeat = index > 0 and effect.rules[index - 1].state == rule.state
+        if rule.state == "bypassed" and not is_repeat:
+            text = f"their own group, which replaces the * group and its {text}"
+        elif rule.state == "removed" and not is_repeat:
+            text = f"the removal of {text}"
+        elif index > 0 and not is_repeat:
+            text = f"the rule {text}"
+        texts.append(text)
+    return listed(texts, most, 400)
 
 
 def _cited(rule: EffectRule, weight_name: str) -> str:
-    if rule.state == "removed":
-        text = f"the removal of '{rule.rule}'"
-    elif rule.state == "bypassed":
-        text = (
-            f"their own group, which replaces the * group and its '{rule.rule}' on line {rule.line}"
-        )
-    else:
-        text = f"'{rule.rule}' on line {rule.line}"
+    text = f"'{rule.rule}'" if rule.state == "removed" else f"'{rule.rule}' on line {rule.line}"
     if not rule.example:
         return text
     facts = (
