@@ -415,3 +415,14 @@ def test_the_command_names_a_flapping_site_that_google_cannot_crawl(
 def test_a_cause_that_rules_share_is_said_once(replay, new, words):
     _, (row, *_) = replay(SECRET, new)
     assert row.change.count(words) == 1 and row.change.count("'Disallow: /") == 2
+
+
+def test_a_delay_for_all_is_in_plain_words_and_says_that_google_ignores_it(replay):
+    _, (row,) = replay(RULES, f"{RULES}Crawl-delay: 600")
+    assert row.change.startswith("Crawl-delay for crawlers that the file does not name: ")
+    assert "Google ignores Crawl-delay" in row.change
+
+
+def test_an_outage_says_why_the_site_was_not_compared(replay):
+    (changes,) = replay(DOWN)
+    assert changes.notes[0].endswith("could not be compared, as it is unreachable (HTTP 503).")

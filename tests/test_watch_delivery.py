@@ -81,7 +81,8 @@ def test_an_alert_is_sent_once_with_its_lines_and_nothing_else_is(serve, hook, w
     site, to = serve({"/robots.txt": [RULES, SECRET]}), hook()
     assert [len(watch(site.url, to.address)) for _ in range(3)] == [0, 1, 0]
     (message,) = to.messages
-    assert (message["title"], message["type"]) == (f"robots.txt: 1 alert for {site.url}", "warning")
+    assert message["title"] == f"robots.txt warning: 1 alert for {site.url}"
+    assert message["type"] == "warning"
     assert "\nSince 20" in to.text and to.text.endswith("line 3 added: Disallow: /secret")
 
 
@@ -146,6 +147,9 @@ def test_markup_reaches_a_webhook_as_text(hook, watch, marked_up):
     to = hook()
     watch(marked_up, to.address)
     assert_is_only_text(to.text)
+    title = to.messages[0]["title"]
+    assert title.startswith("robots.txt error: 1 alert for <\u200b!channel>") and "<@" not in title
+    assert "take that rule out now" in to.text
     assert f"Client: {MARKUP}" in to.text.replace("\u200b", "")
 
 
@@ -368,3 +372,6 @@ def test_a_page_keeps_earlier_alerts_in_order_and_with_their_lines(serve, cli, t
     page = (tmp_path / "alerts.html").read_text()
     parts = ["has since ended", "<code>Disallow: /<", "no longer shuts out", "the file is gone"]
     assert sorted(parts, key=page.index) == parts and page.count("has since ended") == 1
+    assert "Nothing new, but this file holds 3 earlier alerts, with 2 errors." in page
+    assert "put the file back" in page and "take that rule out" not in page
+    assert "rf-marked rf-good" in page and "rf-marked rf-bad" in page

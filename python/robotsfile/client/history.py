@@ -74,7 +74,9 @@ class _Cells:
         is_lost = any(alert.kind in ("file-gone", "web-page") for alert in found)
         if changes is not None and not is_lost:
             others = (one for one in changes.records if one.directive not in SIGNALS)
-            texts = [str(one) for one in others if one.directive != "Sitemap" or one.after]
+            texts = [
+                one.in_plain_words() for one in others if one.directive != "Sitemap" or one.after
+            ]
             told = "\n".join(parts)
             parts += (text for text in texts if text not in told)
         if len(parts) > _MOST_PARTS:

@@ -246,9 +246,11 @@ def record_alerts(changes: Diff) -> Iterator[Alert]:
         if change.directive in SIGNALS:
             # The training group's preference is in its rules, which do not hold its name.
             texts = [] if change.directive == TRAINING_GROUP else [change.directive]
-            yield alert("content-signal", str(change), quoted(*texts))
+            yield alert("content-signal", change.in_plain_words(), quoted(*texts))
         elif change.directive == "Crawl-delay" and (finding := _long_delay(change)):
-            text = f"{change}. That is slow: {finding.message}"
+            text = f"{change.in_plain_words()}. That is slow: {finding.message}"
+            if "*" in change.crawlers:
+                text += ". Google ignores Crawl-delay, but some other crawlers obey it"
             yield alert("crawl-delay", text, quoted(change.directive), finding.severity)
 
 

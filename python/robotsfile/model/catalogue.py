@@ -128,12 +128,14 @@ def has_set(choice: str | Iterable[str], wanted: str) -> bool:
     return any(name.strip().lower() == wanted for item in items for name in item.split(","))
 
 
-def crawler_list(names: Sequence[str], most: int = 4) -> str:
-    return listed(list(map(_label, names)), most)
+UNNAMED = "unnamed crawlers (*)"
+
+
+def crawler_list(names: Sequence[str], most: int = 4, star: str = UNNAMED) -> str:
+    """`star` is the words for the crawlers of the `*` group."""
+    return listed([star if name == "*" else _label(name) for name in names], most)
 
 
 def _label(name: str) -> str:
     """A brand is marked as a mere name, since a reader would take "Google" for Googlebot."""
-    if name == "*":
-        return "unnamed crawlers (*)"
     return f"any crawler called '{name}'" if _core.is_brand(name) else name

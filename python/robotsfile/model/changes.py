@@ -76,6 +76,13 @@ class RecordChange(NamedTuple):
     after: str | None
 
     def __str__(self) -> str:
+        return self._words(crawler_list(self.crawlers))
+
+    def in_plain_words(self) -> str:
+        """For a reader who may not know what the `*` group is."""
+        return self._words(crawler_list(self.crawlers, star="crawlers that the file does not name"))
+
+    def _words(self, crawlers: str) -> str:
         if self.directive == TRAINING_GROUP:
             before, after = (safe(value or "none", 300) for value in (self.before, self.after))
             subject = f"AI training preference for every crawler ({TRAINING_GROUP})"
@@ -88,7 +95,7 @@ class RecordChange(NamedTuple):
         if self.directive == "Crawl-delay" and deaf:
             whom = "all" if len(deaf) > 1 and deaf == self.crawlers else crawler_list(deaf)
             values += f" (ignored by {whom})"
-        return f"{self.directive} for {crawler_list(self.crawlers)}: {values}"
+        return f"{self.directive} for {crawlers}: {values}"
 
 
 def _change_fields(change: Change) -> dict[str, object]:

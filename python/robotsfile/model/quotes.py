@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from .. import _core
-from ..render.blocks import Blocks, Line, Notice, Source
+from ..render.blocks import Blocks, Line, Notice, Source, Tone
 from ..render.words import counted
 from .file import RobotsFile
 from .source import source_lines
 
 _MOST_LINES = 12
+_TONES: dict[str, Tone] = {"added": "good", "removed": "bad"}
 _QUOTE = re.compile(r"line (\d+)(?: (added|removed))?: (.*)")
 
 
@@ -103,7 +104,7 @@ def quote_blocks(quotes: str) -> Blocks:
     for quote in quotes.split("\n"):
         if found := _QUOTE.fullmatch(quote):
             number, state, text = found.groups("")
-            lines.append(Line(int(number), text, tone="mixed" if state else None, remark=state))
+            lines.append(Line(int(number), text, tone=_TONES.get(state), remark=state))
         elif quote:
             remarks.append(Notice(f"... {quote}."))
     if lines:

@@ -9,6 +9,7 @@ from hashlib import pbkdf2_hmac
 
 from ..._extras import require
 from ...render.words import counted, safe
+from .advice import what_to_do
 from .events import Event, worst_events_first
 from .result import context
 
@@ -85,13 +86,13 @@ class Recipient:
             yield message
 
     def _send(self, events: list[Event], body: str) -> None:
-        sites = list(dict.fromkeys(event.site for event in events))
-        where = sites[0] if len(sites) == 1 else counted(len(sites), "site")
-        title = f"robots.txt: {counted(len(events), 'alert')} for {where}"
+        severity = worst_events_first(events)[0].alert.severity
+        count = counted(len(events), "alert")
+        title = _without_markup(f"robots.txt {severity}: {count} for {_whose(events)}")
         # Apprise drops the lines that are over a service's limit.
         if self._service.body_max_line_count:
             body = " ".join(body.split("\n"))
-        level = _LEVELS[worst_events_first(events)[0].alert.severity]
+        level = _LEVELS[severity]
         with _logs_withheld() as warnings:
             try:
                 is_sent = self._service.notify(
@@ -144,15 +145,30 @@ def _why_unusable(url: str) -> str:
     )
 
 
+def _whose(events: list[Event]) -> str:
+    """One site is named by the first other column of its list too, which is often the client."""
+    sites = {event.site for event in events}
+    if len(sites) > 1:
+        return counted(len(sites), "site")
+    latest = events[-1]
+    name = next(iter(latest.details.values()), "")
+    return f"{safe(name, 60)} ({latest.site})" if name else latest.site
+
+
 def _as_text(event: Event) -> str:
-    """A site or a list may hold markup, and not every service can be told to leave that alone."""
     alert = event.alert
     lines = [
         safe(f"{alert.severity.capitalize()}: {event.site}: {alert.text}.", 5_000),
+        what_to_do(alert.kind, alert.text),
         context(event.seen, event.details),
         *(f"  {safe(line)}" for line in alert.lines.split("\n") if line),
     ]
-    return _MARKUP.sub(lambda found: found[0] + _ZERO_WIDTH_SPACE, "\n".join(lines))
+    return _without_markup("\n".join(line for line in lines if line))
+
+
+def _without_markup(text: str) -> str:
+    """A site or a list may hold markup, and not every service can be told to leave that alone."""
+    return _MARKUP.sub(lambda found: found[0] + _ZERO_WIDTH_SPACE, text)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from ...render.blocks import TONES, Blocks, Heading, Notice, more
 from ...render.words import counted, moment, safe
 from ...tables.result import Note, note_blocks
 from ...tables.table import Table, columns_from_rows
+from .advice import what_to_do
 from .events import Event
 from .expectations import FAILING
 from .review import SHUT_OUT_NOW
@@ -58,7 +59,8 @@ class SiteChanges(Table):
         # An older pickle lacks the column.
         return self["is_new"] if "is_new" in self.columns else [True] * len(self)
 
-    def _heading(self, new: list[dict[str, Any]]) -> Heading:
+    def _heading(self, rows: list[dict[str, Any]]) -> Heading:
+        new = [row for row in rows if row.get("is_new", True)]
         if new:
             sites = len({row["site"] for row in new})
             detail = f"{counted(len(new), 'change')} on {counted(sites, 'site')}"
@@ -67,9 +69,16 @@ class SiteChanges(Table):
             return Heading(self.title, "no new alert, but a site is shut to search now", "bad")
         if self.has_findings:
             return Heading(self.title, "nothing new, but an expectation is still not met", "bad")
+        if rows:
+            detail = f"nothing new, but this file holds {counted(len(rows), 'earlier alert')}"
+            if errors := sum(row["severity"] == "error" for row in rows):
+                detail += f", with {counted(errors, 'error')}"
+            if not self.complete:
+                detail += ", and not everything was checked"
+            return Heading(self.title, detail, "bad" if errors else "mixed")
         if not self.complete:
             return Heading(self.title, "none seen, but not all were checked", "mixed")
-        if self or self._has_note("flapping"):
+        if self._has_note("flapping"):
             return Heading(self.title, "nothing new since the last run", "plain")
         return Heading(self.title, "nothing that matters", "good")
 
@@ -77,7 +86,7 @@ class SiteChanges(Table):
         """Each change is reported only once, so a terminal gets them all."""
         most = limit if limit < 50 else len(self)
         rows = self.to_dicts()
-        yield self._heading([row for row in rows if row.get("is_new", True)])
+        yield self._heading(rows)
         for section, its_rows in groupby(rows[:most], _section):
             yield section
             yield from _alert_blocks(its_rows)
@@ -101,6 +110,8 @@ def _alert_blocks(rows: Iterable[dict[str, Any]]) -> Blocks:
         details = {name: cell for name, cell in row.items() if name not in _COLUMNS}
         advice = context(row["seen"].timestamp(), details)
         text = f"{row['site']}: {row['change']}"
+        if action := what_to_do(row["kind"], row["change"]):
+            text += f". {action}"
         yield Notice(text, TONES[row["severity"]], advice, badge=row["severity"], keeps_place=True)
         # One edit often has several effects, and its lines are shown under the worst.
         quote = (row["site"], row["seen"], row.get("lines"))

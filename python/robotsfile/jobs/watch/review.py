@@ -238,7 +238,8 @@ class SiteReview:
         )
         outcome = self._see_serving(states.outage_state(failure), [alert("outage", text)], now)
         if outcome == "changed":
-            self.notes.append(gap(f"{origin} could not be compared.", "outage"))
+            text = f"{origin} could not be compared, as it is unreachable ({failure.outcome})."
+            self.notes.append(gap(text, "outage"))
         else:
             text = f"{origin} has been unreachable since {moment(mark.down_since)}."
             self.notes.append(gap(text, STILL_DOWN))
