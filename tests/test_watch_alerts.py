@@ -426,3 +426,8 @@ def test_a_delay_for_all_is_in_plain_words_and_says_that_google_ignores_it(repla
 def test_an_outage_says_why_the_site_was_not_compared(replay):
     (changes,) = replay(DOWN)
     assert changes.notes[0].endswith("could not be compared, as it is unreachable (HTTP 503).")
+
+
+def test_a_flap_quotes_the_rule_that_shuts_the_site(replay):
+    *_, (flapping,) = replay(RULES, SHUT, RULES, SHUT, RULES)
+    assert "line 2 removed: Disallow: /\n" in flapping.lines

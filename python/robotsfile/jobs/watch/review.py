@@ -201,8 +201,8 @@ class SiteReview:
         elif outcome == "starts-flapping":
             if track.states[-1].shuts_out:
                 self._tell(brought.rules, seen)
-            changes = brought.changes
-            lines = "" if changes is None else ChangedLines(changes.old, changes.new).quoted()
+            left = self._file(self._store.version(track.states[-2].version))
+            lines = ChangedLines(left, robots).quoted()
             self._tell([states.rules_flap(track, lines)], track.flapping_since or seen)
         elif outcome == "settled":
             untold = self._changes_since(known, robots) if known else []
