@@ -6,6 +6,7 @@ import json
 import pickle
 import random
 import re
+import time
 
 import pytest
 import robotsfile
@@ -36,7 +37,7 @@ def replay(serve, tmp_path, monkeypatch):
                 results.append(robotsfile.watch(site.url, store, client=client, **options))
         return results
 
-    run.url = site.url
+    run.url, run.clock = site.url, clock
     return run
 
 
@@ -135,7 +136,7 @@ def test_a_new_file_is_told_while_a_site_flaps_and_so_is_its_end(replay, other, 
     replay(*[RULES, other] * 5)
     appears, goes = replay(new, RULES)
     assert appears["kind"][0] == kind and new.splitlines()[-1] in appears[0].lines
-    assert "urls-opened" in goes["kind"]
+    assert ("search-back" if new == SHUT else "urls-opened") in goes["kind"]
 
 
 @pytest.mark.parametrize(
@@ -229,7 +230,8 @@ def test_an_alert_has_its_lines_its_time_and_the_cells_of_the_list(serve, cli, t
         assert (row["severity (3)"], row["severity (2)"], row["access"]) == ("gold", "two", None)
     elif form == "csv":
         (row,) = csv.DictReader(io.StringIO(result.out))
-        assert row["Client"].startswith("'=1+1") and "line 3 added: Disallow: /<i>" in row["lines"]
+        assert row["Client"].startswith("'=1+1")
+        assert row["lines"] == "line 1: User-agent: * | line 3 added: Disallow: /<i>"
     elif form == "html":
         assert "&lt;b&gt;Acme" in result.out and "<i>" not in result.out
     else:
@@ -324,3 +326,108 @@ def test_bad_expectations_stop_the_command_before_it_fetches(serve, cli, tmp_pat
     result = cli("watch", site.url, "--store", "robots.db", "--expect", "expect.csv")
     assert (result.returncode, site.hits) == (2, [])
     assert re.search(f"expect.csv: .*{cause}", result.err)
+
+
+@pytest.mark.parametrize("between", [[SHUT], [SHUT, f"{SHUT}Allow: /$"], [GONE, SHUT]])
+def test_the_same_file_after_a_shut_out_is_one_quiet_line(replay, between):
+    *_, (back,) = replay(SECRET, *between, SECRET)
+    assert (back.kind, back.severity, back.lines) == ("search-back", "info", "")
+    assert back.change == (
+        "robots.txt no longer shuts out Google and Bing, and allows and blocks the same as before"
+    )
+
+
+@pytest.mark.parametrize("between", [[SHUT], [SHUT, GONE], [SHUT, DOWN], [SHUT, PAGE, SHUT]])
+def test_a_file_that_ends_a_shut_out_is_compared_with_the_one_before(replay, tmp_path, between):
+    *_, changes = replay(SECRET, *between, BLOG)
+    assert changes["kind"][:3] == ["urls-blocked", "urls-opened", "search-back"]
+    assert "/blog" in changes[0].change and "/secret" in changes[1].change
+    assert "/private" not in str(changes.to_dicts())
+    with Client(store=tmp_path / "robots.db") as client:
+        assert changes[1].change in client.history(replay.url)[-1].change
+
+
+def test_a_shut_out_that_ends_for_google_alone_names_the_lost_rule(replay):
+    *_, changes = replay(SECRET, SHUT, f"{RULES}User-agent: bingbot\nDisallow: /\n")
+    assert "search-back" not in changes["kind"]
+    assert any("the removal of 'Disallow: /secret'" in text for text in changes["change"])
+
+
+def test_a_shut_out_does_not_hide_a_switch_that_came_in_silence(replay):
+    *_, changes = replay(*[RULES, BLOG] * 4, SHUT, BLOG)
+    assert changes["kind"] == ["urls-blocked", "search-back"] and "/blog" in changes[0].change
+
+
+def test_a_launch_names_what_stays_blocked(replay):
+    _, changes = replay(SHUT, RULES)
+    assert changes["kind"] == ["urls-blocked", "urls-opened"]
+
+
+def test_unrelated_incidents_are_no_flapping(replay):
+    results = replay(RULES, SHUT, RULES, BLOG, RULES, GONE, RULES, SHUT)
+    assert results[-1]["kind"] == ["search-shut-out"] and "flapping" not in kinds(results)
+
+
+def test_an_earlier_incident_is_no_part_of_a_flap(replay):
+    *_, (flapping,) = replay(RULES, SHUT, RULES, BLOG, RULES, BLOG, RULES)
+    assert flapping.severity == "warning" and "between 2 versions. Check" in flapping.change
+
+
+def test_a_shut_out_leads_when_it_starts_a_flap(replay):
+    *_, changes = replay(SHUT, RULES, SHUT, RULES, SHUT)
+    assert changes["kind"] == ["search-shut-out", "flapping"]
+
+
+def test_a_second_shut_out_is_told_while_other_files_take_turns(replay):
+    *_, changes = replay(*[RULES, BLOG] * 3, SHUT, RULES, SHUT)
+    assert changes["kind"] == ["search-shut-out"]
+
+
+@pytest.mark.parametrize("other", [SHUT, GONE])
+def test_a_flapping_site_is_a_finding_while_it_is_shut(replay, other):
+    answers = [RULES if other == SHUT else SHUT, other] * 3
+    results = replay(*answers, *answers)[6:]
+    assert kinds(results) == []
+    assert [one.has_findings for one in results] == [answer == SHUT for answer in answers]
+
+
+@pytest.mark.parametrize("options", [[], ["-f", "json"], ["-o", "alerts.html"]])
+@pytest.mark.parametrize(
+    ("other", "code", "words"), [(SHUT, 1, "served now blocks Google"), (DOWN, 2, "unreachable")]
+)
+def test_the_command_names_a_flapping_site_that_google_cannot_crawl(
+    replay, cli, options, other, code, words
+):
+    replay.clock.now = time.time() - DAY
+    replay(RULES, other, RULES, other, RULES, RULES, other)
+    result = cli("watch", replay.url, "--store", "robots.db", *options)
+    assert result.returncode == code and replay.url in result.err and words in result.err
+    assert "search-shut-out" not in result.out
+
+
+@pytest.mark.parametrize(
+    ("new", "words"),
+    [
+        (f"{SECRET}User-agent: Googlebot\nAllow: /\n", "their own group"),
+        ("User-agent: *\nDisallow:\n", "the removal of"),
+    ],
+)
+def test_a_cause_that_rules_share_is_said_once(replay, new, words):
+    _, (row, *_) = replay(SECRET, new)
+    assert row.change.count(words) == 1 and row.change.count("'Disallow: /") == 2
+
+
+def test_a_delay_for_all_is_in_plain_words_and_says_that_google_ignores_it(replay):
+    _, (row,) = replay(RULES, f"{RULES}Crawl-delay: 600")
+    assert row.change.startswith("Crawl-delay for crawlers that the file does not name: ")
+    assert "Google ignores Crawl-delay" in row.change
+
+
+def test_an_outage_says_why_the_site_was_not_compared(replay):
+    (changes,) = replay(DOWN)
+    assert changes.notes[0].endswith("could not be compared, as it is unreachable (HTTP 503).")
+
+
+def test_a_flap_quotes_the_rule_that_shuts_the_site(replay):
+    *_, (flapping,) = replay(RULES, SHUT, RULES, SHUT, RULES)
+    assert "line 2 removed: Disallow: /\n" in flapping.lines

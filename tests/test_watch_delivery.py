@@ -14,7 +14,8 @@ import robotsfile
 import trustme
 from aiosmtpd.controller import Controller
 from apprise.plugins.slack import NotifySlack
-from loopback import RULES, Server, _Handler
+from loopback import RULES, Answer, Server, _Handler
+from robotsfile.cli.watch import _urls_in_environment
 from robotsfile.jobs.watch import notify
 
 TOKEN = "hunter2token"
@@ -80,7 +81,8 @@ def test_an_alert_is_sent_once_with_its_lines_and_nothing_else_is(serve, hook, w
     site, to = serve({"/robots.txt": [RULES, SECRET]}), hook()
     assert [len(watch(site.url, to.address)) for _ in range(3)] == [0, 1, 0]
     (message,) = to.messages
-    assert (message["title"], message["type"]) == (f"robots.txt: 1 alert for {site.url}", "warning")
+    assert message["title"] == f"robots.txt warning: 1 alert for {site.url}"
+    assert message["type"] == "warning"
     assert "\nSince 20" in to.text and to.text.endswith("line 3 added: Disallow: /secret")
 
 
@@ -145,6 +147,9 @@ def test_markup_reaches_a_webhook_as_text(hook, watch, marked_up):
     to = hook()
     watch(marked_up, to.address)
     assert_is_only_text(to.text)
+    title = to.messages[0]["title"]
+    assert title.startswith("robots.txt error: 1 alert for <\u200b!channel>") and "<@" not in title
+    assert "take that rule out now" in to.text
     assert f"Client: {MARKUP}" in to.text.replace("\u200b", "")
 
 
@@ -173,24 +178,41 @@ class Mailbox:
     def __init__(self):
         self.answers, self.mails = ["451 Try later", "250 OK"], []
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("gone@"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return self.answers.pop(0)
 
 
-def test_mail_is_plain_text_and_is_tried_again(watch, marked_up):
+@pytest.fixture
+def box():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     box = Mailbox()
     server = Controller(box, "127.0.0.1", port)
     server.start()
-    url = f"mailto://127.0.0.1:{port}?from=watch@agency.example&to=team@agency.example"
-    try:
-        with pytest.warns(UserWarning, match="could not be delivered"):
-            watch(marked_up, url)
-        assert [len(watch(marked_up, url)) for _ in range(2)] == [1, 0]
-    finally:
-        server.stop()
+    box.url = f"mailto://127.0.0.1:{port}?from=watch@agency.example&to=team@agency.example"
+    yield box
+    server.stop()
+
+
+@pytest.mark.parametrize("more", [",gone@agency.example", "&cc=gone@agency.example"])
+def test_a_refused_address_is_named_as_the_cause(watch, marked_up, box, more):
+    box.answers = ["250 OK"]
+    with pytest.warns(UserWarning, match="refused one of its addresses"):
+        (note,) = watch(marked_up, box.url + more).notes
+    assert "give each address a URL of its own" in note.advice and "gone@" not in note
+
+
+def test_mail_is_plain_text_and_is_tried_again(watch, marked_up, box):
+    with pytest.warns(UserWarning, match="could not be delivered"):
+        watch(marked_up, box.url)
+    assert [len(watch(marked_up, box.url)) for _ in range(2)] == [1, 0]
     _, mail = box.mails
     assert mail.get_content_type() == "text/plain" and "1 alert for" in mail["Subject"]
     assert_is_only_text(mail.get_content())
@@ -285,3 +307,71 @@ def test_an_alert_that_comes_again_is_in_the_file_once(serve, hook, cli, tmp_pat
     assert (cli(*command, "missing/alerts.json").returncode, site.hits) == (2, [])
     assert [cli(*command, "alerts.json").returncode for _ in range(3)] == [2, 1, 0]
     assert len(json.loads((tmp_path / "alerts.json").read_text())["rows"]) == 1
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", " ", " | ", "\n"])
+def test_urls_in_one_value_each_go_to_their_own_server(serve, hook, watch, separator):
+    first, second = hook(), hook()
+    watch(serve({"/robots.txt": SHUT}).url, first.address + separator + second.address)
+    assert (len(first.messages), len(second.messages)) == (1, 1)
+
+
+def test_the_variable_may_have_commas_between_its_urls(monkeypatch):
+    monkeypatch.setenv("ROBOTSFILE_NOTIFY", "json://127.0.0.1/a, json://127.0.0.1/b,json://[::1]")
+    assert _urls_in_environment() == ["json://127.0.0.1/a", "json://127.0.0.1/b", "json://[::1]"]
+
+
+@pytest.mark.parametrize("separator", ["", "&", "+", ":", "/", "','", "?a="])
+def test_a_url_that_holds_another_is_refused(separator):
+    with pytest.raises(ValueError, match="notify URL 1 holds a second URL") as error:
+        notify.recipients(f"json://127.0.0.1/one{separator}json://127.0.0.1/{TOKEN}")
+    assert TOKEN not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "mailto://127.0.0.1?from=a@agency.example&to=b@agency.example,c@agency.example",
+        "json://127.0.0.1/a,b?:link=http://127.0.0.1/",
+    ],
+)
+def test_a_url_may_hold_commas_and_links(url):
+    assert len(notify.recipients(url)) == 1
+
+
+def test_a_run_without_recipients_leaves_an_undelivered_alert_waiting(serve, hook, cli):
+    site, to = serve({"/robots.txt": SHUT}), hook(500)
+    command = ["watch", site.url, "--store", "robots.db"]
+    assert cli(*command, "--notify", to.address).returncode == 2
+    for look in (cli(*command), cli(*command, "-f", "json")):
+        assert (look.returncode, "blocks Google" in look.out) == (0, False)
+        assert "keeps 1 alert that an earlier run could not deliver" in look.err
+    assert (cli(*command, "--notify", to.address).returncode, len(to.messages)) == (1, 1)
+    assert cli(*command).err == ""
+
+
+@pytest.mark.filterwarnings("ignore:.*could not be delivered")
+@pytest.mark.parametrize("fault", [SHUT, Answer(404), Answer(503), "<!doctype html><p>Hi"])
+def test_late_alerts_are_in_time_order_and_say_what_has_ended(
+    serve, hook, watch, monkeypatch, fault
+):
+    monkeypatch.setattr("robotsfile.jobs.watch.run.RETRY_WAITS", ())
+    site, to = serve({"/robots.txt": [RULES, SECRET, fault, fault, SECRET]}), hook(500, 500, 500)
+    *_, during, after = (watch(site.url, to.address) for _ in range(5))
+    assert "has since ended" not in during[0].change and "has since ended" in after[0].change
+    blocked, failed, back = to.text.split("\n\n")
+    assert blocked.startswith("Warning: ") and back.startswith("Info: ")
+    assert failed.startswith(f"Error: {site.url}: this has since ended. The alert was: ")
+    assert to.messages[0]["type"] == "failure"
+
+
+def test_a_page_keeps_earlier_alerts_in_order_and_with_their_lines(serve, cli, tmp_path):
+    site = serve({"/robots.txt": [RULES, SHUT, RULES, Answer(404)]})
+    for _ in range(5):
+        cli("watch", site.url, "--store", "robots.db", "-o", "alerts.html")
+    page = (tmp_path / "alerts.html").read_text()
+    parts = ["has since ended", "<code>Disallow: /<", "no longer shuts out", "the file is gone"]
+    assert sorted(parts, key=page.index) == parts and page.count("has since ended") == 1
+    assert "Nothing new, but this file holds 3 earlier alerts, with 2 errors." in page
+    assert "put the file back" in page and "take that rule out" not in page
+    assert "rf-marked rf-good" in page and "rf-marked rf-bad" in page

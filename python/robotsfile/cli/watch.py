@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from ..tables.result import Format
+from ..tables.result import Format, Note
 from . import options
 from .listing import Listing
 from .output import destination, exit_code, is_stream, leave, output_format, warn, write
@@ -109,22 +109,25 @@ def _expectations(
 
 
 def _urls_in_environment() -> list[str]:
+    from ..jobs.watch.notify import separate_urls
+
     text = os.environ.get(_NOTIFY_VARIABLE)
     if text is None:
         return []
     # CI sets a secret that is missing to nothing, and then nobody would ever be told.
     if not text.strip():
         raise ValueError(f"{_NOTIFY_VARIABLE} is set but empty: give it a URL, or unset it")
-    return text.split()
+    return [url for part in separate_urls(text) for url in part.split()]
 
 
 def _write(changes: "SiteChanges", form: Format) -> None:
     if changes or form != "text" or sys.stdout.isatty():
         write(changes, form)
+        if form in ("text", "json") and not sys.stdout.isatty():
+            _warn_of_what_lasts(changes)
         return
     problems = [note for note in changes.notes if note.level == "warning"]
-    # `leave` shows the first gap in its error.
-    shown = next(note for note in problems if note.is_gap) if exit_code(changes) == 2 else None
+    shown = _note_in_error(changes)
     for note in problems:
         if note is not shown:
             warn(note.statement)
@@ -132,10 +135,30 @@ def _write(changes: "SiteChanges", form: Format) -> None:
         warn(advice)
 
 
+def _warn_of_what_lasts(changes: "SiteChanges") -> None:
+    """These have no alert in this run, and the output may go to a file that nobody opens."""
+    from ..jobs.watch.review import SHUT_OUT_NOW, STILL_DOWN
+    from ..jobs.watch.run import STILL_WAITING
+
+    shown = _note_in_error(changes)
+    for note in changes.notes:
+        is_lasting = note.code in (SHUT_OUT_NOW, STILL_DOWN, STILL_WAITING)
+        if is_lasting and note is not shown:
+            warn(note.statement)
+
+
+def _note_in_error(changes: "SiteChanges") -> Note | None:
+    """`leave` shows the first gap in its error."""
+    if exit_code(changes) != 2:
+        return None
+    return next(note for note in changes.notes if note.is_gap)
+
+
 def _leave(changes: "SiteChanges") -> NoReturn:
     """Exit 1 is routine for a watch, so it must not hide that somebody was not told."""
     from ..jobs.watch.run import NOT_DELIVERED
 
     if failures := [note for note in changes.notes if note.code == NOT_DELIVERED]:
-        raise OSError(" ".join([*(note.statement for note in failures), failures[0].advice]))
+        advice = dict.fromkeys(note.advice for note in failures)
+        raise OSError(" ".join([*(note.statement for note in failures), *advice]))
     leave(changes)

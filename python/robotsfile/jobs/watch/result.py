@@ -1,6 +1,6 @@
 """The alerts of one run, as a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
@@ -10,8 +10,10 @@ from ...render.blocks import TONES, Blocks, Heading, Notice, more
 from ...render.words import counted, moment, safe
 from ...tables.result import Note, note_blocks
 from ...tables.table import Table, columns_from_rows
+from .advice import what_to_do
 from .events import Event
 from .expectations import FAILING
+from .review import SHUT_OUT_NOW
 
 _COLUMNS = {
     "site": "text",
@@ -34,7 +36,7 @@ class SiteChanges(Table):
 
     @property
     def has_findings(self) -> bool:
-        return any(self._are_new()) or any(note.code == FAILING for note in self.notes)
+        return any(self._are_new()) or self._has_note(FAILING) or self._has_note(SHUT_OUT_NOW)
 
     @property
     def complete(self) -> bool:
@@ -42,20 +44,41 @@ class SiteChanges(Table):
         # A `Table` would take a column of the user's list, if it is called "access", for verdicts.
         return not any(note.is_gap for note in self.notes)
 
+    def csv_parts(self, is_terminal: bool) -> Iterator[bytes]:
+        """CSV would spell out a line break as an escape, so a bar parts the quoted lines."""
+        columns = [
+            (name, kind, [_on_one_line(cell) for cell in cells] if name == "lines" else cells)
+            for name, kind, cells in self._as_values()
+        ]
+        return Table(columns).csv_parts(is_terminal)
+
+    def _has_note(self, code: str) -> bool:
+        return any(note.code == code for note in self.notes)
+
     def _are_new(self) -> list[bool]:
         # An older pickle lacks the column.
         return self["is_new"] if "is_new" in self.columns else [True] * len(self)
 
-    def _heading(self, new: list[dict[str, Any]]) -> Heading:
+    def _heading(self, rows: list[dict[str, Any]]) -> Heading:
+        new = [row for row in rows if row.get("is_new", True)]
         if new:
             sites = len({row["site"] for row in new})
             detail = f"{counted(len(new), 'change')} on {counted(sites, 'site')}"
             return Heading(self.title, detail, TONES[new[0]["severity"]])
+        if self._has_note(SHUT_OUT_NOW):
+            return Heading(self.title, "no new alert, but a site is shut to search now", "bad")
         if self.has_findings:
             return Heading(self.title, "nothing new, but an expectation is still not met", "bad")
+        if rows:
+            detail = f"nothing new, but this file holds {counted(len(rows), 'earlier alert')}"
+            if errors := sum(row["severity"] == "error" for row in rows):
+                detail += f", with {counted(errors, 'error')}"
+            if not self.complete:
+                detail += ", and not everything was checked"
+            return Heading(self.title, detail, "bad" if errors else "mixed")
         if not self.complete:
             return Heading(self.title, "none seen, but not all were checked", "mixed")
-        if self or any(note.code == "flapping" for note in self.notes):
+        if self._has_note("flapping"):
             return Heading(self.title, "nothing new since the last run", "plain")
         return Heading(self.title, "nothing that matters", "good")
 
@@ -63,12 +86,16 @@ class SiteChanges(Table):
         """Each change is reported only once, so a terminal gets them all."""
         most = limit if limit < 50 else len(self)
         rows = self.to_dicts()
-        yield self._heading([row for row in rows if row.get("is_new", True)])
+        yield self._heading(rows)
         for section, its_rows in groupby(rows[:most], _section):
             yield section
             yield from _alert_blocks(its_rows)
         yield from more(most, len(self), "change")
         yield from note_blocks((note for note in self.notes if note.code != "outage"), limit)
+
+
+def _on_one_line(quotes: str | None) -> str:
+    return (quotes or "").replace("\n", " | ")
 
 
 def _section(row: dict[str, Any]) -> Heading:
@@ -83,7 +110,9 @@ def _alert_blocks(rows: Iterable[dict[str, Any]]) -> Blocks:
         details = {name: cell for name, cell in row.items() if name not in _COLUMNS}
         advice = context(row["seen"].timestamp(), details)
         text = f"{row['site']}: {row['change']}"
-        yield Notice(text, TONES[row["severity"]], advice, badge=row["severity"])
+        if action := what_to_do(row["kind"], row["change"]):
+            text += f". {action}"
+        yield Notice(text, TONES[row["severity"]], advice, badge=row["severity"], keeps_place=True)
         # One edit often has several effects, and its lines are shown under the worst.
         quote = (row["site"], row["seen"], row.get("lines"))
         if quote not in quoted:
@@ -115,7 +144,7 @@ def changes_of(
             heading = f"{name} ({copy})"
         kinds[heading] = "text"
     rows = []
-    for index, (site, alert, seen, details) in enumerate(events):
+    for index, (site, alert, seen, details, _) in enumerate(events):
         since = datetime.fromtimestamp(seen, UTC)
         own = (site, alert.severity, alert.text, alert.kind, since, alert.lines, index < len(new))
         rows.append((*own, *map(details.get, names)))

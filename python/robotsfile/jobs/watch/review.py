@@ -5,8 +5,16 @@ from collections.abc import Iterator
 from ... import _core
 from ..._types import Dialect
 from ...client.history import file_of
-from ...model.alerts import Alert, Step, alert, alerts, is_real_file, standing_alerts, step
-from ...model.diff import Diff
+from ...model.alerts import (
+    Alert,
+    Step,
+    alert,
+    is_real_file,
+    is_web_page,
+    shut_out,
+    standing_alerts,
+    step,
+)
 from ...model.file import RobotsFile
 from ...model.quotes import ChangedLines
 from ...net.response import Response
@@ -15,9 +23,12 @@ from ...net.store import Store
 from ...render.words import moment
 from ...tables.result import Note, gap
 from . import states
-from .events import Event
+from .events import Event, Present
 from .flapping import Outcome, SiteState
 from .ledger import Mark
+
+SHUT_OUT_NOW = "shut-out-now"
+STILL_DOWN = "robots-unreachable"
 
 
 class SiteReview:
@@ -37,6 +48,7 @@ class SiteReview:
         assert state
         self._state = state
         self.current = None if state.failure else state.good
+        self.noticed = state.freshness.tried_at
         self.events: list[Event] = []
         self.notes: list[Note] = []
 
@@ -69,6 +81,32 @@ class SiteReview:
         if since is not None and not self.events:
             text = f"The robots.txt of {self._origin} has kept switching since {moment(since)}."
             self.notes.append(Note(text, "flapping", site=self._origin))
+        if since is not None and self.current:
+            self._note_shut_out(self._file(self.current))
+
+    def _note_shut_out(self, robots: RobotsFile) -> None:
+        """A site that flaps gives no alert for each shut-out, but the run must not pass."""
+        block = _core.search_block(robots)
+        if block is None or any(event.alert.rank == block.rank for event in self.events):
+            return
+        text = (
+            f"Warning: the robots.txt of {self._origin} keeps switching, and the one served now "
+            f"{block.clause}."
+        )
+        self.notes.append(Note(text, SHUT_OUT_NOW, "warning", site=self._origin))
+
+    def present(self) -> Present:
+        """Call it after `run`."""
+        ended = set()
+        if self._mark.down_since is None:
+            ended.add("outage")
+        if self._state.good:
+            robots = self._file(self._state.good)
+            if is_real_file(robots) and not is_web_page(robots):
+                ended |= {"file-gone", "web-page"}
+            if not _core.hides_rules(robots) and not shut_out(robots):
+                ended.add("search-shut-out")
+        return Present(self.noticed, ended)
 
     def _file(self, version: Version) -> RobotsFile:
         return file_of(version, self._dialect, self._origin)
@@ -99,10 +137,11 @@ class SiteReview:
             mark.serving.see(states.outage_state(None), mark.down_since)
 
     def _tell(self, found: list[Alert], seen: float) -> None:
-        self.events += (Event(self._origin, one, seen) for one in found)
+        self.events += (Event(self._origin, one, seen, noticed=self.noticed) for one in found)
 
     def _see(self, robots: RobotsFile, brought: Step, seen: float) -> None:
         mark = self._mark
+        self.noticed = seen
         start = len(self.events)
         rules = self._see_rules(robots, brought, seen) if is_real_file(robots) else "same"
         found = list(brought.serving)
@@ -118,7 +157,7 @@ class SiteReview:
         if serving == "changed" and rules == "still-flapping" and brought.rules:
             # The reader has just been told that the file has changed, and must hear how.
             self._tell(brought.rules, seen)
-            mark.rules.reported = mark.rules.states[-1].name
+            mark.rules.note_reported()
         # Any of these would read as an all-clear for a site that is still shut to search.
         is_calming = (
             (is_back and serving in ("changed", "starts-flapping"))
@@ -147,23 +186,31 @@ class SiteReview:
         reported = track.named(track.reported)
         was_as_reported = reported is None or reported is track.states[-1]
         state = self._known_state(robots) or states.rules_state(robots, self._mark.version)
-        outcome = track.see(_with_severity_of(state, brought.rules), seen)
         # After switches that were not reported, the reader knows an older file than the last one.
-        known = None
-        if reported and not was_as_reported and reported.name != state.name:
-            known = self._file(self._store.version(reported.version))
+        known = []
+        if reported and reported.name != state.name:
+            if reported.shuts_out and track.open_version:
+                known = [reported.version, track.open_version]
+            elif not was_as_reported:
+                known = [reported.version]
+        outcome = track.see(_with_severity_of(state, brought.rules), seen)
         if outcome == "same":
             self._tell(brought.rules, seen)
         elif outcome == "changed":
-            self._tell(brought.rules if known is None else alerts(Diff(known, robots)), seen)
+            self._tell(self._changes_since(known, robots) if known else brought.rules, seen)
         elif outcome == "starts-flapping":
-            changes = brought.changes
-            lines = "" if changes is None else ChangedLines(changes.old, changes.new).quoted()
+            if track.states[-1].shuts_out:
+                self._tell(brought.rules, seen)
+            left = self._file(self._store.version(track.states[-2].version))
+            lines = ChangedLines(left, robots).quoted()
             self._tell([states.rules_flap(track, lines)], track.flapping_since or seen)
         elif outcome == "settled":
-            untold = [] if known is None else alerts(Diff(known, robots))
-            self._tell([*untold, states.rules_settled(track, known is None)], track.since)
+            untold = self._changes_since(known, robots) if known else []
+            self._tell([*untold, states.rules_settled(track, not known)], track.since)
         return outcome
+
+    def _changes_since(self, versions: list[int], robots: RobotsFile) -> list[Alert]:
+        return step(robots, (self._file(self._store.version(one)) for one in versions)).rules
 
     def _known_state(self, robots: RobotsFile) -> SiteState | None:
         """The state, of those that the site has been in of late, in which it said the same."""
@@ -182,6 +229,7 @@ class SiteReview:
             # This says nothing of the site, so it neither starts an outage nor ends one.
             self.notes.append(_our_failure_note(origin, failure.failure))
             return
+        self.noticed = now
         if mark.down_since is None:
             mark.down_since = now
         text = (
@@ -190,10 +238,11 @@ class SiteReview:
         )
         outcome = self._see_serving(states.outage_state(failure), [alert("outage", text)], now)
         if outcome == "changed":
-            self.notes.append(gap(f"{origin} could not be compared.", "outage"))
+            text = f"{origin} could not be compared, as it is unreachable ({failure.outcome})."
+            self.notes.append(gap(text, "outage"))
         else:
             text = f"{origin} has been unreachable since {moment(mark.down_since)}."
-            self.notes.append(gap(text, "robots-unreachable"))
+            self.notes.append(gap(text, STILL_DOWN))
 
 
 _NOTHING = Step(None, [], [])

@@ -21,15 +21,16 @@ from ...render.words import counted, listed
 from ...tables.result import Note, gap
 from ...tables.table import Table
 from ..sites import SiteDetails, distinct_sites, refuse_table, site_details, site_list
-from .events import Event, worst_events_first
+from .events import Event, Present, in_site_order, worst_events_first
 from .expectations import Expectations
-from .ledger import Ledger, Mark
+from .ledger import ADDRESSED, SHOWN, Ledger, Mark
 from .notify import DeliveryError, Recipient, recipients
 from .result import SiteChanges, changes_of
 from .review import SiteReview
 
 RETRY_WAITS = (1.0, 3.0)
 NOT_DELIVERED = "not-delivered"
+STILL_WAITING = "still-waiting"
 
 
 class Watch:
@@ -49,6 +50,7 @@ class Watch:
         self._expectations = expectations
         self._details = SiteDetails([], {})
         self._subject: dict[str, str] = {}
+        self._present: dict[str, Present] = {}
         self.ledger = Ledger(self._store)
         self.notes: list[Note] = []
 
@@ -73,14 +75,24 @@ class Watch:
             events = [event for one in origins for event in self._review(one, marks[one])]
             self.ledger.post(marks, events)
             queued = self.ledger.queued(origins)
-            reported = set(queued)
-            for recipient in self._recipients if queued else ():
-                reported &= self._deliver(recipient, queued)
+            if self._recipients:
+                waiting = self._deliver_to_all(queued)
+            else:
+                waiting = self._keep_for_recipients(queued)
+                for number in waiting & self.ledger.delivered_to(SHOWN):
+                    del queued[number]
             yield worst_events_first(queued.values())
-            self.ledger.close_alerts(reported)
+            self.ledger.note_delivery(SHOWN, waiting)
+            self.ledger.close_alerts(queued.keys() - waiting)
 
     def result(self, events: Sequence[Event], earlier: Sequence[Event] = ()) -> SiteChanges:
-        return changes_of(events, earlier, self._details.columns, self.notes, self._subject)
+        new = list(map(self._updated, events))
+        old = list(in_site_order(dict(enumerate(map(self._updated, earlier)))).values())
+        return changes_of(new, old, self._details.columns, self.notes, self._subject)
+
+    def _updated(self, event: Event) -> Event:
+        present = self._present.get(event.site)
+        return present.update(event) if present else event
 
     def _origins(self, sites: list[object]) -> Iterator[str]:
         for name in map(str, sites):
@@ -119,29 +131,49 @@ class Watch:
         dialect = self._client.dialect
         review = SiteReview(self._store, origin, mark, dialect, tries=len(RETRY_WAITS) + 1)
         review.run()
+        self._present[origin] = review.present()
         events = review.events
         self.notes += review.notes
         if self._expectations:
             alerts, notes = self._expectations.check(origin, review.current, mark, dialect)
             self.notes += notes
             if review.current:
-                events += (Event(origin, one, review.current.first_seen) for one in alerts)
+                seen = review.current.first_seen
+                events += (Event(origin, one, seen, noticed=review.noticed) for one in alerts)
         details = self._details.by_site.get(origin, {})
         return [event._replace(details=details) for event in events]
+
+    def _deliver_to_all(self, queued: dict[int, Event]) -> set[int]:
+        """Gives the ids of the alerts that some recipient still lacks."""
+        self.ledger.note_delivery(ADDRESSED, queued)
+        waiting: set[int] = set()
+        for recipient in self._recipients if queued else ():
+            waiting |= queued.keys() - self._deliver(recipient, queued)
+        return waiting
+
+    def _keep_for_recipients(self, queued: dict[int, Event]) -> set[int]:
+        """Gives the ids of the alerts that an earlier run failed to deliver."""
+        waiting = queued.keys() & self.ledger.delivered_to(ADDRESSED)
+        if waiting:
+            count = counted(len(waiting), "alert")
+            text = f"Warning: the store keeps {count} that an earlier run could not deliver."
+            advice = "The next run that has a notify URL will try again."
+            self.notes.append(Note(text, STILL_WAITING, "warning", advice=advice))
+        return waiting
 
     def _deliver(self, recipient: Recipient, queued: dict[int, Event]) -> set[int]:
         """Sends what the recipient has not had yet. Gives the ids of all that it has now had."""
         key = recipient.key(self.ledger.salt())
         delivered = self.ledger.delivered_to(key)
-        ids = sorted(queued.keys() - delivered, key=lambda one: (queued[one].alert.place, one))
+        due = {one: self._updated(event) for one, event in queued.items() if one not in delivered}
         try:
-            for accepted in recipient.deliver({number: queued[number] for number in ids}):
+            for accepted in recipient.deliver(in_site_order(due)):
                 self.ledger.note_delivery(key, accepted)
                 delivered.update(accepted)
         except DeliveryError as error:
             count = counted(len(queued.keys() - delivered), "alert")
             text = f"Warning: {count} could not be delivered to {recipient.name}: {error}."
-            advice = "Check that URL and its service. The next run will try again."
+            advice = f"{error.advice} The next run will try again."
             self.notes.append(gap(text, NOT_DELIVERED, advice))
         return delivered
 
@@ -182,7 +214,8 @@ def watch(
 
     `expect` is a file, or the rows that `RobotsFile.verify` takes. A full URL is checked on its own
     site, and a path on all. `notify` has Apprise URLs to send the alerts to. An alert that one of
-    them does not accept gives a Python warning, and comes again in the next run.
+    them does not accept gives a Python warning, and comes again in the next run with
+    `notify`.
 
     The table is not `complete` then, nor during an outage, while a site hides its rules, or if our
     own proxy fails. `store` is an SQLite file, which is made if it is missing, and `client` says
