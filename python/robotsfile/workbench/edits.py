@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .. import _core
-from ..jobs.unblock import Unblocking
 from ..model.catalogue import crawler_names
 from ..model.editing.learning import Learning
 from ..model.editing.tidying import Tidying
@@ -17,18 +16,23 @@ from .access import shut_out_by
 from .addresses import pattern_of
 from .changes import diff_of, headline_of
 from .fields import NOT_UNDERSTOOD, Fields, Json
-from .groups import EVERYONE, for_edit, noun_of
+from .groups import EVERYONE, for_edit, noun_of, spoken
 from .messages import Message, advised, sentence
 from .one_page import other_site
+from .opening import opened, rules_lost_by
 from .url_list import UrlList
 
 
 class _Edit(NamedTuple):
-    """The file's new content, what was done, and the library's full account of that."""
+    """The file's new content, what was done, and the library's full account of that.
+
+    The `remarks` are shown with the summary, and the account only among the details.
+    """
 
     content: bytes
     summary: str
     account: Sequence[Block] = ()
+    remarks: Sequence[str] = ()
 
 
 def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
@@ -53,7 +57,7 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     cost = headline_of(changes)
     price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
     tone = "mixed" if faults and cost.tone != "bad" else cost.tone
-    advice = " ".join(filter(None, [cost.text, price, faults]))
+    advice = " ".join(filter(None, [cost.text, price, faults, *done.remarks]))
     details += [cost.advice, *cost.details]
     message = Message(done.summary, tone, advice, details, cautions=len(cautions))
     return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
@@ -103,36 +107,33 @@ def _set_verdict(robots: RobotsFile, who: str, pattern: str, allow: bool) -> _Ed
     done = VerdictEdit(robots, crawlers, pattern, allow)
     where = "the whole site" if pattern == "/" else pattern
     summary = f"{'Allowed' if allow else 'Blocked'} {where} for {noun}."
-    return _Edit(done.content, summary, list(done.blocks()))
+    remarks = []
+    if pattern == "/" and not allow:
+        remarks = _rules_that_go(robots, robots.with_content(done.content), crawlers)
+    return _Edit(done.content, summary, list(done.blocks()), remarks)
+
+
+def _rules_that_go(old: RobotsFile, blocked: RobotsFile, crawlers: list[str]) -> list[str]:
+    try:
+        lost = rules_lost_by(old, blocked, crawler_names(crawlers, [old], for_edit=True))
+    except ValueError:
+        # The block is sound all the same. Whoever tries to lift it is told what is in the way.
+        return []
+    if not lost:
+        return []
+    rules = listed([f"'{rule}'" for rule in lost], 5, 120)
+    return [f"The block takes the place of {rules}, which switching on later will not bring back."]
 
 
 def _let_in(robots: RobotsFile, who: str) -> _Edit:
-    """`unblock` puts crawlers under the rules for everyone, which may themselves block them."""
-    summary = f"Opened the site to {noun_of(who, robots)}."
-    crawlers = for_edit(who, robots)
-    if who in (EVERYONE, "*"):
-        robots = _without_global_block(robots)
-        crawlers = [name for name in crawlers if shut_out_by(robots, name)]
-        if not crawlers:
-            return _Edit(robots.content, summary)
-    names = crawler_names(crawlers, [robots], for_edit=True)
-    unblocking = Unblocking(robots, crawlers)
-    robots = robots.with_content(unblocking.content)
-    if still_blocked := [name for name in names if shut_out_by(robots, name)]:
-        allowing = VerdictEdit(robots, still_blocked, "/", allow=True)
-        return _Edit(allowing.content, summary, list(allowing.blocks()))
-    return _Edit(robots.content, summary, list(unblocking.blocks()))
-
-
-def _without_global_block(robots: RobotsFile) -> RobotsFile:
-    """Empties each rule that shuts `*` out, since `allow` would also open the cart and the like."""
-    while (block := shut_out_by(robots, "*")) and block.rules:
-        line = block.rules[0].line
-        patch = _core.empty_rule(robots, line) or _core.let_in(robots, ["*"])
-        if patch is None:
-            raise ValueError(f"no edit could be proven safe, so change line {line} by hand")
-        robots = robots.with_content(_core.apply_patches(robots, [patch]))
-    return robots
+    crawlers = crawler_names(for_edit(who, robots), [robots], for_edit=True)
+    new = opened(robots, crawlers)
+    let_in = [name for name in crawlers if shut_out_by(robots, name)]
+    remarks = []
+    own = [name for name in let_in if new.check("/", name).via == "own"]
+    if named := [name for name in own if name != "*" and new.access(name) != "all"]:
+        remarks.append(f"The file has rules for {spoken(named)} by name, and those still apply.")
+    return _Edit(new.content, f"Opened the site to {noun_of(who, robots)}.", remarks=remarks)
 
 
 def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) -> _Edit:

@@ -101,7 +101,7 @@ export class Access {
     const { bench } = this;
     const last = this.#lastSwitch;
     this.#lastSwitch = null;
-    // To unblock would also take out the rules that the crawlers had before the block.
+    // Undo also brings back the rules that the block took the place of, such as an Allow.
     if (last?.who === who && last.result === bench.file) return bench.travel(true);
     if (await bench.edit({ edit: isOn ? "block" : "unblock", who, path: "/" })) {
       this.#lastSwitch = { who, result: bench.file };

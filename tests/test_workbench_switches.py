@@ -1,0 +1,74 @@
+"""The workbench's switches take away a block of the whole site, and nothing else."""
+
+import pytest
+from workbench_driver import Asker
+
+SHOP = "User-agent: *\nDisallow: /cart/\n"
+CLOSED = "User-agent: *\nDisallow: /\n"
+OWN = f"{SHOP}\nUser-agent: Googlebot\nDisallow: /secret/\n\nUser-agent: GPTBot\nDisallow: /members/\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "who"),
+    [
+        (OWN, "ai-training"),
+        (OWN, "search"),
+        (OWN, "GPTBot/1"),
+        (f"{SHOP}Crawl-delay: 2\n", "search"),
+        (f"{SHOP}\nUser-agent: __usage_ai-training\nDisallow: /articles/\n", "ai-training"),
+    ],
+)
+def test_off_and_on_gives_the_same_text(text, who):
+    asker = Asker(text)
+    assert "bring back" not in asker.edit("block", who=who, path="/")["message"]["advice"]
+    assert asker.file["source"] != text
+    asker.edit("unblock", who=who)
+    assert asker.file["source"] == text
+
+
+def test_everyone_keeps_their_own_rules():
+    asker = Asker(OWN)
+    asker.edit("block", who="everyone", path="/")
+    asker.edit("unblock", who="everyone")
+    assert asker.file["source"] == OWN
+
+
+def test_those_who_were_never_shut_out_are_left_alone():
+    asker = Asker(f"{OWN}\nUser-agent: CCBot\nDisallow: /\n")
+    asker.edit("unblock", who="ai-training")
+    assert asker.file["source"] == OWN
+
+
+def test_a_delay_outlasts_the_block():
+    asker = Asker(f"{SHOP}\nUser-agent: bingbot\nCrawl-delay: 5\nDisallow: /\n")
+    asker.edit("unblock", who="search")
+    assert asker.robots.can_fetch("/", "bingbot")
+    assert asker.robots.crawl_delay("bingbot") == 5
+
+
+@pytest.mark.parametrize("names", ["User-agent: GPTBot\nUser-agent: mybot", "User-agent: *"])
+def test_leaving_a_shared_block_takes_the_other_rules_along(names):
+    asker = Asker(f"{names}\nDisallow: /members/\nDisallow: /\n")
+    asker.edit("unblock", who="GPTBot/1")
+    pages = ["/", "/members/"]
+    assert asker.robots.can_fetch_many(pages, "GPTBot") == [True, False]
+    assert asker.robots.can_fetch_many(pages, "mybot") == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("group", "rule"),
+    [
+        ("User-agent: GPTBot\nDisallow: /a/\nAllow: /a/b", "Allow: /a/b"),
+        ("User-agent: GPTBot\nUser-agent: mybot\nDisallow: /a/", "Disallow: /a/"),
+    ],
+)
+def test_a_block_names_the_rules_that_it_takes_the_place_of(group, rule):
+    reply = Asker(f"{SHOP}\n{group}\n").edit("block", who="ai-training", path="/")
+    assert f"takes the place of '{rule}'" in reply["message"]["advice"]
+
+
+def test_a_block_that_cloudflare_manages_is_lifted_too():
+    managed = "# BEGIN Cloudflare Managed content\n{}# END Cloudflare Managed Content\n"
+    asker = Asker(managed.format("User-agent: GPTBot\nDisallow: /\n") + OWN)
+    asker.edit("unblock", who="ai-training")
+    assert asker.robots.can_fetch_many(["/", "/members/"], "GPTBot") == [True, False]
