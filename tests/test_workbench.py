@@ -393,3 +393,23 @@ def test_the_finding_at_the_caret_is_fixed_under_the_editor_and_arrows_walk_the_
     bench.root.get_by_role("tab", selected=True).press("ArrowLeft")
     expect(bench.root.get_by_role("tab", name="Changes")).to_be_focused()
     expect(bench.changes).to_be_visible()
+
+
+@pytest.mark.parametrize("answer", [Answer(403), hang_up])
+def test_a_file_pasted_after_a_failed_fetch_is_that_sites(bench, serve, answer):
+    first, second = serve({"/robots.txt": RULES}), serve({"/robots.txt": answer})
+    bench.fetch(f"{first.url}/hat")
+    expect(bench.verdicts).to_contain_text("Google may fetch /hat")
+    bench.fetch(f"{second.url}/mine/1")
+    expect(bench.trouble).to_contain_text("rules are unknown")
+    assert "Allowed" not in bench.root.inner_text()
+    bench.click("Back to the last file")
+    expect(bench.verdicts).to_contain_text("Google may fetch /hat")
+    expect(bench.address).to_be_empty()
+
+    bench.fetch(f"{second.url}/mine/1")
+    expect(bench.text).to_be_empty()
+    bench.paste(bench.text, MINE)
+    expect(bench.verdicts).to_contain_text("Google may not fetch /mine/1")
+    bench.downloaded()
+    expect(bench.edit_status).to_contain_text(f"opens at {second.url}/robots.txt")

@@ -33,11 +33,13 @@ _SERVER_FAULT = (
 
 
 class Fetched(NamedTuple):
-    """There is no `robots` if the site's rules could not be learnt. `page` is the URL to test."""
+    """There is no `robots` if the site's rules could not be learnt. `page` is the URL to test,
+    and `site` that of the file."""
 
     robots: RobotsFile | None
     message: Message | None
     page: str
+    site: str | None
 
 
 def fetch(address: str, dialect: Dialect, timeout: float, user_agent: str | None) -> Fetched:
@@ -54,14 +56,16 @@ def fetch(address: str, dialect: Dialect, timeout: float, user_agent: str | None
     host, details = host_of(address), [describe(robots)]
     if robots.availability == "unreachable":
         text, advice = _words_for(response)
-        return Fetched(None, Message(text.format(host), "mixed", advice, details), page)
+        return Fetched(None, Message(text.format(host), "mixed", advice, details), page, robots.url)
     if _is_walled_off(robots):
         advice = (
             f"A firewall or a login is in the way, so its rules are unknown. Open {robots.url} in "
             "your browser, and paste what it shows into the editor."
         )
-        return Fetched(None, Message(f"{host} turned us away.", "mixed", advice, details), page)
-    return Fetched(robots, _remark(robots, response, host), page)
+        return Fetched(
+            None, Message(f"{host} turned us away.", "mixed", advice, details), page, robots.url
+        )
+    return Fetched(robots, _remark(robots, response, host), page, robots.url)
 
 
 def _words_for(response: Response) -> tuple[str, str]:

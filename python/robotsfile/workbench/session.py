@@ -140,9 +140,9 @@ class Session:
         return RobotsFile(content, site, self._dialect)
 
     def _fetch(self, address: str) -> Json:
-        robots, message, page = fetch(address, self._dialect, self._timeout, self._user_agent)
+        robots, message, page, site = fetch(address, self._dialect, self._timeout, self._user_agent)
         if robots is None:
-            return {"failure": message, "page": page}
+            return {"failure": message, "page": page, "site": site}
         file = _opened(robots)
         self._fetched.appendleft(robots)
         has_no_rules = robots.availability != "parsed" or _core.hides_rules(robots)

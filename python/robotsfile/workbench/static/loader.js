@@ -11,10 +11,17 @@ import { base64Of, onFileChosen } from "./transfer.js";
  */
 
 export const TEXT_IS_KEPT = "Your earlier text is kept under Drafts.";
+const NOT_THAT_SITE = "What is shown below is for the text in the editor, and not for the site.";
+const NO_FILE = { source: "", site: null, start: "", startName: "an empty file" };
 
 export class Loader {
   #loads = 0;
   /** @type {Message | null} */ #failure = null;
+  /**
+   * The site whose file could not be fetched just now. A file that is pasted next is taken for its.
+   * @type {{site: string, page: string} | null}
+   */
+  unread = null;
 
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
@@ -63,6 +70,59 @@ export class Loader {
     this.status.show(failure);
   }
 
+  /**
+   * Another site's file makes way, or its verdicts would pass for those of the new address.
+   * @param {Message} failure
+   * @param {{site: string, page: string}} unread
+   * @param {Draft} before The file that was in hand when the fetch began.
+   */
+  #failToRead(failure, unread, before) {
+    const { bench } = this;
+    const { file } = bench;
+    const lastPage = bench.pageTest.url;
+    const mayBeItsFile = file.site ? file.site === unread.site : isOwnWork(file);
+    this.unread = unread;
+    if (!bench.hasFile) {
+      bench.pageTest.url = unread.page;
+      bench.test();
+      return this.#fail(failure);
+    }
+    if (mayBeItsFile || file.source !== before.source) {
+      return this.#fail({ ...failure, advice: `${failure.advice} ${NOT_THAT_SITE}` });
+    }
+    bench.pageTest.url = unread.page;
+    bench.change(NO_FILE, "replace");
+    const bringBack = () => {
+      bench.pageTest.url = lastPage;
+      bench.parts.field("address").value = "";
+      this.replace(file);
+    };
+    const advice = isOwnWork(file) ? `${failure.advice} ${TEXT_IS_KEPT}` : failure.advice;
+    const offers = [{ label: "Back to the last file", action: bringBack }];
+    this.#fail({ ...failure, advice, offers });
+  }
+
+  /**
+   * Takes a whole new text as the user's copy of a file, and as the unread site's if there is one.
+   * @param {string} source
+   * @param {string} start What later edits are compared with.
+   */
+  takeText(source, start) {
+    const { bench, unread } = this;
+    const startName = start ? "the text that you pasted" : NO_FILE.startName;
+    this.unread = null;
+    if (unread) bench.pageTest.url = unread.page;
+    const site = unread?.site ?? null;
+    bench.change({ source, site, start, startName, isOnlyHere: true }, "replace");
+  }
+
+  /** Undo or Redo has brought up another file, to which the address in the box does not lead. */
+  leaveSite() {
+    this.unread = null;
+    this.status.clear();
+    this.bench.parts.field("address").value = "";
+  }
+
   /** @param {import("./workbench.js").Request} request */
   async #load(request) {
     const { bench } = this;
@@ -70,14 +130,12 @@ export class Loader {
     const before = bench.file;
     this.status.clear();
     bench.parts.get("check").textContent = request.action === "fetch" ? "Checking…" : "Check";
-    const { failure, file, message, page, isAbsent } = await bench.ask(request);
+    const { failure, file, message, page, site, isAbsent } = await bench.ask(request);
     if (number !== this.#loads) return;
     bench.parts.get("check").textContent = "Check";
-    if (failure) {
-      // Whoever now pastes the site's file still wants to know about that page.
-      if (page && !bench.hasFile) bench.pageTest.url = page;
-      return this.#fail(failure);
-    }
+    if (failure && site) return this.#failToRead(failure, { site, page }, before);
+    if (failure) return this.#fail(failure);
+    this.unread = null;
     const load = () => {
       this.#testPage(page);
       this.replace(file, message, isAbsent);
@@ -122,6 +180,7 @@ export class Loader {
     const before = bench.file;
     // A file that is still on its way is no longer wanted.
     this.#loads++;
+    this.unread = null;
     bench.parts.get("check").textContent = "Check";
     bench.change(file, "replace");
     if (!isOwnWork(before) || before.source === file.source) return this.status.show(message);

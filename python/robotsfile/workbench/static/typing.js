@@ -25,10 +25,12 @@ export function listenToTyping(bench, area) {
     const kind = /** @type {InputEvent} */ (event).inputType ?? "";
     const source = withText(file.source, area.value, area.selectionEnd);
     const isFirstFile = file.isExample || !(file.start || file.site);
-    if (kind === "insertFromPaste" && replacesAll && isFirstFile) {
+    const { loader } = bench;
+    if (kind === "insertFromPaste" && replacesAll && (isFirstFile || loader.unread)) {
       const start = textOf(pasted) === area.value ? pasted : source;
-      const startName = "the text that you pasted";
-      bench.change({ source: start, site: null, start, startName, isOnlyHere: true }, "replace");
+      loader.takeText(start, start);
+    } else if (loader.unread && !bench.hasFile) {
+      loader.takeText(source, "");
     } else if (replacesAll) {
       bench.change({ ...file, source }, "replace");
     } else {

@@ -172,7 +172,7 @@ export class Workbench {
     else this.history.redo();
     if (before.start !== this.file.start || before.site !== this.file.site) {
       this.drafts.putAside();
-      this.loader.status.clear();
+      this.loader.leaveSite();
     }
     this.#fileChanged();
   }
@@ -277,9 +277,7 @@ export class Workbench {
    */
   #showReview(reply, tab) {
     const { parts, hasFile } = this;
-    const none = { text: "There is no file to test yet.", tone: "plain" };
-    const offers = [{ label: "Start a file", action: "start" }];
-    const trouble = reply.failure ?? (hasFile ? null : { ...none, offers });
+    const trouble = reply.failure ?? (hasFile ? null : this.#noFile());
     const { findings = null, headline = null, changes, page, list, access } = trouble ? {} : reply;
     redraw(parts.get("trouble"), trouble, () => [trouble && this.notice(trouble)]);
     parts.root.toggleAttribute("data-has-trouble", Boolean(trouble));
@@ -296,6 +294,16 @@ export class Workbench {
     if (findings) said += ` The file has ${counted(findings.count, "problem")}.`;
     const announcement = parts.get("announcement");
     if (announcement.textContent !== said) announcement.textContent = said;
+  }
+
+  /** @returns {Message} */
+  #noFile() {
+    if (this.loader.unread) {
+      const advice = "If your browser can open its robots.txt, paste that into the editor.";
+      return { text: "That site's rules are unknown, so there is no verdict.", tone: "plain", advice };
+    }
+    const offers = [{ label: "Start a file", action: "start" }];
+    return { text: "There is no file to test yet.", tone: "plain", offers };
   }
 
   /** @param {import("./editor.js").Finding} finding */
