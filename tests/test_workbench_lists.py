@@ -215,3 +215,14 @@ def test_a_line_that_may_be_a_row_gets_no_verdict_as_one_page(bench):
         expect(bench.verdicts).to_contain_text("several URLs, or a row")
     bench.click("Test it as a list")
     expect(bench.sheet).to_contain_text("several URLs in one")
+
+
+@pytest.mark.parametrize("tab", ["page", "list", "access", "problems", "changes"])
+def test_a_typed_loss_of_clicks_is_red_on_every_tab_and_is_asked_about(tab):
+    asker = Asker("User-agent: *\nDisallow: /cart/\n")
+    asker.open_export(b"Top pages,Clicks\n/product/1,990\n/blog/1,10\n/cart/1,0\n")
+    assert asker.ask("review", tab=tab)["warning"] is None
+    asker.file["source"] += "Disallow: /product/\n"
+    review = asker.ask("review", tab=tab)
+    assert (review["headline"]["tone"], review["changes"]["tone"]) == ("bad", "bad")
+    assert "990" in review["warning"]["text"]

@@ -35,9 +35,9 @@ def headline_of(changes: Diff) -> Message:
 def changes_of(start: RobotsFile, robots: RobotsFile, urls: UrlList | None, is_shown: bool) -> Json:
     if start.content == robots.content:
         return {"messages": [Message("You have changed nothing yet.")], "tone": None}
-    if not is_shown:
-        return {"tone": headline_of(Diff(start, robots)).tone}
     changes = diff_of(start, robots, urls)
+    if not is_shown:
+        return {"tone": headline_of(changes).tone}
     blocks = list(changes.blocks(_MOST_CHANGES))
     messages = [_message(block, changes) for block in blocks if isinstance(block, Notice)]
     tables = fragment(_tables(blocks), "", is_styled=False) if changes.sections else ""

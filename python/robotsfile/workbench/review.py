@@ -20,13 +20,12 @@ from .starters import where_to_put
 def review(robots: RobotsFile, start: RobotsFile, opened: Opened | None, asked: Fields) -> Json:
     tab = asked.text("tab")
     urls = opened.urls if opened else None
-    # The tabs for the list and the changes count its clicks themselves, and once is enough.
-    pages = NO_PAGES
-    if urls and urls.weight and tab not in ("list", "changes"):
-        pages = urls.pages.sifted_by(robots)
+    pages = urls.pages.sifted_by(robots) if urls and urls.weight else NO_PAGES
+    headline = _headline(robots, pages)
+    loses_clicks = pages.weight and headline.tone == "bad"
     reply = {
-        "headline": _headline(robots, pages),
-        "searchBlock": _search_block(robots),
+        "headline": headline,
+        "warning": _search_block(robots) or (headline if loses_clicks else None),
         "whereToPut": where_to_put(robots.url),
         "findings": findings_of(robots, tab == "problems"),
         "changes": changes_of(start, robots, urls, tab == "changes"),

@@ -1,4 +1,4 @@
-// Copy and Download, which ask first about a file that would shut search out.
+// Copy and Download, which ask first about a file that would shut search out or lose many clicks.
 
 import { isMeant } from "./messages.js";
 import { bytesOf, hasStrayBytes } from "./source.js";
@@ -17,11 +17,11 @@ export async function saveFile(bench, verb) {
     return bench.status.show({ text, tone: "mixed", advice: "Use Download." });
   }
   const review = await bench.reviews.current();
-  if (review?.searchBlock && !(await isMeant(bench.parts, review.searchBlock, verb))) return;
+  if (review?.warning && !(await isMeant(bench.parts, review.warning, verb))) return;
   /** @type {import("./messages.js").Message} */
   const done = {
     text: verb === "Copy" ? "Copied." : "Downloaded robots.txt.",
-    tone: review && !review.searchBlock ? "plain" : "mixed",
+    tone: review && !review.warning ? "plain" : "mixed",
     advice: review ? `Nothing changes until it is on your site. ${review.whereToPut}` : UNCHECKED,
   };
   if (verb === "Download") download(bytesOf(source), "robots.txt");
