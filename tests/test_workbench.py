@@ -413,3 +413,15 @@ def test_a_file_pasted_after_a_failed_fetch_is_that_sites(bench, serve, answer):
     expect(bench.verdicts).to_contain_text("Google may not fetch /mine/1")
     bench.downloaded()
     expect(bench.edit_status).to_contain_text(f"opens at {second.url}/robots.txt")
+
+
+def test_starting_a_file_says_that_the_site_has_one(bench, serve):
+    site = serve({"/robots.txt": f"{RULES}\nUser-agent: GPTBot\nDisallow: /\n"})
+    bench.fetch(site.url)
+    expect(bench.text).not_to_be_empty()
+    bench.click("Start a file")
+    expect(bench.starter_note).to_contain_text("already has a robots.txt")
+    expect(bench.starter.get_by_label("No training")).to_be_checked()
+    bench.click("Write the file")
+    expect(bench.fetch_status).to_contain_text("'Disallow: /private'")
+    expect(bench.changes).to_be_visible()

@@ -251,3 +251,26 @@ def test_findings_that_are_not_listed_are_counted():
 )
 def test_a_malformed_request_is_refused(fields):
     assert Asker(SHOP).ask(**fields)["failure"]["text"]
+
+
+def test_a_new_file_keeps_the_sites_sitemaps_and_names_the_rules_that_go():
+    sitemaps = ["https://shop.example/a.xml", "https://shop.example/b.xml"]
+    live = f"{SHOP}Disallow: /old/\n\nUser-agent: GPTBot\nDisallow: /\n"
+    live += "".join(f"Sitemap: {url}\n" for url in sitemaps)
+    asker = Asker(live, "https://shop.example/robots.txt")
+    before = asker.ask("before-start", site="shop.example")
+    assert (before["ai"], before["sitemap"]) == ("no-training", sitemaps[0])
+    reply = asker.ask("start", kind="woocommerce", ai=before["ai"], site="shop.example")
+    assert RobotsFile(reply["file"]["source"]).sitemaps == sitemaps
+    assert reply["message"]["tone"] == "mixed"
+    assert reply["message"]["text"].endswith("1 rule of the site's own: 'Disallow: /old/'.")
+
+    assert asker.ask("before-start", site="other.example") == {}
+    other = asker.ask("start", kind="plain", ai="allow", site="other.example")
+    assert "shop.example" not in other["file"]["source"]
+
+
+@pytest.mark.parametrize("ai", AI_CHOICES)
+def test_the_choice_about_ai_is_read_back_from_a_file(ai):
+    file = Asker().ask("start", kind="plain", ai=ai, site="shop.example")["file"]
+    assert Asker(file["source"], file["site"]).ask("before-start", site="shop.example")["ai"] == ai

@@ -13,7 +13,7 @@ from .._types import Dialect
 from ..model.file import RobotsFile
 from ..model.provenance import is_draft, name_of
 from ..render.words import safe
-from . import starters
+from . import replacing, starters
 from .drafts import Drafts
 from .edits import edit
 from .exports import Exports
@@ -94,6 +94,8 @@ class Session:
             case "example":
                 file = _opened(RobotsFile(starters.EXAMPLE, name="the example"))
                 return {"file": file | {"isExample": True}, "page": starters.EXAMPLE_PAGE}
+            case "before-start":
+                return self._before_start(request)
             case "start":
                 return self._start(request)
             case "keep-draft":
@@ -148,12 +150,36 @@ class Session:
         has_no_rules = robots.availability != "parsed" or _core.hides_rules(robots)
         return {"file": file, "message": message, "page": page, "isAbsent": has_no_rules}
 
+    def _to_be_replaced(self, request: Fields) -> RobotsFile | None:
+        """The file in hand, if a new one is being started for its site."""
+        file = request.part("file")
+        if not file.text("site") or file.flag("isStarter"):
+            return None
+        robots = self._parsed(file, "source")
+        return robots if replacing.is_file_of(robots, request.text("site").strip()) else None
+
+    def _before_start(self, request: Fields) -> Json:
+        old = self._to_be_replaced(request)
+        if old is None:
+            return {}
+        return {
+            "message": replacing.forewarning(old),
+            "ai": replacing.ai_choice_of(old),
+            "sitemap": safe(old.sitemaps[0], 200) if old.sitemaps else None,
+        }
+
     def _start(self, request: Fields) -> Json:
         kind, ai = request.text("kind"), request.text("ai")
         site, sitemap = request.text("site").strip(), request.text("sitemap").strip()
-        robots = starters.starter_file(kind, ai, site, sitemap, self._dialect)
+        old = self._to_be_replaced(request)
+        kept = [] if old is None else old.sitemaps
+        robots = starters.starter_file(kind, ai, site, sitemap, kept, self._dialect)
         file = _opened(robots) | {"startName": "the new file", "isOnlyHere": True}
-        return {"file": file, "message": starters.next_steps(robots, kind)}
+        return {
+            "file": file | {"isStarter": old is None},
+            "message": starters.next_steps(robots, kind, old),
+            "isReplacement": old is not None,
+        }
 
 
 def _opened(robots: RobotsFile) -> Json:

@@ -1,5 +1,6 @@
 """The files to start from: one for each kind of site, and an example with mistakes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .. import _core
@@ -8,6 +9,7 @@ from ..model.file import RobotsFile
 from .addresses import may_be_address
 from .fields import NOT_UNDERSTOOD
 from .messages import Message
+from .replacing import rules_left_out
 
 EXAMPLE = b"""\
 # A made-up shop, with three mistakes to find.
@@ -100,16 +102,23 @@ AI_CHOICES = {
 }
 
 
-def starter_file(kind: str, ai: str, site: str, sitemap: str, dialect: Dialect) -> RobotsFile:
+def starter_file(
+    kind: str, ai: str, site: str, sitemap: str, kept_sitemaps: Sequence[str], dialect: Dialect
+) -> RobotsFile:
+    """The usual sitemap is only a guess, so it gives way to any that is typed or kept."""
     if kind not in STARTERS or ai not in AI_CHOICES:
         raise ValueError(NOT_UNDERSTOOD)
     if not site:
         raise ValueError("enter the address of your site, such as example.com")
     origin = _core.site(site).origin
-    sitemap_url = _sitemap_url(origin, sitemap or STARTERS[kind].sitemap)
-    robots = RobotsFile(f"Sitemap: {sitemap_url}\n\n{STARTERS[kind].rules}", origin, dialect)
-    if not robots.can_fetch_many([sitemap_url], "*")[0] and sitemap_url.startswith(f"{origin}/"):
-        raise ValueError(f"this file would block the sitemap at {sitemap_url}, so give another")
+    added = []
+    if sitemap or not kept_sitemaps:
+        added.append(_sitemap_url(origin, sitemap or STARTERS[kind].sitemap))
+    lines = "".join(f"Sitemap: {url}\n" for url in dict.fromkeys([*added, *kept_sitemaps]))
+    robots = RobotsFile(f"{lines}\n{STARTERS[kind].rules}", origin, dialect)
+    for url in added:
+        if url.startswith(f"{origin}/") and not robots.can_fetch(url, "*"):
+            raise ValueError(f"this file would block the sitemap at {url}, so give another")
     blocked = AI_CHOICES[ai].blocked
     return robots.block(blocked) if blocked else robots
 
@@ -131,8 +140,10 @@ def where_to_put(site: str | None, kind: str = "plain") -> str:
     )
 
 
-def next_steps(robots: RobotsFile, kind: str) -> Message:
-    check = f"Check too that your sitemap opens at {robots.sitemaps[0]}."
-    return Message(
-        "Your file is ready to download.", "good", f"{where_to_put(robots.url, kind)} {check}"
-    )
+def next_steps(robots: RobotsFile, kind: str, replaced: RobotsFile | None) -> Message:
+    advice = where_to_put(robots.url, kind)
+    if replaced is None or (robots.sitemaps[0] not in replaced.sitemaps):
+        advice += f" Check too that your sitemap opens at {robots.sitemaps[0]}."
+    if replaced is not None and (left_out := rules_left_out(replaced, robots)):
+        return Message(left_out, "mixed", f"Copy over any that you still need. {advice}")
+    return Message("Your file is ready to download.", "good", advice)

@@ -1,8 +1,12 @@
 // The dialog that starts a new file.
 
+import { redraw } from "./dom.js";
 import { Status } from "./messages.js";
 
 export class Starter {
+  /** @type {string | null} The sitemap that the site's present file names. */
+  #keptSitemap = null;
+
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
     this.bench = bench;
@@ -10,38 +14,59 @@ export class Starter {
     this.form = /** @type {HTMLFormElement} */ (this.dialog.querySelector("form"));
     this.status = new Status(bench.parts.get("starter-status"), () => {});
     bench.parts.onClick({ start: () => this.open() });
-    this.form.oninput = () => this.#refresh();
+    this.form.oninput = () => {
+      this.#suggestSitemap();
+      this.status.clear();
+    };
+    this.form.site.oninput = () => this.#lookAtSite();
     this.form.onsubmit = (event) => {
       event.preventDefault();
       this.#write();
     };
   }
 
-  open() {
+  async open() {
     const { file, parts } = this.bench;
     const known = file.site ? new URL(file.site).origin : parts.field("address").value.trim();
     if (known) this.form.site.value = known;
-    this.#refresh();
-    this.dialog.showModal();
+    this.status.clear();
+    const ai = await this.#lookAtSite();
+    if (ai) this.form.ai.value = ai;
+    if (!this.dialog.open) this.dialog.showModal();
   }
 
-  #refresh() {
+  /**
+   * Says so if the site has a file already.
+   * @returns {Promise<string | undefined>} The choice about AI that this file has made.
+   */
+  async #lookAtSite() {
+    const { bench } = this;
+    const site = this.form.site.value;
+    const reply = await bench.askBriefly({ action: "before-start", site, file: bench.file });
+    if (site !== this.form.site.value) return;
+    const { message = null, sitemap = null, ai } = reply;
+    redraw(bench.parts.get("starter-note"), message, () => [message && bench.notice(message)]);
+    this.#keptSitemap = sitemap;
+    this.#suggestSitemap();
+    return ai;
+  }
+
+  #suggestSitemap() {
     const kind = /** @type {HTMLElement} */ (this.form.querySelector("[name=kind]:checked"));
-    this.form.sitemap.placeholder = kind.dataset.sitemap;
-    this.status.clear();
+    this.form.sitemap.placeholder = this.#keptSitemap ?? kind.dataset.sitemap;
   }
 
   async #write() {
     const answers = Object.fromEntries(new FormData(this.form));
-    const { failure, file, message } = await this.bench.ask({ action: "start", ...answers });
+    const request = { action: "start", ...answers, file: this.bench.file };
+    const { failure, file, message, isReplacement } = await this.bench.ask(request);
     if (!this.dialog.open) return;
     if (failure) return this.status.show(failure);
     this.dialog.close();
     const { site, start, startName } = this.bench.file;
-    // If it is to take the place of the site's file, the changes are those against that one.
-    const isReplacement = site === file.site && start && !this.bench.file.isOnlyHere;
     if (site !== file.site) this.bench.pageTest.url = "";
     message.offers = [{ label: "Download", action: "download" }];
+    // If it is to take the place of the site's file, the changes are those against that one.
     this.bench.loader.replace(isReplacement ? { ...file, start, startName } : file, message);
     this.bench.showTab(isReplacement ? "changes" : "access");
   }

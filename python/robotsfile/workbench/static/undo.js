@@ -6,6 +6,7 @@
  * @property {string} start
  * @property {string} startName
  * @property {boolean} [isExample]
+ * @property {boolean} [isStarter] It was started here, and takes the place of no other file.
  * @property {boolean} [isLive] The `start` is what the site served.
  * @property {boolean} [exists] It is a file even if it is empty.
  * @property {boolean} [isOnlyHere] Even `start` is on no site and no disk.

@@ -1,0 +1,66 @@
+"""What a new file keeps of the one that its site has, and what it leaves out."""
+
+from .. import _core
+from ..model.file import RobotsFile
+from ..render.words import counted, listed
+from .access import shut_out_by
+from .addresses import host_of
+from .groups import members
+from .messages import Message
+
+
+def is_file_of(robots: RobotsFile, site: str) -> bool:
+    """Whether it is that site's, and has anything to lose."""
+    if not (robots.url and (_core.groups(robots) or robots.sitemaps)):
+        return False
+    try:
+        return host_of(site) == host_of(robots.url)
+    except ValueError:
+        return False
+
+
+def ai_choice_of(robots: RobotsFile) -> str:
+    """The starter's choice that comes nearest. A block of everyone is no choice about AI."""
+
+    def blocked_by_name(group: str) -> list[bool]:
+        return [
+            bool(shut_out_by(robots, name)) and robots.check("/", name).via == "own"
+            for name in members(group, robots)
+        ]
+
+    answers = blocked_by_name("ai-answers")
+    if sum(answers) > len(answers) / 2:
+        return "no-ai"
+    refusal = _core.shared_refusal(robots)
+    if any(blocked_by_name("ai-training")) or (refusal and refusal.is_whole_site):
+        return "no-training"
+    return "allow"
+
+
+def forewarning(robots: RobotsFile) -> Message:
+    kept = " Its sitemaps are kept." if robots.sitemaps else ""
+    return Message(
+        f"{host_of(robots.url or '')} already has a robots.txt.",
+        "mixed",
+        f"A new file replaces its rules.{kept} To keep the rules too, cancel and edit that file.",
+    )
+
+
+def rules_left_out(old: RobotsFile, new: RobotsFile) -> str:
+    """A sentence that names them, if there are any."""
+    kept = _rules_by_crawler(new)
+    gone = dict.fromkeys(text for key, text in _rules_by_crawler(old).items() if key not in kept)
+    if not gone:
+        return ""
+    rules = listed([f"'{text}'" for text in gone], 5, 120)
+    return f"The new file leaves out {counted(len(gone), 'rule')} of the site's own: {rules}."
+
+
+def _rules_by_crawler(robots: RobotsFile) -> dict[tuple[str, bool, str], str]:
+    return {
+        (agent.lower(), rule.allow, rule.pattern): rule.text
+        for group in _core.groups(robots)
+        for agent in group.user_agents
+        for rule in group.rules
+        if rule.pattern
+    }
