@@ -1,7 +1,21 @@
 """The addresses that people type, and how they are shown."""
 
+import string
+from typing import NamedTuple
+from urllib.parse import quote
+
 from .. import _core
 from ..model.file import RobotsFile
+
+# A link from a mail or an ad has these, as well as any whose name starts with utm_.
+_TRACKING = {"gclid", "fbclid", "msclkid", "srsltid", "gbraid", "wbraid", "mc_cid", "mc_eid"}
+
+
+class Place(NamedTuple):
+    """`tracking` has the names of the parameters that were left out of the `pattern`."""
+
+    pattern: str
+    tracking: list[str]
 
 
 def host_of(url: str) -> str:
@@ -24,16 +38,36 @@ def page_url(typed: str) -> str:
     return typed
 
 
-def pattern_of(robots: RobotsFile, typed: str, is_exact: bool) -> str:
+def place_of(robots: RobotsFile, typed: str, is_exact: bool) -> Place:
     """The pattern of a rule, from a path, a folder's name or the address of a page."""
-    typed = typed.strip()
+    typed = typed.partition("#")[0].strip()
+    if any(word.startswith(("/", "http://", "https://")) for word in typed.split()[1:]):
+        raise ValueError("that looks like several paths, so enter one at a time")
     if not typed:
         raise ValueError("enter a path such as /cart/, or paste the address of a page")
     if not typed.startswith(("/", "*")):
         typed = _path_of(robots, page_url(typed))
-    if is_exact and not typed.endswith("$"):
-        return f"{typed}$"
-    return typed
+    pattern, tracking = _without_tracking(typed.removesuffix("$"))
+    pattern = quote(pattern, safe=string.punctuation, errors="surrogateescape")
+    # A link to the home page must not turn into a rule for the whole site.
+    if is_exact or typed.endswith("$") or (tracking and pattern == "/"):
+        pattern += "$"
+    return Place(pattern, tracking)
+
+
+def _without_tracking(typed: str) -> Place:
+    """With a star, or with no value, it is a rule about that parameter and not a page's address."""
+    path, _, query = typed.partition("?")
+    kept, tracking = [], []
+    for parameter in query.split("&"):
+        name, _, value = parameter.partition("=")
+        if value and (name.lower() in _TRACKING or name.lower().startswith("utm_")):
+            tracking.append(name)
+        else:
+            kept.append(parameter)
+    if "*" in typed or not tracking:
+        return Place(typed, [])
+    return Place(f"{path}?{'&'.join(kept)}" if any(kept) else path, tracking)
 
 
 def _path_of(robots: RobotsFile, typed: str) -> str:

@@ -13,7 +13,7 @@ from ..render.blocks import Block, Notice, Rows
 from ..render.words import counted, listed
 from ..tables.table import Table
 from .access import shut_out_by
-from .addresses import pattern_of
+from .addresses import Place, place_of
 from .changes import diff_of, headline_of
 from .fields import NOT_UNDERSTOOD, Fields, Json
 from .groups import EVERYONE, for_edit, noun_of, spoken
@@ -49,8 +49,9 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     source = done.content.decode(errors="surrogateescape")
     if done.content == robots.content:
         text = "The file is as it was." if faults else "The file needs no change for that."
+        advice = " ".join(filter(None, [faults, *done.remarks]))
         message = Message(
-            text, "mixed" if faults else "plain", faults, details, cautions=len(cautions)
+            text, "mixed" if faults else "plain", advice, details, cautions=len(cautions)
         )
         return {"source": source, "message": message}
     changes = diff_of(robots, robots.with_content(done.content), urls)
@@ -81,8 +82,8 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
     who = request.text("who")
     match request.text("edit"):
         case "block" | "allow" as verb:
-            pattern = pattern_of(robots, request.text("path"), request.flag("isExact"))
-            return _set_verdict(robots, who, pattern, verb == "allow")
+            place = place_of(robots, request.text("path"), request.flag("isExact"))
+            return _set_verdict(robots, who, place, verb == "allow")
         case "unblock":
             return _let_in(robots, who)
         case "learn" if urls:
@@ -97,7 +98,8 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
     raise ValueError(NOT_UNDERSTOOD)
 
 
-def _set_verdict(robots: RobotsFile, who: str, pattern: str, allow: bool) -> _Edit:
+def _set_verdict(robots: RobotsFile, who: str, place: Place, allow: bool) -> _Edit:
+    pattern = place.pattern
     crawlers, noun = for_edit(who, robots), noun_of(who, robots)
     if allow and who == EVERYONE and pattern != "/" and not shut_out_by(robots, "*"):
         # To open a page must not undo a choice such as that against AI training.
@@ -110,6 +112,8 @@ def _set_verdict(robots: RobotsFile, who: str, pattern: str, allow: bool) -> _Ed
     remarks = []
     if pattern == "/" and not allow:
         remarks = _rules_that_go(robots, robots.with_content(done.content), crawlers)
+    if place.tracking:
+        remarks.append(f"The part that tracks visitors ({listed(place.tracking, 3)}) was left out.")
     return _Edit(done.content, summary, list(done.blocks()), remarks)
 
 
