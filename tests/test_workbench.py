@@ -425,3 +425,9 @@ def test_starting_a_file_says_that_the_site_has_one(bench, serve):
     bench.click("Write the file")
     expect(bench.fetch_status).to_contain_text("'Disallow: /private'")
     expect(bench.changes).to_be_visible()
+
+
+def test_a_closed_site_is_opened_from_its_verdict(bench):
+    bench.text.fill(CLOSED)
+    bench.click("Open the site", bench.verdicts)
+    expect(bench.verdicts).to_contain_text("Google may fetch the home page")

@@ -72,3 +72,21 @@ def test_a_block_that_cloudflare_manages_is_lifted_too():
     asker = Asker(managed.format("User-agent: GPTBot\nDisallow: /\n") + OWN)
     asker.edit("unblock", who="ai-training")
     assert asker.robots.can_fetch_many(["/", "/members/"], "GPTBot") == [True, False]
+
+
+def test_a_closed_site_is_opened_in_one_step_that_spares_the_choice_about_ai():
+    no_ai = "\nUser-agent: GPTBot\nDisallow: /\n"
+    asker = Asker(CLOSED + no_ai)
+    (offer,) = asker.ask("review")["headline"]["offers"]
+    assert asker.page("/hat")["outcomes"][0]["offers"] == [offer]
+    asker.edit(offer["action"])
+    assert asker.file["source"] == f"User-agent: *\nDisallow:\n{no_ai}"
+    assert asker.ask("review")["headline"]["offers"] == []
+
+
+def test_letting_only_search_in_says_that_the_others_stay_out():
+    asker = Asker(CLOSED)
+    message = asker.edit("unblock", who="search")["message"]
+    assert "still shut out" in message["advice"]
+    asker.edit(message["offers"][0]["action"])
+    assert asker.robots.access("*") == "all"

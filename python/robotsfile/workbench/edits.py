@@ -16,8 +16,8 @@ from .access import shut_out_by
 from .addresses import Place, place_of
 from .changes import diff_of, headline_of
 from .fields import NOT_UNDERSTOOD, Fields, Json
-from .groups import EVERYONE, for_edit, noun_of, spoken
-from .messages import Message, advised, sentence
+from .groups import ENGINES, EVERYONE, for_edit, noun_of, spoken
+from .messages import OPEN_THE_SITE, Message, Offer, advised, sentence
 from .one_page import other_site
 from .opening import opened, rules_lost_by
 from .url_list import UrlList
@@ -33,6 +33,7 @@ class _Edit(NamedTuple):
     summary: str
     account: Sequence[Block] = ()
     remarks: Sequence[str] = ()
+    offers: Sequence[Offer] = ()
 
 
 def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
@@ -60,7 +61,7 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     tone = "mixed" if faults and cost.tone != "bad" else cost.tone
     advice = " ".join(filter(None, [cost.text, price, faults, *done.remarks]))
     details += [cost.advice, *cost.details]
-    message = Message(done.summary, tone, advice, details, cautions=len(cautions))
+    message = Message(done.summary, tone, advice, details, done.offers, len(cautions))
     return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
 
 
@@ -86,6 +87,9 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
             return _set_verdict(robots, who, place, verb == "allow")
         case "unblock":
             return _let_in(robots, who)
+        case "open-site":
+            # Any block of other crawlers by name, such as of those for AI, is a choice that stays.
+            return _Edit(opened(robots, ["*", *ENGINES]).content, "Opened the site.")
         case "learn" if urls:
             return _learn(robots, who, urls, request.required("rows", list))
         case "tidy":
@@ -137,7 +141,12 @@ def _let_in(robots: RobotsFile, who: str) -> _Edit:
     own = [name for name in let_in if new.check("/", name).via == "own"]
     if named := [name for name in own if name != "*" and new.access(name) != "all"]:
         remarks.append(f"The file has rules for {spoken(named)} by name, and those still apply.")
-    return _Edit(new.content, f"Opened the site to {noun_of(who, robots)}.", remarks=remarks)
+    offers = []
+    if shut_out_by(new, "*"):
+        remarks.append("All crawlers that the file does not name are still shut out.")
+        offers.append(Offer("Open it to them too", OPEN_THE_SITE.action))
+    summary = f"Opened the site to {noun_of(who, robots)}."
+    return _Edit(new.content, summary, remarks=remarks, offers=offers)
 
 
 def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) -> _Edit:

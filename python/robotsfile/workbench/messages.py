@@ -44,6 +44,7 @@ class Message:
 
 
 ANY_SITE = Offer("Use for any site", "any-site")
+OPEN_THE_SITE = Offer("Open the site", "open-site")
 START_A_FILE = Offer("Start a file", "start")
 
 

@@ -8,8 +8,8 @@ from ..render.blocks import TONES, Facts, Tone
 from ..render.words import safe
 from .addresses import host_of, page_url
 from .fields import Json
-from .groups import GROUPS, members, spoken
-from .messages import ANY_SITE, Message, Offer, from_note, refusal, sentence
+from .groups import ENGINES, GROUPS, members, spoken
+from .messages import ANY_SITE, OPEN_THE_SITE, Message, Offer, from_note, refusal, sentence
 
 
 def judge_page(robots: RobotsFile, typed: str, choice: str) -> Json:
@@ -104,7 +104,13 @@ def _card(alike: list[Verdict]) -> Json:
         "reason": "" if first.line else _reason(first),
         "remarks": [safe(remark) for remark in remarks if remark],
         "details": [safe(detail, 5000) for detail in details],
+        "offers": [OPEN_THE_SITE] if any(map(_shuts_search_out, alike)) else [],
     }
+
+
+def _shuts_search_out(verdict: Verdict) -> bool:
+    effect = effect_of(verdict) if verdict.line and verdict.crawler in ENGINES else None
+    return bool(effect and effect.shuts_out)
 
 
 def _reason(verdict: Verdict) -> str:

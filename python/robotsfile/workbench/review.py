@@ -5,14 +5,14 @@ from ..model.effects import cited_rules, effect_from
 from ..model.file import RobotsFile
 from ..model.harm import file_headline
 from ..model.page_list import NO_PAGES, PageList
-from .access import access_rows
+from .access import access_rows, shut_out_by
 from .changes import changes_of
 from .exports import Opened
 from .fields import Fields, Json
 from .findings import findings_of
-from .groups import members
+from .groups import ENGINES, members
 from .list_view import ListView
-from .messages import Message, from_notice, refusal
+from .messages import OPEN_THE_SITE, Message, from_notice, refusal
 from .one_page import judge_page
 from .starters import where_to_put
 
@@ -40,7 +40,11 @@ def review(robots: RobotsFile, start: RobotsFile, opened: Opened | None, asked: 
 def _headline(robots: RobotsFile, pages: PageList) -> Message:
     if robots.availability == "no-robots-file" and not _core.file_problem(robots):
         return Message("With no robots.txt, nothing is blocked.")
-    return from_notice(file_headline(robots, pages))
+    headline = from_notice(file_headline(robots, pages))
+    blocks = (shut_out_by(robots, engine) for engine in ENGINES)
+    if any(block and block.rules for block in blocks):
+        headline.offers = [OPEN_THE_SITE]
+    return headline
 
 
 def _search_block(robots: RobotsFile) -> Message | None:

@@ -82,10 +82,12 @@ export class Findings {
     redraw(parts.get("foot"), [shown?.text, shown?.tone, finding], () => {
       if (!shown) return [];
       const text = finding ? `Line ${finding.line}: ${shown.text}` : shown.text;
+      const offers = finding ? [] : (this.#headline?.offers ?? []);
       const explain = () => this.bench.showTab("problems");
       return [
         symbol(shown.tone),
         element("p", "rf-grow", text),
+        ...offers.map((offer) => button(offer.label, () => this.bench.accept(offer))),
         finding?.fix
           ? Object.assign(
               button("Fix", () => this.bench.fix(finding)),

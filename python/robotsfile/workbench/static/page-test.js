@@ -15,6 +15,7 @@ import { detailsFold } from "./messages.js";
  * @property {string} reason
  * @property {string[]} remarks
  * @property {string[]} details
+ * @property {import("./messages.js").Offer[]} offers
  * @typedef {{who: string, label: string, status: string, tone: Tone}} GroupVerdict
  * @typedef {object} PageResult
  * @property {import("./messages.js").Message[]} messages
@@ -70,7 +71,7 @@ export class PageTest {
    * @param {string} page
    * @param {Outcome} outcome
    */
-  #card(page, { isAllowed, tone, whom, line, rule, reason, remarks, details }) {
+  #card(page, { isAllowed, tone, whom, line, rule, reason, remarks, details, offers }) {
     const { bench } = this;
     const change = () =>
       bench.access.prepare(this.url.trim() || "/", isAllowed ? "block" : "allow");
@@ -93,6 +94,7 @@ export class PageTest {
       element(
         "div",
         "rf-row rf-actions",
+        ...offers.map((offer) => button(offer.label, () => bench.accept(offer), "rf-primary")),
         keyed(button(isAllowed ? "Block this page…" : "Allow this page…", change), "change"),
         detailsFold(details),
       ),

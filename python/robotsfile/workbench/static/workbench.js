@@ -129,6 +129,7 @@ export class Workbench {
       "any-site": () => this.change({ ...this.file, site: null, exists: true }),
       "as-list": () => this.listTest.add(this.pageTest.url),
       "open-list": () => this.listTest.source.choose(),
+      "open-site": () => this.edit({ edit: "open-site" }),
       download: () => saveFile(this, "Download"),
       fetch: () => this.loader.fetch(value),
       start: () => this.starter.open(),
@@ -334,7 +335,7 @@ export class Workbench {
     const isChanged = !failure && source !== file.source;
     if (isChanged) {
       this.change({ ...this.file, source });
-      message.offers = [{ label: "Undo that", action: () => this.travel(true) }];
+      message.offers = [...message.offers, { label: "Undo that", action: () => this.travel(true) }];
     }
     this.status.show(failure ?? message);
     return isChanged;
