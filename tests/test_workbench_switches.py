@@ -90,3 +90,10 @@ def test_letting_only_search_in_says_that_the_others_stay_out():
     assert "still shut out" in message["advice"]
     asker.edit(message["offers"][0]["action"])
     assert asker.robots.access("*") == "all"
+
+
+@pytest.mark.parametrize("who", ["search", "everyone"])
+def test_switching_search_back_on_is_calm(who):
+    asker = Asker(OWN)
+    asker.edit("block", who=who, path="/")
+    assert asker.edit("unblock", who=who)["message"]["tone"] == "plain"

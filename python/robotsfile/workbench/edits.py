@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .. import _core
 from ..model.catalogue import crawler_names
+from ..model.diff import Diff
 from ..model.editing.learning import Learning
 from ..model.editing.tidying import Tidying
 from ..model.editing.verdict import VerdictEdit
@@ -59,10 +60,18 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     cost = headline_of(changes)
     price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
     tone = "mixed" if faults and cost.tone != "bad" else cost.tone
+    if request.text("edit") in ("unblock", "open-site") and _only_opens(changes):
+        tone = "plain"
     advice = " ".join(filter(None, [cost.text, price, faults, *done.remarks]))
     details += [cost.advice, *cost.details]
     message = Message(done.summary, tone, advice, details, done.offers, len(cautions))
     return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
+
+
+def _only_opens(changes: Diff) -> bool:
+    """Whoever asks to let crawlers in needs no warning that they are let in."""
+    closes = any(one.blocks and one.severity != "info" for one in changes.effects)
+    return not closes and _core.opt_out_loss(changes.old, changes.new) is None
 
 
 def _as_detail(notice: Notice) -> str:
