@@ -65,13 +65,18 @@ def test_a_pasted_address_is_never_joined_to_what_the_box_holds(bench):
     expect(bench.text).to_have_value(f"{SHOP}Disallow: /old/\nDisallow: /sale/\n")
 
 
-def test_enter_in_a_box_makes_no_edit(bench):
+def test_enter_in_a_box_moves_on_and_makes_no_edit(bench):
     bench.text.fill(SHOP)
     bench.tab("access")
-    bench.choose(bench.whom, "", "GPTBot")
-    bench.path.fill("/a")
-    for box in (bench.whom.locator("input"), bench.path):
-        box.press("Enter")
+    bench.choose(bench.whom, "")
+    expect(bench.whom.locator("input")).to_be_focused()
+    bench.page.keyboard.type("GPTBot\n/a")
+    expect(bench.path).to_have_value("/a")
+    # The second press is that of a key that is held down.
+    bench.page.keyboard.down("Enter")
+    bench.page.keyboard.down("Enter")
+    bench.page.keyboard.up("Enter")
+    expect(bench.block).to_be_focused()
     bench.click("Allow")
     expect(bench.edit_status).to_contain_text("needs no change")
     expect(bench.text).to_have_value(SHOP)

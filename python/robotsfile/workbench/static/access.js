@@ -1,6 +1,6 @@
 // The tab that shows who may crawl, and blocks or allows them.
 
-import { CrawlerPicker, holdsOneAddress } from "./controls.js";
+import { CrawlerPicker, holdsOneAddress, movesOnWithEnter } from "./controls.js";
 import { button, element, fold, keyed, redraw } from "./dom.js";
 
 /**
@@ -16,6 +16,8 @@ import { button, element, fold, keyed, redraw } from "./dom.js";
 
 export class Access {
   /** @type {{who: string, result: import("./undo.js").Draft} | null} */ #lastSwitch = null;
+  /** The button that Enter leads to. */
+  #verb = "block";
 
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
@@ -26,6 +28,8 @@ export class Access {
     this.path = parts.field("path");
     holdsOneAddress(this.path);
     // These fields are in no form, so that Enter cannot choose between Block and Allow.
+    movesOnWithEnter(this.whom.name, () => (this.path.hidden ? parts.get(this.#verb) : this.path));
+    movesOnWithEnter(this.path, () => parts.get(this.#verb));
     parts.get("rule").oninput = () => {
       this.path.hidden = this.reach.value === "site";
       bench.status.clear();
@@ -46,6 +50,7 @@ export class Access {
     this.reach.value = "exact";
     this.path.hidden = false;
     this.path.value = url;
+    this.#verb = verb;
     this.bench.parts.get(verb).focus();
   }
 

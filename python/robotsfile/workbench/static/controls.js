@@ -14,6 +14,7 @@ export class CrawlerPicker {
     this.name = /** @type {HTMLInputElement} */ (place.querySelector("input"));
     this.select.onchange = () => {
       this.name.hidden = Boolean(this.select.value);
+      if (!this.name.hidden) this.name.focus();
       changed();
     };
     this.name.oninput = changed;
@@ -47,6 +48,26 @@ export function holdsOneAddress(input) {
     // An address may be the value of a parameter.
     if (isAddress && input.value[(input.selectionStart ?? 0) - 1] !== "=") input.select();
   });
+}
+
+/**
+ * Enter in the box moves on to the next control, and leaves it to the user to press a button.
+ * @param {HTMLInputElement} input
+ * @param {() => HTMLElement} next
+ */
+export function movesOnWithEnter(input, next) {
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    const control = next();
+    control.addEventListener("keydown", ignoreHeldEnter);
+    control.focus();
+  });
+}
+
+/** @param {KeyboardEvent} event */
+function ignoreHeldEnter(event) {
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
 }
 
 export class Tabs {

@@ -1,6 +1,6 @@
 // The tab that tests a list: its totals, its filter, and what can be done with its rows.
 
-import { CrawlerPicker } from "./controls.js";
+import { CrawlerPicker, movesOnWithEnter } from "./controls.js";
 import { button, counted, element, redraw } from "./dom.js";
 import { ListSource } from "./list-source.js";
 import { Sheet } from "./sheet.js";
@@ -40,6 +40,7 @@ export class ListTest {
     this.bench = bench;
     this.source = new ListSource(bench, () => this.#listChanged());
     this.whom = new CrawlerPicker(parts.get("learn-for"), () => bench.status.clear());
+    movesOnWithEnter(this.whom.name, () => parts.get("learn"));
     this.sheet = new Sheet(parts.get("sheet"), parts.limit("window"), {
       rows: async (first) => {
         const reply = await this.#ask({ action: "rows", view: { ...this.view, first } });
