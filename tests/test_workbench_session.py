@@ -283,3 +283,27 @@ def test_a_new_file_keeps_the_sites_sitemaps_and_names_the_rules_that_go():
 def test_the_choice_about_ai_is_read_back_from_a_file(ai):
     file = Asker().ask("start", kind="plain", ai=ai, site="shop.example")["file"]
     assert Asker(file["source"], file["site"]).ask("before-start", site="shop.example")["ai"] == ai
+
+
+@pytest.mark.parametrize(
+    ("typed", "blocked"),
+    [
+        ("Google", ["Googlebot"]),
+        ("chatgpt", ["GPTBot", "ChatGPT-User"]),
+        ("Google, Bing", ["Googlebot", "bingbot"]),
+        ("Search engines", ["Googlebot", "bingbot"]),
+    ],
+)
+def test_a_brand_stands_for_its_crawlers(typed, blocked):
+    asker = Asker(SHOP)
+    asker.edit("block", who=typed, path="/a/")
+    names = ["Googlebot", "bingbot", "GPTBot", "ChatGPT-User"]
+    assert [name for name in names if not asker.robots.can_fetch("/a/", name)] == blocked
+    assert [one["isAllowed"] for one in asker.page("/a/", typed)["outcomes"]] == [False]
+
+
+def test_a_misspelt_crawler_is_not_guessed_at():
+    failure = Asker(SHOP).edit("block", who="Gogglebot", path="/a/")["failure"]
+    assert failure["text"].startswith(
+        "We know no crawler called Gogglebot. Did you mean Googlebot?"
+    )

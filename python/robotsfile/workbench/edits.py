@@ -17,7 +17,7 @@ from .access import shut_out_by
 from .addresses import Place, place_of
 from .changes import diff_of, headline_of
 from .fields import NOT_UNDERSTOOD, Fields, Json
-from .groups import ENGINES, EVERYONE, for_edit, noun_of, spoken
+from .groups import ENGINES, EVERYONE, for_edit, meant, noun_of, spoken
 from .messages import OPEN_THE_SITE, Message, Offer, advised, sentence
 from .one_page import other_site
 from .opening import opened, rules_lost_by
@@ -89,7 +89,7 @@ def _rules_in(account: Iterable[Block]) -> list[str]:
 
 
 def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
-    who = request.text("who")
+    who = meant(request.text("who"), robots)
     match request.text("edit"):
         case "block" | "allow" as verb:
             place = place_of(robots, request.text("path"), request.flag("isExact"))

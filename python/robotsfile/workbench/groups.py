@@ -1,5 +1,6 @@
 """Crawlers in the groups by which a site's owner thinks of them."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -30,10 +31,42 @@ GROUPS = {
     ),
 }
 ENGINES = {"Googlebot": "Google", "bingbot": "Bing"}
+# The core tells which crawlers a name may mean only in the error that refuses the name.
+_SUGGESTION = re.compile(r"did you mean '([^']+)'\?")
+
+
+def meant(typed: str, robots: _core.RobotsFile) -> str:
+    """A choice of crawlers, in which a group's label or a brand such as ChatGPT is understood."""
+    for key, label in (*((key, one.label) for key, one in GROUPS.items()), (EVERYONE, EVERYONE)):
+        if typed == key or typed.strip().lower() == label.lower():
+            return key
+    if not typed.strip() or "/" in typed or "(" in typed:
+        return typed
+    return ",".join(
+        _crawlers_meant(name.strip(), robots) for name in typed.split(",") if name.strip()
+    )
+
+
+def _crawlers_meant(name: str, robots: _core.RobotsFile) -> str:
+    try:
+        crawler_names(name, [robots])
+    except ValueError as error:
+        suggestion = _SUGGESTION.search(str(error))
+        if suggestion is None:
+            raise
+        if _core.is_brand(name):
+            return suggestion[1]
+        names = crawler_list(suggestion[1].split(","))
+        raise ValueError(
+            f"we know no crawler called {name}. Did you mean {names}? "
+            f"If the name is right, enter it as {name}/1"
+        ) from error
+    return name
 
 
 def members(choice: str, robots: _core.RobotsFile) -> list[str]:
     """The main crawlers of a group, or those that the user has typed."""
+    choice = meant(choice, robots)
     if choice == EVERYONE:
         named = map(_core.identify, _core.distinct_crawlers(robots))
         return [one.name for one in named if not one.is_training_group]
