@@ -307,3 +307,17 @@ def test_a_misspelt_crawler_is_not_guessed_at():
     assert failure["text"].startswith(
         "We know no crawler called Gogglebot. Did you mean Googlebot?"
     )
+
+
+def test_the_stars_that_pad_a_rule_are_explained():
+    reply = Asker(f"{SHOP}Allow: /search/about\n").edit("block", who="everyone", path="*.pdf")
+    assert "The extra stars in 'Disallow: *.pdf***" in reply["message"]["advice"]
+
+
+def test_the_starter_explains_the_opt_out_and_that_comment_goes_with_it():
+    allowing, refusing = (
+        Asker().ask("start", kind="plain", ai=ai, site="shop.example")["file"]["source"]
+        for ai in ("allow", "no-training")
+    )
+    assert "not to train AI on the site.\nUser-agent: __usage_ai-training\n" in refusing
+    assert Asker(refusing).edit("unblock", who="ai-training")["source"] == allowing

@@ -62,10 +62,21 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     tone = "mixed" if faults and cost.tone != "bad" else cost.tone
     if request.text("edit") in ("unblock", "open-site") and _only_opens(changes):
         tone = "plain"
-    advice = " ".join(filter(None, [cost.text, price, faults, *done.remarks]))
+    stars = _why_stars(robots, done.content) if done.account else ""
+    advice = " ".join(filter(None, [cost.text, price, faults, stars, *done.remarks]))
     details += [cost.advice, *cost.details]
     message = Message(done.summary, tone, advice, details, done.offers, len(cautions))
     return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
+
+
+def _why_stars(old: RobotsFile, new: bytes) -> str:
+    _, padded = _core.rule_changes(old, new)
+    if not padded:
+        return ""
+    return (
+        f"The extra stars in '{padded[0]}' are meant. They match nothing more, but the longest "
+        "rule wins, and this one has to win over another."
+    )
 
 
 def _only_opens(changes: Diff) -> bool:

@@ -9,6 +9,7 @@ from ..model.diff import Diff
 from ..model.file import RobotsFile
 from .access import shut_out_by
 
+OPT_OUT_COMMENT = b"# This name is no crawler. It asks all crawlers not to train AI on the site.\n"
 # Each rule that is copied to a new group takes a proof of its own.
 _MOST_COPIED = 300
 _EVERY_URL = re.compile(r"/|/?\*+\$?")
@@ -60,6 +61,7 @@ def _without_whole_opt_out(robots: RobotsFile) -> RobotsFile:
     if not (refusal and refusal.is_whole_site):
         return robots
     rules = _other_rules(robots, TRAINING_GROUP)
+    robots = robots.with_content(robots.content.replace(OPT_OUT_COMMENT, b""))
     return _with_rules(robots.unblock(TRAINING_GROUP), [TRAINING_GROUP], rules)
 
 

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from .. import _core
 from .._types import Dialect
+from ..model.changes import TRAINING_GROUP
 from ..model.file import RobotsFile
 from .addresses import may_be_address
 from .fields import NOT_UNDERSTOOD
 from .messages import Message
+from .opening import OPT_OUT_COMMENT
 from .replacing import rules_left_out
 
 EXAMPLE = b"""\
@@ -120,7 +122,11 @@ def starter_file(
         if url.startswith(f"{origin}/") and not robots.can_fetch(url, "*"):
             raise ValueError(f"this file would block the sitemap at {url}, so give another")
     blocked = AI_CHOICES[ai].blocked
-    return robots.block(blocked) if blocked else robots
+    if not blocked:
+        return robots
+    opt_out = f"User-agent: {TRAINING_GROUP}\n".encode()
+    content = robots.block(blocked).content
+    return robots.with_content(content.replace(opt_out, OPT_OUT_COMMENT + opt_out))
 
 
 def _sitemap_url(origin: str, typed: str) -> str:
