@@ -127,3 +127,13 @@ def test_what_version_0_1_left_in_the_browser_is_kept(open_tab, start_serve, tmp
     for words, source in (("/offered", "Disallow: /offered"), ("/mine", MINE)):
         restore(bench, words)
         expect(bench.text).to_have_value(source)
+
+
+def test_a_new_tab_has_the_keystrokes_that_never_reached_python(open_tab):
+    first = open_tab()
+    first.text.fill(MINE)
+    first.settle()
+    first.page.route("**", lambda route: None if route.request.post_data else route.continue_())
+    first.text.press_sequentially("# last")
+    first.page.close()
+    expect(open_tab().text).to_have_value(f"{MINE}# last")

@@ -7,6 +7,7 @@ import { Workbench } from "./workbench.js";
 const RESCUE = "You can still copy or download your text.";
 const STOPPED = `robotsfile serve has stopped, so nothing is checked. ${RESCUE}`;
 const KEY = "workbench";
+const UNSENT_KEY = "robotsfile-unsent";
 const STEPS_KEPT = 20;
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 /** @type {import("./workbench.js").State | undefined} */
@@ -48,9 +49,36 @@ function saved() {
   }
 }
 
+/** A tab that is closed as the user types cannot send Python the last keystrokes. */
+function leaveUnsentText() {
+  if (!latest || !bench.reviews.isBusy) return;
+  const { file, editedAt } = latest;
+  try {
+    localStorage.setItem(UNSENT_KEY, JSON.stringify({ file, editedAt, address: location.search }));
+  } catch {
+    // The user has been told that this browser has no room.
+  }
+}
+
+/**
+ * Python's state, with the text that a closed tab left if that is newer.
+ * @param {Required<import("./workbench.js").State>} state
+ */
+function withUnsentText(state) {
+  try {
+    const { file, editedAt, address } = JSON.parse(localStorage.getItem(UNSENT_KEY) ?? "{}");
+    localStorage.removeItem(UNSENT_KEY);
+    const isNewer = address === location.search && editedAt > state.editedAt;
+    return isNewer ? { ...state, file, editedAt } : state;
+  } catch {
+    return state;
+  }
+}
+
 addEventListener("pagehide", save);
+addEventListener("pagehide", leaveUnsentText);
 const own = saved();
-const served = JSON.parse(main.dataset.state ?? "");
+const served = withUnsentText(JSON.parse(main.dataset.state ?? ""));
 // Another token means that serve was started again, perhaps with another file.
 const resumes = own && (own.address === location.search || !served.file.source);
 const bench = new Workbench(main, resumes ? own : served, {
