@@ -226,3 +226,20 @@ def test_a_typed_loss_of_clicks_is_red_on_every_tab_and_is_asked_about(tab):
     review = asker.ask("review", tab=tab)
     assert (review["headline"]["tone"], review["changes"]["tone"]) == ("bad", "bad")
     assert "990" in review["warning"]["text"]
+
+
+def test_rows_of_the_files_site_show_as_paths():
+    asker = Asker(SHOP, "https://shop.example/robots.txt")
+    others = ["https://shop.example.org/b", "https://shop.example:8443/c"]
+    asker.list = {"text": "\n".join(["https://shop.example/a", *others])}
+    assert urls_of(asker.listing()) == ["/a", *others]
+
+
+def test_the_clicks_are_in_view_on_a_phone(bench):
+    bench.page.set_viewport_size({"width": 390, "height": 844})
+    bench.text.fill(SHOP)
+    bench.tab("list")
+    bench.urls.fill(PAGES.decode())
+    clicks = bench.sheet.get_by_role("columnheader", name="Clicks").bounding_box()
+    sheet = bench.sheet.bounding_box()
+    assert clicks["x"] + clicks["width"] <= sheet["x"] + sheet["width"]

@@ -62,11 +62,22 @@ class ListView:
             rows = list(filter(self._urls.matching(words).__getitem__, rows))
         return rows
 
+    @cached_property
+    def _origin(self) -> str:
+        """The site whose rows show only their paths. Rows of any other site then stand out."""
+        site = self._robots.url
+        if site and self._urls.has_origin(own := _core.site(site).origin):
+            return own
+        return self._urls.shared_origin
+
+    def _shortened(self, url: str) -> str:
+        return url.removeprefix(self._origin) if url.startswith(f"{self._origin}/") else url
+
     def summary(self) -> Json:
         urls, allowed = self._urls, self.now.allowed
         counts = {show: allowed.count(verdict) for show, verdict in _VERDICTS.items()}
         column, is_descending = self._sorting
-        site = urls.shared_origin.removeprefix("https://")
+        site = self._origin.removeprefix("https://")
         heading = f"URL on {safe(site, 60)}" if site else "URL"
         return {
             "counts": counts | {"all": len(allowed), "changed": sum(self._is_changed)},
@@ -119,7 +130,6 @@ class ListView:
         """The rows from the first that was asked for, which are enough to fill a screen."""
         first = min(self._view.number("first"), max(0, len(self.rows) - WINDOW))
         rows = list(self.rows[first : first + WINDOW])
-        origin = self._urls.shared_origin
         shown = [
             {
                 "number": row,
@@ -127,7 +137,7 @@ class ListView:
                 "tone": self.now.tone_of(outcome.is_allowed, outcome.line),
                 "line": outcome.line,
                 "why": safe(outcome.why, 200),
-                "cells": list(map(_shown, [str(url or "").removeprefix(origin), *cells])),
+                "cells": list(map(_shown, [self._shortened(str(url or "")), *cells])),
             }
             for row, outcome, (url, *cells) in zip(
                 rows, self.now.outcomes(rows), self._cells(rows), strict=True

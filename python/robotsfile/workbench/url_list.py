@@ -27,6 +27,7 @@ class UrlList:
         others = [name for name in table.columns if name not in ("url", _core.PROBLEM_COLUMN)]
         self.columns = ["url", *sorted(others, key=lambda name: name != weight)]
         self.judged = lru_cache(4)(self._judged)
+        self.has_origin = lru_cache(4)(self._has_origin)
         self.order = lru_cache(4)(self._order)
         self.matching = lru_cache(4)(self._matching)
 
@@ -55,6 +56,9 @@ class UrlList:
             return ""
         origin = "/".join(urls[0].split("/")[:3])
         return origin if all(url.startswith(f"{origin}/") for url in urls) else ""
+
+    def _has_origin(self, origin: str) -> bool:
+        return any(url and url.startswith(f"{origin}/") for url in self.table["url"])
 
     def _order(self, column: str, is_descending: bool) -> Sequence[int]:
         """The numbers of the rows, sorted by a column or else as the list has them."""
