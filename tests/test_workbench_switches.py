@@ -1,5 +1,7 @@
 """The workbench's switches take away a block of the whole site, and nothing else."""
 
+import re
+
 import pytest
 from workbench_driver import Asker
 
@@ -97,3 +99,13 @@ def test_switching_search_back_on_is_calm(who):
     asker = Asker(OWN)
     asker.edit("block", who=who, path="/")
     assert asker.edit("unblock", who=who)["message"]["tone"] == "plain"
+
+
+def test_a_group_is_counted_in_one_way_only():
+    asker = Asker(SHOP)
+    message = asker.edit("block", who="ai-training", path="/")["message"]
+    assert not re.search(r"\d+ more", " ".join(message["details"]))
+    assert not any(
+        re.search(r"\d", row["fold"]) for row in asker.ask("review", tab="access")["access"]
+    )
+    assert asker.page("/", "ai-training")["outcomes"][0]["whom"].endswith(" and others")

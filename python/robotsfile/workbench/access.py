@@ -43,7 +43,7 @@ def access_rows(robots: RobotsFile) -> list[Json]:
     rows = [
         {"who": key, "label": GROUPS[key].label, "hint": GROUPS[key].hint}
         | _summed_up(group)
-        | {"crawlers": list(map(_crawler_row, group)), "fold": f"The main {len(group)}, one by one"}
+        | {"crawlers": list(map(_crawler_row, group)), "fold": "The main ones, one by one"}
         for key, group in by_group.items()
     ]
     fold = "Crawlers in none of these groups"

@@ -1,5 +1,6 @@
 """The edits that the workbench makes for its user, and what it says of each."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ from .messages import OPEN_THE_SITE, Message, Offer, advised, sentence
 from .one_page import other_site
 from .opening import opened, rules_lost_by
 from .url_list import UrlList
+
+_COUNTED_REST = re.compile(r" and [\d,]+ more\b")
 
 
 class _Edit(NamedTuple):
@@ -47,6 +50,8 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     faults = " ".join(notice.text for notice in notices if notice.tone == "bad")
     cautions = [_as_detail(notice) for notice in notices if notice.tone == "mixed"]
     others = (_as_detail(notice) for notice in notices if notice.tone != "mixed")
+    # The names that an edit writes include retired ones, which the count of its effect leaves out.
+    others = (_COUNTED_REST.sub(" and others", detail) for detail in others)
     details = [*cautions, *_rules_in(done.account), *others]
     source = done.content.decode(errors="surrogateescape")
     if done.content == robots.content:

@@ -116,4 +116,7 @@ def spoken(crawlers: list[str], most: int = 3) -> str:
         return "any other crawler"
     if len(names) == 1 and names[0] in ENGINES:
         return ENGINES[names[0]]
-    return crawler_list(names, most)
+    if len(names) > most + 1:
+        # A group is checked by its main crawlers but edited in full, so a count would mislead.
+        return f"{', '.join(crawler_list([name]) for name in names[:most])} and others"
+    return crawler_list(names, most + 1)
