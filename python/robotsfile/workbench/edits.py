@@ -86,8 +86,11 @@ def _why_stars(old: RobotsFile, new: bytes) -> str:
 
 def _only_opens(changes: Diff) -> bool:
     """Whoever asks to let crawlers in needs no warning that they are let in."""
-    closes = any(one.blocks and one.severity != "info" for one in changes.effects)
-    return not closes and _core.opt_out_loss(changes.old, changes.new) is None
+    for effect in changes.effects:
+        is_new_block = effect.blocks and not effect.remains
+        if effect.severity == "error" or (is_new_block and effect.severity == "warning"):
+            return False
+    return _core.opt_out_loss(changes.old, changes.new) is None
 
 
 def _as_detail(notice: Notice) -> str:
