@@ -7,7 +7,10 @@ from workbench_driver import Asker
 
 SHOP = "User-agent: *\nDisallow: /cart/\n"
 CLOSED = "User-agent: *\nDisallow: /\n"
-OWN = f"{SHOP}\nUser-agent: Googlebot\nDisallow: /secret/\n\nUser-agent: GPTBot\nDisallow: /members/\n"
+OWN = (
+    f"{SHOP}\nUser-agent: Googlebot\nDisallow: /secret/\n"
+    "\nUser-agent: GPTBot\nDisallow: /members/\n"
+)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Lets crawlers back in. It takes away the block of the whole site, and none of their other rules."""
+"""Lets crawlers back in. It takes away the block of the whole site, and no other rule."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def opened(robots: RobotsFile, crawlers: Sequence[str]) -> RobotsFile:
 
 
 def rules_lost_by(old: RobotsFile, blocked: RobotsFile, crawlers: Sequence[str]) -> list[str]:
-    """The rules that a block of the whole site took from the crawlers, and `opened` cannot restore."""
+    """The rules that a block of the whole site took out, which `opened` cannot restore."""
     named = (name for name in crawlers if name != TRAINING_GROUP)
     were_in = [name for name in named if not _blocking_line(old, name)]
     if not were_in:

@@ -301,7 +301,11 @@ export class Workbench {
   #noFile() {
     if (this.loader.unread) {
       const advice = "If your browser can open its robots.txt, paste that into the editor.";
-      return { text: "That site's rules are unknown, so there is no verdict.", tone: "plain", advice };
+      return {
+        text: "That site's rules are unknown, so there is no verdict.",
+        tone: "plain",
+        advice,
+      };
     }
     const offers = [{ label: "Start a file", action: "start" }];
     return { text: "There is no file to test yet.", tone: "plain", offers };
