@@ -84,7 +84,7 @@ def test_a_closed_site_is_opened_in_one_step_that_spares_the_choice_about_ai():
     asker = Asker(CLOSED + no_ai)
     (offer,) = asker.ask("review")["headline"]["offers"]
     assert asker.page("/hat")["outcomes"][0]["offers"] == [offer]
-    asker.edit(offer["action"])
+    assert "still blocks GPTBot" in asker.edit(offer["action"])["message"]["advice"]
     assert asker.file["source"] == f"User-agent: *\nDisallow:\n{no_ai}"
     assert asker.ask("review")["headline"]["offers"] == []
 

@@ -18,7 +18,7 @@ from .access import shut_out_by
 from .addresses import Place, place_of
 from .changes import diff_of, headline_of
 from .fields import NOT_UNDERSTOOD, Fields, Json
-from .groups import ENGINES, EVERYONE, for_edit, meant, noun_of, spoken
+from .groups import ENGINES, EVERYONE, for_edit, meant, members, noun_of, spoken
 from .messages import OPEN_THE_SITE, Message, Offer, advised, sentence
 from .one_page import other_site
 from .opening import opened, rules_lost_by
@@ -116,8 +116,7 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
         case "unblock":
             return _let_in(robots, who)
         case "open-site":
-            # Any block of other crawlers by name, such as of those for AI, is a choice that stays.
-            return _Edit(opened(robots, ["*", *ENGINES]).content, "Opened the site.")
+            return _open_site(robots)
         case "learn" if urls:
             return _learn(robots, who, urls, request.required("rows", list))
         case "tidy":
@@ -175,6 +174,15 @@ def _let_in(robots: RobotsFile, who: str) -> _Edit:
         offers.append(Offer("Open it to them too", OPEN_THE_SITE.action))
     summary = f"Opened the site to {noun_of(who, robots)}."
     return _Edit(new.content, summary, remarks=remarks, offers=offers)
+
+
+def _open_site(robots: RobotsFile) -> _Edit:
+    """A block of other crawlers by name, such as of those for AI, is a choice that stays."""
+    new = opened(robots, ["*", *ENGINES])
+    remarks = []
+    if others := [name for name in members(EVERYONE, new) if shut_out_by(new, name)]:
+        remarks.append(f"The file still blocks {spoken(others)} by name. See the Crawlers tab.")
+    return _Edit(new.content, "Opened the site.", remarks=remarks)
 
 
 def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) -> _Edit:
