@@ -46,6 +46,8 @@ export class Loader {
 
   /** What was said of the last text is mostly out of date now. */
   textChanged() {
+    // Whoever goes on with their own text is not about to paste the site's.
+    if (this.bench.file.source.trim()) this.unread = null;
     if (!this.status.message?.isLasting) this.status.clear();
   }
 
