@@ -424,7 +424,7 @@ def test_starting_a_file_says_that_the_site_has_one(bench, serve):
     site = serve({"/robots.txt": f"{RULES}\nUser-agent: GPTBot\nDisallow: /\n"})
     bench.fetch(site.url)
     expect(bench.text).not_to_be_empty()
-    bench.click("Start a file")
+    bench.start.click()
     expect(bench.starter_note).to_contain_text("already has a robots.txt")
     expect(bench.starter.get_by_label("No training")).to_be_checked()
     bench.click("Write the file")
