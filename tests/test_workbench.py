@@ -65,13 +65,18 @@ def test_a_pasted_address_is_never_joined_to_what_the_box_holds(bench):
     expect(bench.text).to_have_value(f"{SHOP}Disallow: /old/\nDisallow: /sale/\n")
 
 
-def test_enter_in_a_box_makes_no_edit(bench):
+def test_enter_in_a_box_moves_on_and_makes_no_edit(bench):
     bench.text.fill(SHOP)
     bench.tab("access")
-    bench.choose(bench.whom, "", "GPTBot")
-    bench.path.fill("/a")
-    for box in (bench.whom.locator("input"), bench.path):
-        box.press("Enter")
+    bench.choose(bench.whom, "")
+    expect(bench.whom.locator("input")).to_be_focused()
+    bench.page.keyboard.type("GPTBot\n/a")
+    expect(bench.path).to_have_value("/a")
+    # The second press is that of a key that is held down.
+    bench.page.keyboard.down("Enter")
+    bench.page.keyboard.down("Enter")
+    bench.page.keyboard.up("Enter")
+    expect(bench.block).to_be_focused()
     bench.click("Allow")
     expect(bench.edit_status).to_contain_text("needs no change")
     expect(bench.text).to_have_value(SHOP)
@@ -393,3 +398,41 @@ def test_the_finding_at_the_caret_is_fixed_under_the_editor_and_arrows_walk_the_
     bench.root.get_by_role("tab", selected=True).press("ArrowLeft")
     expect(bench.root.get_by_role("tab", name="Changes")).to_be_focused()
     expect(bench.changes).to_be_visible()
+
+
+@pytest.mark.parametrize("answer", [Answer(403), hang_up])
+def test_a_file_pasted_after_a_failed_fetch_is_that_sites(bench, serve, answer):
+    first, second = serve({"/robots.txt": RULES}), serve({"/robots.txt": answer})
+    bench.fetch(f"{first.url}/hat")
+    expect(bench.verdicts).to_contain_text("Google may fetch /hat")
+    bench.fetch(f"{second.url}/mine/1")
+    expect(bench.trouble).to_contain_text("rules are unknown")
+    assert "Allowed" not in bench.root.inner_text()
+    bench.click("Back to the last file")
+    expect(bench.verdicts).to_contain_text("Google may fetch /hat")
+    expect(bench.address).to_be_empty()
+
+    bench.fetch(f"{second.url}/mine/1")
+    expect(bench.text).to_be_empty()
+    bench.paste(bench.text, MINE)
+    expect(bench.verdicts).to_contain_text("Google may not fetch /mine/1")
+    bench.downloaded()
+    expect(bench.edit_status).to_contain_text(f"opens at {second.url}/robots.txt")
+
+
+def test_starting_a_file_says_that_the_site_has_one(bench, serve):
+    site = serve({"/robots.txt": f"{RULES}\nUser-agent: GPTBot\nDisallow: /\n"})
+    bench.fetch(site.url)
+    expect(bench.text).not_to_be_empty()
+    bench.start.click()
+    expect(bench.starter_note).to_contain_text("already has a robots.txt")
+    expect(bench.starter.get_by_label("No training")).to_be_checked()
+    bench.click("Write the file")
+    expect(bench.fetch_status).to_contain_text("'Disallow: /private'")
+    expect(bench.changes).to_be_visible()
+
+
+def test_a_closed_site_is_opened_from_its_verdict(bench):
+    bench.text.fill(CLOSED)
+    bench.click("Open the site", bench.verdicts)
+    expect(bench.verdicts).to_contain_text("Google may fetch the home page")

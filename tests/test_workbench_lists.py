@@ -215,3 +215,31 @@ def test_a_line_that_may_be_a_row_gets_no_verdict_as_one_page(bench):
         expect(bench.verdicts).to_contain_text("several URLs, or a row")
     bench.click("Test it as a list")
     expect(bench.sheet).to_contain_text("several URLs in one")
+
+
+@pytest.mark.parametrize("tab", ["page", "list", "access", "problems", "changes"])
+def test_a_typed_loss_of_clicks_is_red_on_every_tab_and_is_asked_about(tab):
+    asker = Asker("User-agent: *\nDisallow: /cart/\n")
+    asker.open_export(b"Top pages,Clicks\n/product/1,990\n/blog/1,10\n/cart/1,0\n")
+    assert asker.ask("review", tab=tab)["warning"] is None
+    asker.file["source"] += "Disallow: /product/\n"
+    review = asker.ask("review", tab=tab)
+    assert (review["headline"]["tone"], review["changes"]["tone"]) == ("bad", "bad")
+    assert "990" in review["warning"]["text"]
+
+
+def test_rows_of_the_files_site_show_as_paths():
+    asker = Asker(SHOP, "https://shop.example/robots.txt")
+    others = ["https://shop.example.org/b", "https://shop.example:8443/c"]
+    asker.list = {"text": "\n".join(["https://shop.example/a", *others])}
+    assert urls_of(asker.listing()) == ["/a", *others]
+
+
+def test_the_clicks_are_in_view_on_a_phone(bench):
+    bench.page.set_viewport_size({"width": 390, "height": 844})
+    bench.text.fill(SHOP)
+    bench.tab("list")
+    bench.urls.fill(PAGES.decode())
+    clicks = bench.sheet.get_by_role("columnheader", name="Clicks").bounding_box()
+    sheet = bench.sheet.bounding_box()
+    assert clicks["x"] + clicks["width"] <= sheet["x"] + sheet["width"]

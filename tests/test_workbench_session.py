@@ -132,6 +132,15 @@ def test_a_starter_takes_the_sitemap_as_people_write_it(typed, sitemap):
     ("typed", "is_exact", "pattern"),
     [
         ("/old/", False, "/old/"),
+        ("https://shop.example/hat?utm_source=mail#top", False, "/hat"),
+        ("/hat?gclid=1&size=2&utm_medium=a", True, "/hat?size=2$"),
+        ("https://shop.example/?utm_source=mail", False, "/$"),
+        ("/*?utm_source=mail", False, "/*?utm_source=mail"),
+        ("/?utm_source=", False, "/?utm_source="),
+        ("/my page/é#top", False, "/my%20page/%C3%A9"),
+        ("/a%20b", False, "/a%20b"),
+        ("/a /b", False, None),
+        ("#top", False, None),
         ("old/", False, "/old/"),
         (" https://shop.example/old/café?a=1#top ", True, "/old/caf%C3%A9?a=1$"),
         ("shop.example/old", False, "/old"),
@@ -251,3 +260,64 @@ def test_findings_that_are_not_listed_are_counted():
 )
 def test_a_malformed_request_is_refused(fields):
     assert Asker(SHOP).ask(**fields)["failure"]["text"]
+
+
+def test_a_new_file_keeps_the_sites_sitemaps_and_names_the_rules_that_go():
+    sitemaps = ["https://shop.example/a.xml", "https://shop.example/b.xml"]
+    live = f"{SHOP}Disallow: /old/\n\nUser-agent: GPTBot\nDisallow: /\n"
+    live += "".join(f"Sitemap: {url}\n" for url in sitemaps)
+    asker = Asker(live, "https://shop.example/robots.txt")
+    before = asker.ask("before-start", site="shop.example")
+    assert (before["ai"], before["sitemap"]) == ("no-training", sitemaps[0])
+    reply = asker.ask("start", kind="woocommerce", ai=before["ai"], site="shop.example")
+    assert RobotsFile(reply["file"]["source"]).sitemaps == sitemaps
+    assert reply["message"]["tone"] == "mixed"
+    assert reply["message"]["text"].endswith("1 rule of the site's own: 'Disallow: /old/'.")
+
+    assert asker.ask("before-start", site="other.example") == {}
+    other = asker.ask("start", kind="plain", ai="allow", site="other.example")
+    assert "shop.example" not in other["file"]["source"]
+
+
+@pytest.mark.parametrize("ai", AI_CHOICES)
+def test_the_choice_about_ai_is_read_back_from_a_file(ai):
+    file = Asker().ask("start", kind="plain", ai=ai, site="shop.example")["file"]
+    assert Asker(file["source"], file["site"]).ask("before-start", site="shop.example")["ai"] == ai
+
+
+@pytest.mark.parametrize(
+    ("typed", "blocked"),
+    [
+        ("Google", ["Googlebot"]),
+        ("chatgpt", ["GPTBot", "ChatGPT-User"]),
+        ("Google, Bing", ["Googlebot", "bingbot"]),
+        ("Search engines", ["Googlebot", "bingbot"]),
+    ],
+)
+def test_a_brand_stands_for_its_crawlers(typed, blocked):
+    asker = Asker(SHOP)
+    asker.edit("block", who=typed, path="/a/")
+    names = ["Googlebot", "bingbot", "GPTBot", "ChatGPT-User"]
+    assert [name for name in names if not asker.robots.can_fetch("/a/", name)] == blocked
+    assert [one["isAllowed"] for one in asker.page("/a/", typed)["outcomes"]] == [False]
+
+
+def test_a_misspelt_crawler_is_not_guessed_at():
+    failure = Asker(SHOP).edit("block", who="Gogglebot", path="/a/")["failure"]
+    assert failure["text"].startswith(
+        "We know no crawler called Gogglebot. Did you mean Googlebot?"
+    )
+
+
+def test_the_stars_that_pad_a_rule_are_explained():
+    reply = Asker(f"{SHOP}Allow: /search/about\n").edit("block", who="everyone", path="*.pdf")
+    assert "The extra stars in 'Disallow: *.pdf***" in reply["message"]["advice"]
+
+
+def test_the_starter_explains_the_opt_out_and_that_comment_goes_with_it():
+    allowing, refusing = (
+        Asker().ask("start", kind="plain", ai=ai, site="shop.example")["file"]["source"]
+        for ai in ("allow", "no-training")
+    )
+    assert "not to train AI on the site.\nUser-agent: __usage_ai-training\n" in refusing
+    assert Asker(refusing).edit("unblock", who="ai-training")["source"] == allowing

@@ -1,11 +1,12 @@
 """The edits that the workbench makes for its user, and what it says of each."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .. import _core
-from ..jobs.unblock import Unblocking
 from ..model.catalogue import crawler_names
+from ..model.diff import Diff
 from ..model.editing.learning import Learning
 from ..model.editing.tidying import Tidying
 from ..model.editing.verdict import VerdictEdit
@@ -14,21 +15,29 @@ from ..render.blocks import Block, Notice, Rows
 from ..render.words import counted, listed
 from ..tables.table import Table
 from .access import shut_out_by
-from .addresses import pattern_of
+from .addresses import Place, place_of
 from .changes import diff_of, headline_of
 from .fields import NOT_UNDERSTOOD, Fields, Json
-from .groups import EVERYONE, for_edit, noun_of
-from .messages import Message, advised, sentence
+from .groups import ENGINES, EVERYONE, for_edit, meant, members, noun_of, spoken
+from .messages import OPEN_THE_SITE, Message, Offer, advised, sentence
 from .one_page import other_site
+from .opening import opened, rules_lost_by
 from .url_list import UrlList
+
+_COUNTED_REST = re.compile(r" and [\d,]+ more\b")
 
 
 class _Edit(NamedTuple):
-    """The file's new content, what was done, and the library's full account of that."""
+    """The file's new content, what was done, and the library's full account of that.
+
+    The `remarks` are shown with the summary, and the account only among the details.
+    """
 
     content: bytes
     summary: str
     account: Sequence[Block] = ()
+    remarks: Sequence[str] = ()
+    offers: Sequence[Offer] = ()
 
 
 def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
@@ -41,22 +50,47 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     faults = " ".join(notice.text for notice in notices if notice.tone == "bad")
     cautions = [_as_detail(notice) for notice in notices if notice.tone == "mixed"]
     others = (_as_detail(notice) for notice in notices if notice.tone != "mixed")
+    # The names that an edit writes include retired ones, which the count of its effect leaves out.
+    others = (_COUNTED_REST.sub(" and others", detail) for detail in others)
     details = [*cautions, *_rules_in(done.account), *others]
     source = done.content.decode(errors="surrogateescape")
     if done.content == robots.content:
         text = "The file is as it was." if faults else "The file needs no change for that."
+        advice = " ".join(filter(None, [faults, *done.remarks]))
         message = Message(
-            text, "mixed" if faults else "plain", faults, details, cautions=len(cautions)
+            text, "mixed" if faults else "plain", advice, details, cautions=len(cautions)
         )
         return {"source": source, "message": message}
     changes = diff_of(robots, robots.with_content(done.content), urls)
     cost = headline_of(changes)
     price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
     tone = "mixed" if faults and cost.tone != "bad" else cost.tone
-    advice = " ".join(filter(None, [cost.text, price, faults]))
+    if request.text("edit") in ("unblock", "open-site") and _only_opens(changes):
+        tone = "plain"
+    stars = _why_stars(robots, done.content) if done.account else ""
+    advice = " ".join(filter(None, [cost.text, price, faults, stars, *done.remarks]))
     details += [cost.advice, *cost.details]
-    message = Message(done.summary, tone, advice, details, cautions=len(cautions))
+    message = Message(done.summary, tone, advice, details, done.offers, len(cautions))
     return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
+
+
+def _why_stars(old: RobotsFile, new: bytes) -> str:
+    _, padded = _core.rule_changes(old, new)
+    if not padded:
+        return ""
+    return (
+        f"The extra stars in '{padded[0]}' are meant. They match nothing more, but the longest "
+        "rule wins, and this one has to win over another."
+    )
+
+
+def _only_opens(changes: Diff) -> bool:
+    """Whoever asks to let crawlers in needs no warning that they are let in."""
+    for effect in changes.effects:
+        is_new_block = effect.blocks and not effect.remains
+        if effect.severity == "error" or (is_new_block and effect.severity == "warning"):
+            return False
+    return _core.opt_out_loss(changes.old, changes.new) is None
 
 
 def _as_detail(notice: Notice) -> str:
@@ -74,13 +108,15 @@ def _rules_in(account: Iterable[Block]) -> list[str]:
 
 
 def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
-    who = request.text("who")
+    who = meant(request.text("who"), robots)
     match request.text("edit"):
         case "block" | "allow" as verb:
-            pattern = pattern_of(robots, request.text("path"), request.flag("isExact"))
-            return _set_verdict(robots, who, pattern, verb == "allow")
+            place = place_of(robots, request.text("path"), request.flag("isExact"))
+            return _set_verdict(robots, who, place, verb == "allow")
         case "unblock":
             return _let_in(robots, who)
+        case "open-site":
+            return _open_site(robots)
         case "learn" if urls:
             return _learn(robots, who, urls, request.required("rows", list))
         case "tidy":
@@ -93,7 +129,8 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
     raise ValueError(NOT_UNDERSTOOD)
 
 
-def _set_verdict(robots: RobotsFile, who: str, pattern: str, allow: bool) -> _Edit:
+def _set_verdict(robots: RobotsFile, who: str, place: Place, allow: bool) -> _Edit:
+    pattern = place.pattern
     crawlers, noun = for_edit(who, robots), noun_of(who, robots)
     if allow and who == EVERYONE and pattern != "/" and not shut_out_by(robots, "*"):
         # To open a page must not undo a choice such as that against AI training.
@@ -103,36 +140,49 @@ def _set_verdict(robots: RobotsFile, who: str, pattern: str, allow: bool) -> _Ed
     done = VerdictEdit(robots, crawlers, pattern, allow)
     where = "the whole site" if pattern == "/" else pattern
     summary = f"{'Allowed' if allow else 'Blocked'} {where} for {noun}."
-    return _Edit(done.content, summary, list(done.blocks()))
+    remarks = []
+    if pattern == "/" and not allow:
+        remarks = _rules_that_go(robots, robots.with_content(done.content), crawlers)
+    if place.tracking:
+        remarks.append(f"The part that tracks visitors ({listed(place.tracking, 3)}) was left out.")
+    return _Edit(done.content, summary, list(done.blocks()), remarks)
+
+
+def _rules_that_go(old: RobotsFile, blocked: RobotsFile, crawlers: list[str]) -> list[str]:
+    try:
+        lost = rules_lost_by(old, blocked, crawler_names(crawlers, [old], for_edit=True))
+    except ValueError:
+        # The block is sound all the same. Whoever tries to lift it is told what is in the way.
+        return []
+    if not lost:
+        return []
+    rules = listed([f"'{rule}'" for rule in lost], 5, 120)
+    return [f"The block takes the place of {rules}, which switching on later will not bring back."]
 
 
 def _let_in(robots: RobotsFile, who: str) -> _Edit:
-    """`unblock` puts crawlers under the rules for everyone, which may themselves block them."""
+    crawlers = crawler_names(for_edit(who, robots), [robots], for_edit=True)
+    new = opened(robots, crawlers)
+    let_in = [name for name in crawlers if shut_out_by(robots, name)]
+    remarks = []
+    own = [name for name in let_in if new.check("/", name).via == "own"]
+    if named := [name for name in own if name != "*" and new.access(name) != "all"]:
+        remarks.append(f"The file has rules for {spoken(named)} by name, and those still apply.")
+    offers = []
+    if shut_out_by(new, "*"):
+        remarks.append("All crawlers that the file does not name are still shut out.")
+        offers.append(Offer("Open it to them too", OPEN_THE_SITE.action))
     summary = f"Opened the site to {noun_of(who, robots)}."
-    crawlers = for_edit(who, robots)
-    if who in (EVERYONE, "*"):
-        robots = _without_global_block(robots)
-        crawlers = [name for name in crawlers if shut_out_by(robots, name)]
-        if not crawlers:
-            return _Edit(robots.content, summary)
-    names = crawler_names(crawlers, [robots], for_edit=True)
-    unblocking = Unblocking(robots, crawlers)
-    robots = robots.with_content(unblocking.content)
-    if still_blocked := [name for name in names if shut_out_by(robots, name)]:
-        allowing = VerdictEdit(robots, still_blocked, "/", allow=True)
-        return _Edit(allowing.content, summary, list(allowing.blocks()))
-    return _Edit(robots.content, summary, list(unblocking.blocks()))
+    return _Edit(new.content, summary, remarks=remarks, offers=offers)
 
 
-def _without_global_block(robots: RobotsFile) -> RobotsFile:
-    """Empties each rule that shuts `*` out, since `allow` would also open the cart and the like."""
-    while (block := shut_out_by(robots, "*")) and block.rules:
-        line = block.rules[0].line
-        patch = _core.empty_rule(robots, line) or _core.let_in(robots, ["*"])
-        if patch is None:
-            raise ValueError(f"no edit could be proven safe, so change line {line} by hand")
-        robots = robots.with_content(_core.apply_patches(robots, [patch]))
-    return robots
+def _open_site(robots: RobotsFile) -> _Edit:
+    """A block of other crawlers by name, such as of those for AI, is a choice that stays."""
+    new = opened(robots, ["*", *ENGINES])
+    remarks = []
+    if others := [name for name in members(EVERYONE, new) if shut_out_by(new, name)]:
+        remarks.append(f"The file still blocks {spoken(others)} by name. See the Crawlers tab.")
+    return _Edit(new.content, "Opened the site.", remarks=remarks)
 
 
 def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) -> _Edit:

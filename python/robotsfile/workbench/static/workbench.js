@@ -129,6 +129,7 @@ export class Workbench {
       "any-site": () => this.change({ ...this.file, site: null, exists: true }),
       "as-list": () => this.listTest.add(this.pageTest.url),
       "open-list": () => this.listTest.source.choose(),
+      "open-site": () => this.edit({ edit: "open-site" }),
       download: () => saveFile(this, "Download"),
       fetch: () => this.loader.fetch(value),
       start: () => this.starter.open(),
@@ -172,7 +173,7 @@ export class Workbench {
     else this.history.redo();
     if (before.start !== this.file.start || before.site !== this.file.site) {
       this.drafts.putAside();
-      this.loader.status.clear();
+      this.loader.leaveSite();
     }
     this.#fileChanged();
   }
@@ -277,9 +278,7 @@ export class Workbench {
    */
   #showReview(reply, tab) {
     const { parts, hasFile } = this;
-    const none = { text: "There is no file to test yet.", tone: "plain" };
-    const offers = [{ label: "Start a file", action: "start" }];
-    const trouble = reply.failure ?? (hasFile ? null : { ...none, offers });
+    const trouble = reply.failure ?? (hasFile ? null : this.#noFile());
     const { findings = null, headline = null, changes, page, list, access } = trouble ? {} : reply;
     redraw(parts.get("trouble"), trouble, () => [trouble && this.notice(trouble)]);
     parts.root.toggleAttribute("data-has-trouble", Boolean(trouble));
@@ -296,6 +295,20 @@ export class Workbench {
     if (findings) said += ` The file has ${counted(findings.count, "problem")}.`;
     const announcement = parts.get("announcement");
     if (announcement.textContent !== said) announcement.textContent = said;
+  }
+
+  /** @returns {Message} */
+  #noFile() {
+    if (this.loader.unread) {
+      const advice = "If your browser can open its robots.txt, paste that into the editor.";
+      return {
+        text: "That site's rules are unknown, so there is no verdict.",
+        tone: "plain",
+        advice,
+      };
+    }
+    const offers = [{ label: "Start a file", action: "start" }];
+    return { text: "There is no file to test yet.", tone: "plain", offers };
   }
 
   /** @param {import("./editor.js").Finding} finding */
@@ -326,7 +339,7 @@ export class Workbench {
     const isChanged = !failure && source !== file.source;
     if (isChanged) {
       this.change({ ...this.file, source });
-      message.offers = [{ label: "Undo that", action: () => this.travel(true) }];
+      message.offers = [...message.offers, { label: "Undo that", action: () => this.travel(true) }];
     }
     this.status.show(failure ?? message);
     return isChanged;
