@@ -317,3 +317,12 @@ def test_a_run_that_is_stopped_leaves_no_half_shard(run, tmp_path, stop):
     assert left == ([".partial"] if stop == "kill" else [])
     assert run().summary["kept"] == 4 * 600_000
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.parquet"]
+
+
+@pytest.mark.parametrize("name", ["b.parquet", "b.jsonl.gz"])
+def test_a_shard_that_a_failed_download_left_empty_is_no_pass(run, tmp_path, name):
+    write_shard(tmp_path / "in/a.parquet")
+    (tmp_path / "in" / name).touch()
+    result = run()
+    assert result.returncode == 2 and "no bytes" in result.err
+    assert not (tmp_path / "out" / name).exists()

@@ -378,3 +378,11 @@ def test_unblock_is_advised_only_where_it_would_open_the_site():
         content = f"{ALL}{others}\n\n{named}"
         (finding,) = [one for one in RobotsFile(content).diagnostics() if "Storebot" in one.message]
         assert f"'robotsfile {command} FILE -a Storebot-Google'" in finding.help
+
+
+def test_no_advice_or_fix_repeats_a_rule_that_blocks_scripts():
+    text = (
+        "User-agent: *\nDisallow: *.js\nDisallow: /cart\n\nUser-agent: Googlebot\nDisallow: /tmp/"
+    )
+    fixed = RobotsFile(text).fix(unsafe=True)
+    assert fixed.can_fetch_many(["/app.js", "/cart"], "Googlebot") == [True, False]

@@ -274,3 +274,12 @@ def test_a_publisher_hears_that_google_news_is_blocked(small):
 def test_a_page_that_names_no_real_url_stops_nothing(small):
     routes = {"/": "<img src='http://a b:x/'><script src='//:0'></script><img src=ftp://a/b>"}
     assert small(LIVE, routes=routes, robots=f"{ALL}Disallow: /admin/").to_html()
+
+
+@pytest.mark.parametrize(
+    ("draft", "cause"),
+    [("", "it is empty"), ("{\\rtf1\\cf0 User-agent: *\\\nDisallow: /admin/\\\n}", "rich text")],
+)
+def test_a_draft_with_no_working_rule_leads_with_the_cause(small, draft, cause):
+    result = small(LIVE, robots=draft)
+    assert result.has_findings and cause in summary(result).partition(". ")[2].partition(". ")[0]

@@ -119,3 +119,9 @@ def test_tidy_says_why_each_line_went(cli, tmp_path):
     said = " ".join(cli("tidy", "r.txt").out.split())
     assert "Line 3, 'Disallow: /a/b': Line 2, 'Disallow: /a/', already blocks all" in said
     assert "Line 4, 'Disallow: /a/': It repeats line 2." in said
+
+
+def test_rules_that_go_with_a_crawlers_group_are_named(cli, tmp_path):
+    (tmp_path / "robots.txt").write_text("User-agent: GPTBot\nDisallow: /premium/\n")
+    result = cli("unblock", "robots.txt", "-a", "GPTBot")
+    assert "'Disallow: /premium/' (line 2)" in " ".join((result.out + result.err).split())

@@ -304,9 +304,7 @@ def test_a_brand_stands_for_its_crawlers(typed, blocked):
 
 def test_a_misspelt_crawler_is_not_guessed_at():
     failure = Asker(SHOP).edit("block", who="Gogglebot", path="/a/")["failure"]
-    assert failure["text"].startswith(
-        "We know no crawler called Gogglebot. Did you mean Googlebot?"
-    )
+    assert "did you mean 'Googlebot'?" in failure["text"]
 
 
 def test_the_stars_that_pad_a_rule_are_explained():

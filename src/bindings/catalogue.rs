@@ -71,10 +71,10 @@ pub fn identify(user_agent: &Bound<'_, PyAny>) -> PyResult<Identity> {
     })
 }
 
-/// Whether the name is a company's or a product's, to which no crawler answers.
+/// The crawlers that a name such as "ChatGPT" stands for. There are none unless it is a brand.
 #[pyfunction]
-pub fn is_brand(name: &Bound<'_, PyAny>) -> PyResult<bool> {
-    Ok(crawlers::brand(&argument("a name", name)?).is_some())
+pub fn crawlers_of_brand(name: &Bound<'_, PyAny>) -> PyResult<Vec<&'static str>> {
+    Ok(crawlers::brand(&argument("a name", name)?).unwrap_or_default().to_vec())
 }
 
 /// The crawlers that a public list of AI crawlers has, but the set `ai` does not.

@@ -77,7 +77,9 @@ mod _core {
         arguments::{escape_for_display, without_credentials},
         batch::{Coverage, Judged, allowed_column, allowed_list, check_columns, coverage},
         captures::read_captures,
-        catalogue::{Identity, catalogue, identify, is_brand, listed_but_not_ai, named_crawlers},
+        catalogue::{
+            Identity, catalogue, crawlers_of_brand, identify, listed_but_not_ai, named_crawlers,
+        },
         columns::Columns,
         comparison::compare_columns,
         contents::{

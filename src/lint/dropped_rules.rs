@@ -8,7 +8,7 @@ use super::report::{Report, cite};
 use super::{Check, Severity};
 use crate::analysis::{Access, Search};
 use crate::crawlers::{Agent, Via};
-use crate::harm::{Audience, shut_out};
+use crate::harm::{Audience, PageFileGuesser, shut_out};
 use crate::matcher::RuleId;
 use crate::robots::RuleSet;
 use crate::syntax::{Key, Line, excerpt};
@@ -38,8 +38,13 @@ pub fn check(report: &mut Report) {
     {
         return;
     }
-    let faultless: Vec<_> =
-        global.members().filter(|&id| !report.is_faulty(rules[id].line)).collect();
+    // A group of its own may be there just to let a crawler at the files that pages need.
+    let page_files = PageFileGuesser::new(&global);
+    let blocks_page_files = |id: RuleId| {
+        !rules[id].allow && page_files.blocked_by(id, &search).is_some_and(|files| files.is_certain)
+    };
+    let is_sound = |&id: &RuleId| !report.is_faulty(rules[id].line) && !blocks_page_files(id);
+    let faultless: Vec<_> = global.members().filter(is_sound).collect();
     let mut tried_sets = HashSet::from_iter([global.identity()]);
     let mut reported_groups = HashSet::default();
     for agent_line in by_importance(file, file.agent_lines()) {

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from .. import _core
 from .._types import Text
 from ..model.file import RobotsFile, as_file, placed_at
-from ..model.provenance import describe
+from ..model.provenance import describe, name_of
 from ..net.fetch import Download
 from ..net.redirects import absolute
 from ..net.response import FetchFailure, Response
@@ -37,7 +37,9 @@ class SiteCheck:
         if self.draft and self.draft.availability == "unreachable":
             raise ValueError(f"{describe(self.draft)} is unreachable, so it cannot be tried")
         if self.draft and _core.hides_rules(self.draft):
-            raise ValueError(f"{describe(self.draft)} is no robots.txt, so it cannot be tried")
+            problem = _core.file_problem(self.draft)
+            why = f": {problem.message}. {problem.advice}" if problem else ""
+            raise ValueError(f"{name_of(self.draft)} is no robots.txt, so it cannot be tried{why}")
         self.home: str | None = None
         self._start = start
         self._logins: dict[str, bytes | None] = {}

@@ -28,10 +28,18 @@ class Unblocking:
             yield from followers_notices(self._done.followers)
             yield from _what_they_follow(new, removed)
             yield from self._changes(new)
+            yield from self._narrow_rules_lost()
         elif unnamed:
             yield naming("The file does not name", unnamed)
             yield from _what_they_follow(new, unnamed)
         yield from opt_out.unblock_notices(self._done, self._whom.has_opt_out, is_done)
+
+    def _narrow_rules_lost(self) -> Blocks:
+        """Whoever undoes a block of the whole site may not expect older rules to go with it."""
+        removed, _ = _core.rule_changes(self._old, self.content)
+        texts = [f"'{text}' (line {line})" for line, text in removed if not _is_for_all(text)]
+        if texts:
+            yield Notice(f"Their own rules go too: {listed(texts, 4, 120)}.", "mixed")
 
     def _changes(self, new: RobotsFile) -> Blocks:
         # As headers, names that only the old file vouches for are taken as they are.
@@ -47,6 +55,10 @@ class Unblocking:
             yield Notice("Not all that changes for them could be listed.", "mixed")
         elif not changes.sections:
             yield Notice("No URL opens or closes for them.", "plain")
+
+
+def _is_for_all(rule: str) -> bool:
+    return rule.partition(":")[2].strip() in ("/", "/*", "*")
 
 
 def _section_notices(section: Section) -> Blocks:

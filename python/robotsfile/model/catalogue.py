@@ -138,4 +138,4 @@ def crawler_list(names: Sequence[str], most: int = 4, star: str = UNNAMED) -> st
 
 def _label(name: str) -> str:
     """A brand is marked as a mere name, since a reader would take "Google" for Googlebot."""
-    return f"any crawler called '{name}'" if _core.is_brand(name) else name
+    return f"any crawler called '{name}'" if _core.crawlers_of_brand(name) else name

@@ -1,6 +1,5 @@
 """Crawlers in the groups by which a site's owner thinks of them."""
 
-import re
 from functools import cache
 from typing import NamedTuple
 
@@ -31,8 +30,6 @@ GROUPS = {
     ),
 }
 ENGINES = {"Googlebot": "Google", "bingbot": "Bing"}
-# The core tells which crawlers a name may mean only in the error that refuses the name.
-_SUGGESTION = re.compile(r"did you mean '([^']+)'\?")
 
 
 def meant(typed: str, robots: _core.RobotsFile) -> str:
@@ -50,17 +47,10 @@ def meant(typed: str, robots: _core.RobotsFile) -> str:
 def _crawlers_meant(name: str, robots: _core.RobotsFile) -> str:
     try:
         crawler_names(name, [robots])
-    except ValueError as error:
-        suggestion = _SUGGESTION.search(str(error))
-        if suggestion is None:
-            raise
-        if _core.is_brand(name):
-            return suggestion[1]
-        names = crawler_list(suggestion[1].split(","))
-        raise ValueError(
-            f"we know no crawler called {name}. Did you mean {names}? "
-            f"If the name is right, enter it as {name}/1"
-        ) from error
+    except ValueError:
+        if crawlers := _core.crawlers_of_brand(name):
+            return ",".join(crawlers)
+        raise
     return name
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ...render.blocks import Blocks, Cell, Column, Facts, Heading, Rows
-from ...render.words import counted, listed
+from ...render.words import counted
 from ...tables.cells import in_words
 from ...tables.result import Note, Result, gap, note_blocks
 from ...tables.table import Table, columns_from_rows, dict_rows
@@ -57,7 +57,7 @@ class Filtered(Result):
     @property
     def subject(self) -> Mapping[str, str]:
         columns = sorted({receipt.url_column for receipt in self._receipts})
-        return {**self._subject, "URLs from": listed(columns, 5)} if columns else self._subject
+        return {**self._subject, "URLs from": "; ".join(columns[:5])} if columns else self._subject
 
     @property
     def notes(self) -> tuple[Note, ...]:

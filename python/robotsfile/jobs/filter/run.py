@@ -152,6 +152,9 @@ def _fresh_partial(output: Path) -> Path:
 def _format_of(file: IO[bytes], name: str, criteria: Criteria) -> Format:
     start = file.read(4)
     file.seek(0)
+    # Even with no rows, a file of these kinds has a header.
+    if not start and name.lower().endswith((".parquet", ".gz", ".zst")):
+        raise ValueError("it has no bytes at all, as after a download that failed")
     parts = parts_of(file, criteria.fields.encoding, ".")
     if len(parts) != 1 or parts[0].name:
         raise ValueError("a shard must be Parquet, JSON lines or text, not a workbook or a zip")

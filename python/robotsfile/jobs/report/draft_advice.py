@@ -34,6 +34,9 @@ def for_draft(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterato
         action = "Get the live file, and compare the two."
         title = "Compare the draft with the real file"
         yield Advice(Stage.DRAFT, "warning", "draft", title, problem, action)
+    if live.groups and not checked.robots.groups and (unusable := _for_unusable(checked)):
+        yield unusable
+        return
     if not stakes.is_shut_out:
         yield from _for_new_blocks(checked, stakes, others)
     bypassed = _bypassed_rules(changes)
@@ -51,6 +54,20 @@ def for_draft(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterato
             "They may then be listed in search.",
         )
     yield from _for_records(changes)
+
+
+def _for_unusable(checked: Checked) -> Advice | None:
+    """A draft with no working rule was most likely saved wrongly, which causes all the rest."""
+    error = next((one for one in checked.findings if one.severity == "error"), None)
+    if error is None and checked.robots.content.strip():
+        return None
+    cause = error.message if error else "it is empty"
+    action = error.help if error else "Check that the right file was saved."
+    problem = f"No rule of the draft works: {cause}."
+    advice = Advice(Stage.DRAFT, "error", "draft", "Do not publish this draft", problem, action)
+    advice.detail = "All that the live file blocks would be opened."
+    advice.finding = error.code if error else ""
+    return advice
 
 
 def _for_records(changes: Diff) -> Iterator[Advice]:

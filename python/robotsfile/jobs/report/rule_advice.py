@@ -225,7 +225,8 @@ class _RuleAdvice:
         if cost.weight:
             share = stakes.share(cost.weight, self._is_for_google)
             return f"{'That page' if is_one else 'Those pages'} brought {share}."
-        return f"{'It has' if is_one else 'They have'} no {stakes.unit}, and the block may be why."
+        text = f"{'It has' if is_one else 'They have'} no {stakes.unit}"
+        return f"{text} so far." if cost.is_new else f"{text}, and the block may be why."
 
     def _redirects(self) -> str:
         cost = self._cost

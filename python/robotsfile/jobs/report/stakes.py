@@ -108,7 +108,7 @@ class Stakes:
     @property
     def unit(self) -> str:
         """What the weights count, as a sentence has it."""
-        name = self._list.weight
+        name = self._list.weight.strip()
         return name.lower() if name.istitle() else name
 
     def amount(self, weight: float) -> str:
