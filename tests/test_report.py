@@ -33,7 +33,7 @@ def test_it_leads_with_the_most_harmful_and_has_every_part(shop):
     assert [note.code for note in result.notes] == ["unreadable-page"]
     text = repr(result)
     assert "Google is kept from 2 pages that brought 30% of the weight in your list." in text
-    assert "decide none of the addresses we checked: lines 3 and 4." in text
+    assert "decide none of the addresses we checked: line 3." in text
     assert "could not be read (HTTP 404)" in text.partition("/private/c ")[2]
 
 

@@ -166,6 +166,6 @@ def _for_routine_pages(checked: Checked, stakes: Stakes) -> Iterator[Advice]:
         "warning",
         "sitemap",
         "Take carts, logins and searches out of the sitemap",
-        f"Your sitemap lists {count} like carts, logins or searches, such as {where}.",
+        f"Your sitemap lists carts, logins or searches: {count}, such as {where}.",
         "They are rightly blocked. Take them out of the sitemap.",
     )
