@@ -268,7 +268,7 @@ def test_pages_that_fail_in_different_ways_are_told_apart(small):
 
 def test_a_publisher_hears_that_google_news_is_blocked(small):
     (task,) = small("User-agent: Googlebot-News\nDisallow: /").tasks
-    assert task.title == "Decide whether to let in Googlebot-News"
+    assert task.title == "Decide whether to let in Google News"
 
 
 def test_a_page_that_names_no_real_url_stops_nothing(small):

@@ -39,12 +39,14 @@ const OTHER_SEGMENTS: &[&str] = &[
     "account-settings",
 ];
 
-/// A folder whose name starts with one of these words holds what no searcher is to find.
+/// A folder with one of these names holds what no searcher is to find, also with a number or one
+/// of the `COPY_WORDS` after it.
 #[rustfmt::skip]
 const PRIVATE_WORDS: &[&str] = &[
     "backup", "backups", "internal", "intern", "secret", "confidential", "invoices", "staging",
-    "preview", "export", "exports",
+    "preview", "export", "exports", "private",
 ];
+const COPY_WORDS: &[&str] = &["old", "new", "files", "data", "docs", "db", "hr", "site", "area"];
 /// A rule for one of these is also there for such names as `/test2/` and `/dev.zip`.
 const WORKSHOPS: &[&str] = &["test", "dev", "tmp", "temp", "old", "beta", "demo", "stage", "draft"];
 const PRIVATE_ENDINGS: &[&str] = &[".sql", ".sql.gz", ".bak", ".env", ".log"];
@@ -106,9 +108,13 @@ pub fn looks_private(path: &[u8]) -> bool {
     let text = normalised(path);
     let folders = text.split('?').next().unwrap_or_default();
     let name = leading_segment(folders);
-    let first_word = name.split(|character: char| !character.is_ascii_alphabetic()).next();
-    first_word.is_some_and(|word| PRIVATE_WORDS.contains(&word))
-        || matches!(name, "private" | "private-files")
+    let mut words = name.split(|character: char| !character.is_ascii_alphabetic());
+    let first = words.next().unwrap_or_default();
+    // `/internal-doors/` is a shop's page, and `/test/` may be a magazine's.
+    let has_no_other_sense = words.all(|word| word.is_empty() || COPY_WORDS.contains(&word));
+    let is_workshop_copy =
+        WORKSHOPS.contains(&first) && (first != name || folders.ends_with(".zip"));
+    (has_no_other_sense && (PRIVATE_WORDS.contains(&first) || is_workshop_copy))
         || PRIVATE_ENDINGS.iter().any(|ending| folders.ends_with(ending))
 }
 
@@ -179,6 +185,16 @@ pub fn is_blocked_on_purpose(path: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_private_word_may_have_an_everyday_sense() {
+        for path in ["/internal_hr/pay.xlsx", "/backup_2023/", "/test2/", "/dev.zip", "/a/b.sql"] {
+            assert!(looks_private(path.as_bytes()), "{path}");
+        }
+        for path in ["/internal-doors/", "/private-tours", "/test/", "/testimonials"] {
+            assert!(!looks_private(path.as_bytes()), "{path}");
+        }
+    }
 
     #[test]
     fn only_whole_words_are_routine() {

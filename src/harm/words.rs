@@ -78,6 +78,9 @@ impl Effect {
             }
             (Audience::ImageSearch, _) => "That costs visits from image search.",
             (Audience::LinkPreviews, _) => "Links that people share there may get no preview.",
+            (Audience::OtherSearch, _) if self.crawlers == ["Googlebot-News"] => {
+                "That costs the visits that Google News brings."
+            }
             (Audience::OtherSearch, _) if self.is_for("*") => {
                 "That can cost visits from other search engines, link previews and AI answers."
             }
@@ -145,6 +148,7 @@ fn is_for_folder(cause: &Cause) -> bool {
 fn label(name: &str) -> String {
     match name {
         "Googlebot-Image" => "Google Images".into(),
+        "Googlebot-News" => "Google News".into(),
         "Storebot-Google" => "Google Shopping".into(),
         "Mediapartners-Google" => "Google AdSense".into(),
         "facebookexternalhit" => "Facebook's link previews".into(),

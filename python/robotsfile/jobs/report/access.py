@@ -50,11 +50,13 @@ def _search(stakes: Stakes) -> tuple[str, Tone]:
         return "Open, apart from what robots.txt names." if _has_rules(stakes) else "Open.", "good"
     states = {}
     for name in ("Googlebot", "bingbot"):
-        own = [cost for cost in costs if any(one.startswith(name) for one in cost.crawlers)]
+        own = [cost for cost in costs if name in cost.crawlers]
         if any(cost.shuts_out for cost in own):
             states[name] = "shut out"
         else:
             states[name] = "kept from pages that matter" if own else "let in"
+    if set(states.values()) == {"let in"}:
+        return "Both are let in, but Google Images is kept from pictures that matter.", "bad"
     if states["Googlebot"] == states["bingbot"]:
         return f"Both are {states['bingbot']}.", "bad"
     return f"Google is {states['Googlebot']}. Bing is {states['bingbot']}.", "bad"

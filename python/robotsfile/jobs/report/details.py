@@ -291,7 +291,7 @@ class Details:
 
 
 _HARMLESS = {
-    "routine": "carts, logins, searches or sorted lists",
+    "routine": "carts, searches, feeds or the like",
     "page-files": "styles or scripts",
     "images": "images",
 }
