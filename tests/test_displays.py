@@ -90,7 +90,7 @@ def test_the_example_notebook_runs_in_a_real_kernel():
         "This edit blocks",
         "2 blocked, 3 allowed",
         "blocked by name",
-        "What to do",
+        "Who may crawl",
         "robots.txt now blocks Google",
         "went against the rules",
     ):
