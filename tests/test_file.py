@@ -228,3 +228,10 @@ def test_every_public_name_has_a_docstring(name):
     members = [member for key, member in inspect.getmembers(public) if not key.startswith("_")]
     described = [one for one in members if callable(one) or isinstance(one, property)]
     assert [one for one in (public, *described) if not inspect.getdoc(one)] == []
+
+
+def test_a_pickled_verdict_stays_the_same_without_the_password_that_decided_it():
+    verdict = RobotsFile("User-agent: *\nDisallow: /*@").check("/go?to=https://u:secret@b/", "a")
+    stored = pickle.dumps(verdict)
+    assert b"secret" not in stored
+    assert (pickle.loads(stored).allowed, pickle.loads(stored).line) == (False, 2)

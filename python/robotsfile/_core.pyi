@@ -96,7 +96,9 @@ def plain_url(url: _Value | UrlObject) -> _Value | str: ...
 
 @disjoint_base
 class Verdict(Extensible):
-    def __new__(cls, robots: RobotsFile, url: Url, user_agent: Text) -> Self: ...
+    def __new__(
+        cls, robots: RobotsFile, url: Url, user_agent: Text, line: int | None = None
+    ) -> Self: ...
     allowed: Final[bool]
     line: Final[int | None]
     rule: Final[str | None]

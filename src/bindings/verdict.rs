@@ -85,13 +85,18 @@ fn compared_path(file: &RobotsFile, url: &Bound<'_, PyAny>) -> PyResult<Vec<u8>>
 #[pymethods]
 impl Verdict {
     #[new]
+    #[pyo3(signature = (robots, url, user_agent, line = None))]
     fn new(
         robots: Bound<'_, File>,
         url: Bound<'_, PyAny>,
         user_agent: Bound<'_, PyAny>,
+        line: Option<u32>,
     ) -> PyResult<PyClassInitializer<Verdict>> {
         let file = &robots.get().inner;
-        let decision = file.decide(&*agent_of(&user_agent)?, &compared_path(file, &url)?);
+        let decision = match line {
+            Some(line) => file.decision_of_line(line),
+            None => file.decide(&*agent_of(&user_agent)?, &compared_path(file, &url)?),
+        };
         Verdict::of(robots, url, user_agent, decision)
     }
 
@@ -186,9 +191,14 @@ impl Verdict {
         self.summary(py)?.hash()
     }
 
+    /// A pickle has no password. If a rule matched one in the query, the deciding line is kept too.
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        (py.get_type::<Verdict>(), (&self.robots, self.url(py)?, &self.user_agent))
-            .into_pyobject(py)
+        let (class, url) = (py.get_type::<Verdict>(), self.url(py)?);
+        let path = compared_path(self.file(), &url)?;
+        if self.file().decide(&*self.agent(py)?, &path) == self.decision {
+            return (class, (&self.robots, url, &self.user_agent)).into_pyobject(py);
+        }
+        (class, (&self.robots, url, &self.user_agent, self.line().unwrap_or(0))).into_pyobject(py)
     }
 }
 

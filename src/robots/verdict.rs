@@ -47,6 +47,15 @@ pub enum Refusal {
 }
 
 impl RobotsFile {
+    /// What the rule on that line decides. A line with no rule stands for no match.
+    pub fn decision_of_line(&self, line: u32) -> Decision {
+        let rules = self.rules();
+        match (0..rules.count()).find(|&id| rules[id].line == line) {
+            Some(id) => Decision { allowed: rules[id].allow, reason: Reason::Rule, rule: Some(id) },
+            None => Decision { allowed: true, reason: Reason::NoMatchingRule, rule: None },
+        }
+    }
+
     /// The path to compare, if the URL is one that this file covers.
     #[inline(always)]
     pub fn path_of<'a>(&self, url: &'a [u8]) -> Result<Cow<'a, [u8]>, Refusal> {
