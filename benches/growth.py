@@ -151,6 +151,10 @@ def processor_seconds(job: Job) -> float:
     return min(costs)
 
 
+def in_milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.1f} ms" if seconds >= 5e-5 else "under 0.1 ms"
+
+
 def costs_at(scale: int, names: list[str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         shop = Shop(scale)
@@ -162,5 +166,5 @@ if __name__ == "__main__":
     usual, tenfold = (costs_at(scale, sys.argv[1:]) for scale in (1, 10))
     print("| Job | Usual size | Ten times that | Growth |\n|---|---|---|---|")
     for name, seconds in usual.items():
-        times = " | ".join(f"{1000 * cost:,.1f} ms" for cost in (seconds, tenfold[name]))
+        times = " | ".join(map(in_milliseconds, (seconds, tenfold[name])))
         print(f"| {name} | {times} | {tenfold[name] / max(seconds, 1e-6):.1f}x |")
