@@ -257,7 +257,7 @@ class Details:
         at_work |= {row.line for page in checked.pages for row in page.resources}
         at_work |= set(checked.sitemap["line"] if checked.sitemap else ())
         at_work |= {rule.line for effect in self._stakes.harm.effects for rule in effect.rules}
-        at_work |= {one.line for one in checked.findings if one.severity != "info"}
+        at_work |= {one.line or 0 for one in checked.findings if one.severity != "info"}
         patches = [one.patch for one in self._plan.advice if one.patch]
         at_work |= {line for patch in patches for line, _ in (*patch.removed, *patch.context)}
         return [row.line for row in coverage if not row.urls and row.line not in at_work]
