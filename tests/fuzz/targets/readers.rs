@@ -11,10 +11,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
                 Target::parse(&target.path, Dialect::Google).unwrap().path.first(),
                 Some(&b'/')
             );
-            // A verdict is pickled with its URL redacted, which may touch only a URL inside the path.
+            // A verdict is pickled with its URL redacted, so that must still be a URL.
             let redacted = redact(data);
             let path = Target::parse(&redacted, robotsfile_fuzz::dialect(data)).unwrap().path;
-            assert!(path == target.path || robotsfile::syntax::has_at_sign(&target.path));
+            assert!(path == target.path || robotsfile::syntax::has_at_sign(data));
         }
         Err(error) => assert!(!error.describe(data).contains(char::is_control)),
     }
