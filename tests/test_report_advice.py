@@ -183,6 +183,24 @@ def test_the_command_saves_the_edited_file_and_replaces_none(messy, cli, tmp_pat
     assert [row["title"] for row in rows] == [task["title"] for task in found["tasks"]]
 
 
+def test_the_report_is_not_written_over_the_edited_file(cli, messy, tmp_path):
+    refused = cli("report", messy, "--save-edited", "both.html", "-o", "./both.html")
+    assert "give --save-edited another name" in refused.err
+    assert not (tmp_path / "both.html").exists()
+
+
+def test_weights_that_are_all_nought_hide_no_blocked_page(small):
+    result = small(f"{ALL}Disallow: /cart\n", {"/cartoons": 0})
+    first = result.tasks[0]
+    assert (first.title, first.severity, first.pages) == ("Narrow the rule for /cart", "error", 1)
+
+
+def test_faulty_sitemap_lines_without_a_task_are_counted(small):
+    result = small("".join(f"Sitemap: /map{number}.xml\n" for number in range(5)))
+    tasks = [task for task in result.tasks if task.title == "Correct the sitemap's address"]
+    assert ["2 others" in task.problem for task in tasks] == [False, False, True]
+
+
 def test_pages_that_were_given_up_are_not_called_broken(serve):
     paths = [f"/p{number}" for number in range(40)]
     site = serve({"/robots.txt": "", "/": "<p>", **dict.fromkeys(paths, Answer(503))})

@@ -46,10 +46,8 @@ def report(
 
     if Path(address).is_file():
         raise click.UsageError(f"{address} is a file: name the site, and give it with --robots.")
-    if edited_name and Path(edited_name).exists():
-        raise click.UsageError(f"{edited_name} exists already: give --save-edited a new name.")
-    if edited_name and not Path(edited_name).parent.is_dir():
-        raise click.UsageError(f"There is no folder {Path(edited_name).parent} to write to.")
+    if edited_name:
+        _require_new_file(edited_name, click.get_current_context().params["output"])
     robots = None if draft is None else sources.read_reachable(draft)
     whole = listing.read([])
     reporter = Reporter(address, robots, sources.new_client(concurrency=AT_A_TIME))
@@ -62,3 +60,13 @@ def report(
     elif edited_name:
         warn(f"the report makes no edit, so {edited_name} was not written")
     finish(result, form)
+
+
+def _require_new_file(name: str, output: str | None) -> None:
+    path = Path(name)
+    if path.exists():
+        raise click.UsageError(f"{name} exists already: give --save-edited a new name.")
+    if not path.parent.is_dir():
+        raise click.UsageError(f"There is no folder {path.parent} to write to.")
+    if output and Path(output).resolve() == path.resolve():
+        raise click.UsageError(f"The report goes to {name}: give --save-edited another name.")

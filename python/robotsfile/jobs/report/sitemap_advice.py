@@ -14,6 +14,7 @@ from .task import Advice, Stage, address, capitalised, instruction
 LINE_FAULTS = ("relative-sitemap", "invalid-sitemap", "sitemap-not-public")
 """The validator's findings that are told of here."""
 
+_MOST_LINES = 3
 _WHY_IT_MATTERS = "Without a sitemap, search engines find new pages more slowly."
 # What a blocked sitemap costs is not known. It ranks as losing this share of the site.
 _SHARE_FOR_BLOCKED_SITEMAP = 0.02
@@ -25,8 +26,9 @@ def blocked_rows(table: Table) -> Table:
 
 def for_sitemaps(checked: Checked, stakes: Stakes) -> Iterator[Advice]:
     faulty_lines = [one for one in checked.findings if one.code in LINE_FAULTS and one.line]
-    for finding in faulty_lines[:3]:
-        yield _for_line(checked, finding)
+    told, rest = faulty_lines[:_MOST_LINES], faulty_lines[_MOST_LINES:]
+    for finding in told:
+        yield _for_line(checked, finding, len(rest) if finding is told[-1] else 0)
     if checked.sitemap is None:
         return
     yield from _for_unread(checked, checked.sitemap, faulty_lines)
@@ -35,7 +37,7 @@ def for_sitemaps(checked: Checked, stakes: Stakes) -> Iterator[Advice]:
         yield from _for_routine_pages(checked, stakes)
 
 
-def _for_line(checked: Checked, finding: Diagnostic) -> Advice:
+def _for_line(checked: Checked, finding: Diagnostic, more: int) -> Advice:
     patch = _core.sitemap_line_fix(checked.robots, finding.line or 0)
     problem = f"Line {finding.line} does not give a full address that search engines can fetch."
     action = f"{capitalised(instruction(patch))}." if patch else finding.help
@@ -47,7 +49,7 @@ def _for_line(checked: Checked, finding: Diagnostic) -> Advice:
         title,
         problem,
         action,
-        _WHY_IT_MATTERS,
+        f"{_others(more)} {_WHY_IT_MATTERS}".lstrip(),
         patch=patch,
     )
 

@@ -30,6 +30,9 @@ class Stakes:
         self.harm = Harm(None, checked.robots)
         self.listed_pages, self.total = Harm(None, list_file, [CRAWLER], self._list).totals
         self.has_weights = bool(self._list.weight) and self.total > 0
+        if not self.has_weights:
+            # A column of noughts tells no page from another, so every listed page matters.
+            self._list = self._list._replace(weight="")
         self.costs = self.costs_of(checked.robots, checked.live)
         self.other_costs: list[_core.RuleCost] = []
         if self.other_file:
