@@ -10,7 +10,7 @@ import jinja2
 
 from .._core import VERSION
 from .blocks import Block, Cell, Facts, Heading, Notice, Opening, Rows, Tone
-from .words import counted, moment, safe
+from .words import capitalised, counted, moment, safe
 
 _TONES = (*get_args(Tone), None)
 
@@ -56,7 +56,7 @@ def page(title: str, subject: Mapping[str, str], blocks: Iterable[Block], how: s
             kept.append(block)
         elif isinstance(block, Heading) and block.text == title:
             if block.detail:
-                detail = f"{block.detail[0].upper()}{block.detail[1:]}."
+                detail = f"{capitalised(block.detail)}."
                 kept.append(Notice(detail, block.tone or "plain", block.advice, role="summary"))
         elif isinstance(block, Facts):
             facts = block.by_label.items()

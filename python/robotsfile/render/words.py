@@ -12,6 +12,10 @@ def safe(text: str, longest: int = 700) -> str:
     return escape_for_display(text if len(text) <= longest else f"{text[:longest]}...")
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

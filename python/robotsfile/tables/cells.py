@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..render.blocks import Cell, Column, Tone
-from ..render.words import moment, number
+from ..render.words import capitalised, moment, number
 
 WORDS = {
     "rule": "a rule matches",
@@ -57,7 +57,7 @@ _ACCESS: dict[str, Tone] = {"all": "good", "some": "mixed", "none": "bad"}
 
 def column_of(name: str, kind: str) -> Column:
     words = name.replace("allowed_", "verdict_").replace("_", " ")
-    heading = _HEADINGS.get(name, words[:1].upper() + words[1:])
+    heading = _HEADINGS.get(name, capitalised(words))
     if kind in ("integer", "float"):
         return Column(heading, "number")
     is_code = name.startswith(("rule", "url", "pattern", "example"))

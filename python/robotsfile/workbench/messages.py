@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..render.blocks import Notice, Tone
-from ..render.words import safe
+from ..render.words import capitalised, safe
 from ..tables.result import Note
 
 _LONGEST = 5000
@@ -53,7 +53,7 @@ def sentence(text: str) -> str:
     first_word = text.partition(" ")[0]
     # A URL or a quoted name must keep its case.
     if first_word.isalpha() and first_word.islower():
-        text = text[0].upper() + text[1:]
+        text = capitalised(text)
     return text if text.endswith("?") else f"{text}."
 
 

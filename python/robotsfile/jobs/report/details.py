@@ -23,7 +23,7 @@ from ...render.blocks import (
     Rows,
     more,
 )
-from ...render.words import counted, number
+from ...render.words import capitalised, counted, number
 from ...tables.result import Note
 from ..page.result import Page
 from . import first_page
@@ -32,7 +32,7 @@ from .plan import MOST_ON_FIRST_PAGE, Plan
 from .serving import survey_rows
 from .sitemap_advice import blocked_rows
 from .stakes import harmful
-from .task import address, capitalised, lines_named, placed_lines
+from .task import address, lines_named, placed_lines
 
 _IN_JSON = "The JSON form of this report has them all."
 _PAGES_OF_A_RULE = 6

@@ -7,10 +7,11 @@ from ..._types import Severity
 from ...model.diagnostics import Diagnostic
 from ...model.effects import Effect
 from ...model.training import opt_out_notice
+from ...render.words import capitalised
 from .checked import Checked
 from .sitemap_advice import LINE_FAULTS
 from .stakes import Stakes
-from .task import Advice, Stage, capitalised, in_words, instruction, lines_named
+from .task import Advice, Stage, in_words, instruction, lines_named
 
 # The judgement of harm tells of these in a client's words.
 _TOLD_AS_HARM = (

@@ -7,11 +7,11 @@ from ... import _core
 from ..._types import Severity
 from ...model.provenance import describe
 from ...net.redirects import why_unread
-from ...render.words import counted
+from ...render.words import capitalised, counted
 from ..page.result import PREVIEW_FETCHERS, Page
 from .checked import CRAWLER, Checked
 from .stakes import Stakes
-from .task import Advice, Stage, address, capitalised, instruction, lines_named
+from .task import Advice, Stage, address, instruction, lines_named
 
 # These name another URL for the page. Its other resources are files that it names.
 _TARGET_KINDS = ("canonical", "redirect")

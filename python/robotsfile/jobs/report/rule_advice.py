@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ... import _core
 from ...model.provenance import name_of
-from ...render.words import counted
+from ...render.words import capitalised, counted
 from .checked import CRAWLER, Checked
 from .stakes import Stakes, harmful
-from .task import Advice, Stage, address, capitalised, in_words, instruction, lines_named
+from .task import Advice, Stage, address, in_words, instruction, lines_named
 
 # What it costs that private pages can be found is not known. It ranks as losing this share.
 _SHARE_FOR_A_LEAK = 0.05

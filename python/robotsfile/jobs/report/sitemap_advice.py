@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from ... import _core
 from ...model.diagnostics import Diagnostic
 from ...model.source import source_lines
-from ...render.words import counted
+from ...render.words import capitalised, counted
 from ...tables.table import Table
 from .checked import CRAWLER, Checked
 from .stakes import Stakes
-from .task import Advice, Stage, address, capitalised, instruction
+from .task import Advice, Stage, address, instruction
 
 LINE_FAULTS = ("relative-sitemap", "invalid-sitemap", "sitemap-not-public")
 """The validator's findings that are told of here."""

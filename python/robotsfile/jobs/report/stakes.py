@@ -58,7 +58,7 @@ class Stakes:
             listed = placed_at(robots, self._list_site, robots.dialect), pages_of(changes).for_core
             in_sitemap = anywhere, PageList(self.sitemap_rows).sifted_by(anywhere).for_core
             costs = _core.rule_costs(robots, None, listed, in_sitemap)
-            harms.append([cost for cost in harmful(costs) if cost.is_googles])
+            harms.append(harm_to_google(costs))
         return harms
 
     def as_much_as(self, share: float) -> float:
@@ -129,6 +129,10 @@ class Stakes:
 
 def harmful(costs: Iterable[_core.RuleCost]) -> list[_core.RuleCost]:
     return [cost for cost in costs if cost.remedy]
+
+
+def harm_to_google(costs: Iterable[_core.RuleCost]) -> list[_core.RuleCost]:
+    return [cost for cost in harmful(costs) if cost.is_googles]
 
 
 def _list_of_old_pickle(checked: Checked) -> tuple[RobotsFile, PageList]:

@@ -1,6 +1,6 @@
 """The sentence that opens a report, and its few figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ... import _core
@@ -11,7 +11,7 @@ from .checked import CRAWLER
 from .page_advice import blocked_files
 from .plan import Plan
 from .rule_advice import engines, reach_of
-from .stakes import harmful
+from .stakes import harm_to_google, harmful
 from .task import Advice, Stage
 
 _SMALL_NUMBERS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
@@ -138,7 +138,7 @@ def _what_edits_give(plan: Plan) -> str:
     if plan.edited is None:
         return ""
     stakes = plan.stakes
-    after = _of_google(stakes.costs_of(plan.edited))
+    after = harm_to_google(stakes.costs_of(plan.edited))
     numbers = [str(at) for at in plan.edit_numbers if plan.advice[at - 1].cost]
     start = f"The edit of task {listed(numbers)} opens"
     if len(numbers) > 1:
@@ -146,12 +146,8 @@ def _what_edits_give(plan: Plan) -> str:
     if numbers and stakes.is_shut_out:
         left = counted(sum(one.page_count for one in after), "page")
         return f"{start} the site{f', apart from {left} that other rules block' if after else ''}."
-    gain = _gain(plan, _of_google(stakes.costs), after)
+    gain = _gain(plan, harm_to_google(stakes.costs), after)
     return f"{start} {gain}." if numbers and gain else ""
-
-
-def _of_google(costs: Sequence[_core.RuleCost]) -> list[_core.RuleCost]:
-    return [cost for cost in harmful(costs) if cost.is_googles]
 
 
 def _all_clear(plan: Plan, is_complete: bool) -> Summary:

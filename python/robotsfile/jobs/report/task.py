@@ -151,10 +151,6 @@ def in_words(pattern: str) -> str:
     return f"addresses that match {pattern}" if "*" in text else f"addresses with '{text}'"
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def address(url: str, site: str) -> str:
     """A URL of the site is shown as its path, which is shorter and as clear."""
     origin = re.match(r"https?://[^/?#]+", url, re.IGNORECASE)
