@@ -26,6 +26,7 @@ mod judge;
 pub use at_stake::AtStake;
 pub use attribution::is_news;
 pub use audience::Audience;
+pub use class::IMAGE_CRAWLER;
 pub use effect::{Cause, Effect, RuleState};
 pub use images::{BlockedImages, blocked_images, is_image};
 pub use judge::{Judgement, of_edit, of_file, of_url, search_block};

@@ -7,6 +7,7 @@ mod openings;
 
 mod choice;
 mod costs;
+mod prescription;
 
 pub use choice::{Remedy, RemedyKind};
 pub use costs::{BlockedPage, KnownPages, RuleCost, rule_costs};

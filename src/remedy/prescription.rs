@@ -1,0 +1,108 @@
+//! Gives each harmful cost its remedy, and splits a cost whose pages need different ones.
+
+use foldhash::HashSet;
+
+use super::choice::{Blame, Remedy, RemedyKind};
+use super::costs::{BlockedPage, RuleCost};
+use super::lines::opens_more_than;
+use super::openings::let_in;
+use crate::crawlers::Agent;
+use crate::harm::{Extent, is_routine, looks_private};
+use crate::robots::RobotsFile;
+
+/// Each remedy is proven, which reads the file again. Nobody makes more edits than this at once.
+const MAX_REMEDIES: usize = 25;
+
+impl RuleCost {
+    fn paths(&self) -> Vec<&[u8]> {
+        let mut seen = HashSet::default();
+        self.pages.iter().map(|page| &page.path[..]).filter(|path| seen.insert(*path)).collect()
+    }
+
+    /// Moves the pages that `goes` picks into a cost of their own.
+    fn split_off(&mut self, goes: impl Fn(&BlockedPage) -> bool, remedy: Remedy) -> RuleCost {
+        let (pages, kept) = std::mem::take(&mut self.pages).into_iter().partition(goes);
+        let part = RuleCost { pages, remedy: Some(remedy), ..self.clone() };
+        self.pages = kept;
+        part
+    }
+}
+
+pub(super) fn with_remedies(
+    costs: Vec<RuleCost>,
+    file: &RobotsFile,
+    live: Option<&RobotsFile>,
+) -> Vec<RuleCost> {
+    let (harms, harmless): (Vec<_>, Vec<_>) = costs.into_iter().partition(RuleCost::is_harm);
+    let blamed: Vec<_> = harms.iter().flat_map(|cost| cost.rules.clone()).collect();
+    let mut done = Vec::new();
+    for mut cost in harms {
+        if done.len() >= MAX_REMEDIES {
+            done.push(RuleCost {
+                remedy: Some(Remedy { kind: RemedyKind::Delete, patch: None }),
+                ..cost
+            });
+            continue;
+        }
+        let is_routine_part = |other: &&RuleCost| {
+            other.extent == Extent::Routine && other.rules.iter().any(|id| cost.rules.contains(id))
+        };
+        let routine: Vec<_> =
+            harmless.iter().filter(is_routine_part).flat_map(RuleCost::paths).collect();
+        let (agent, rules) = (Agent::named(cost.crawlers[0]), cost.rules.clone());
+        let blame =
+            Blame { file, agent: &agent, rules: &rules, routine: &routine, blamed: &blamed };
+        if cost.extent.is_site_wide() {
+            cost.remedy = Some(site_wide_remedy(&cost, &blame, live));
+            done.push(cost);
+        } else {
+            let live = live.filter(|_| cost.is_new);
+            done.extend(by_remedy(cost, &blame, live));
+        }
+    }
+    done.extend(harmless);
+    done
+}
+
+fn site_wide_remedy(cost: &RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Remedy {
+    if cost.extent.shuts_out() {
+        let agents: Vec<_> = cost.crawlers.iter().map(|name| Agent::named(name)).collect();
+        let patch = let_in(blame.file, &agents);
+        let new = patch.as_ref().and_then(|patch| patch.tried_on(blame.file));
+        let loses_rules = live.zip(new).is_some_and(|(live, new)| {
+            agents
+                .iter()
+                .any(|agent| opens_more_than(&new.select(agent).set, &live.select(agent).set))
+        });
+        if cost.is_new && loses_rules {
+            return Remedy { kind: RemedyKind::KeepLive, patch: None };
+        }
+        return Remedy { kind: RemedyKind::LetIn, patch };
+    }
+    let paths = cost.paths();
+    let is_only_home_page =
+        cost.extent == Extent::HomePage && paths.iter().all(|path| *path == b"/");
+    let for_home_page = is_only_home_page.then(|| blame.opened_home_page()).flatten();
+    for_home_page.unwrap_or_else(|| blame.site_wide_remedy(&paths, live.filter(|_| cost.is_new)))
+}
+
+/// A rule may catch some pages by accident, and others as it means to.
+fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Vec<RuleCost> {
+    let leads_to_routine = |page: &BlockedPage| page.redirect.is_some() && is_routine(&page.path);
+    let mut parts =
+        vec![cost.split_off(leads_to_routine, Remedy { kind: RemedyKind::Redirect, patch: None })];
+    let is_private = |page: &BlockedPage| live.is_none() && looks_private(&page.path);
+    parts.push(cost.split_off(is_private, Remedy { kind: RemedyKind::Protect, patch: None }));
+    let paths = cost.paths();
+    if let Some((opens, remedy)) = blame.for_lookalikes(&paths) {
+        let opened = paths.iter().zip(opens).filter(|(_, opens)| *opens);
+        let opened: HashSet<Vec<u8>> = opened.map(|(path, _)| path.to_vec()).collect();
+        parts.push(cost.split_off(|page| opened.contains(&page.path), remedy));
+    }
+    if !cost.pages.is_empty() {
+        cost.remedy = Some(blame.remedy_for(&cost.paths(), live));
+        parts.push(cost);
+    }
+    parts.retain(|part| !part.pages.is_empty());
+    parts
+}
