@@ -349,3 +349,8 @@ def test_a_diff_with_a_web_page_is_no_pass(cli, tmp_path, old):
     (tmp_path / "new.txt").write_text("<html>500</html>")
     run = cli("diff", "old.txt", "new.txt")
     assert run.returncode == 2 and "No verdict changes" not in run.out
+
+
+def test_weights_that_are_all_nought_hide_no_listed_page():
+    changes = diff("", "User-agent: *\nDisallow: /shoes", urls=["/shoes", "/a"], weights=[0, 0])
+    assert (changes.effects[0].severity, changes.effects[0].extent) == ("error", "listed-pages")

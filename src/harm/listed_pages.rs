@@ -18,7 +18,6 @@ pub fn severity_of_losing(weight: f64, total: f64) -> Severity {
 
 pub struct ListedPages<'a> {
     pages: Vec<Page<'a>>,
-    has_weights: bool,
     weight: f64,
     open: OpenRows,
 }
@@ -62,21 +61,11 @@ impl<'a> ListedPages<'a> {
             }
             pages[place].weight += weights.get(row).copied().unwrap_or_default();
         }
-        ListedPages {
-            pages,
-            has_weights: !weights.is_empty(),
-            weight: weights.iter().sum(),
-            open: OpenRows::default(),
-        }
+        ListedPages { pages, weight: weights.iter().sum(), open: OpenRows::default() }
     }
 
     pub fn none() -> ListedPages<'static> {
-        ListedPages {
-            pages: Vec::new(),
-            has_weights: false,
-            weight: 0.0,
-            open: OpenRows::default(),
-        }
+        ListedPages { pages: Vec::new(), weight: 0.0, open: OpenRows::default() }
     }
 
     /// With the rows that were sifted out of the list, which count only in its totals.
@@ -107,9 +96,14 @@ impl<'a> ListedPages<'a> {
         self.weight
     }
 
+    /// A column of noughts, as a new site has, tells no page from another.
+    pub fn has_weights(&self) -> bool {
+        self.weight > 0.0
+    }
+
     /// Whether pages of that weight are known to matter. Without weights, all listed pages are.
     pub(super) fn matter(&self, weight: f64) -> bool {
-        !self.has_weights || weight > 0.0
+        !self.has_weights() || weight > 0.0
     }
 
     /// The count and weight of the pages that either file covers, or that redirect to such a URL.

@@ -10,8 +10,8 @@ use super::{Check, Severity};
 use crate::analysis::Search;
 use crate::crawlers::Agent;
 use crate::harm::{
-    Audience, BlockedImages, Extent, SiteBlock, blocked_images, is_blocked_on_purpose, is_image,
-    shut_out,
+    Audience, BlockedImages, Extent, IMAGE_CRAWLER, SiteBlock, blocked_images,
+    is_blocked_on_purpose, is_image, shut_out,
 };
 use crate::matcher::RuleId;
 use crate::robots::RuleSet;
@@ -29,11 +29,11 @@ const IMAGES_BLOCKED: Check = Check {
     mended: "User-agent: *\nDisallow: /wp-content/uploads/invoices/\n",
 };
 
-static IMAGE_CRAWLER: LazyLock<Agent> = LazyLock::new(|| Agent::named("Googlebot-Image"));
+static IMAGE_AGENT: LazyLock<Agent> = LazyLock::new(|| Agent::named(IMAGE_CRAWLER));
 
 /// This is for files that let Googlebot in. `paths` are the site's own, if they are known.
 pub fn check(report: &mut Report, paths: &[Cow<[u8]>], search: &Search) {
-    let set = report.file.select(&IMAGE_CRAWLER).set;
+    let set = report.file.select(&IMAGE_AGENT).set;
     let rules = set.rules();
     if let Some(SiteBlock { rule: Some(id), extent, .. }) = shut_out(&set, search) {
         let line = rules.line(id);
@@ -44,7 +44,7 @@ pub fn check(report: &mut Report, paths: &[Cow<[u8]>], search: &Search) {
                 message,
                 format!(
                     "If the images are to be found, run {}.",
-                    unblock_command(&["Googlebot-Image"])
+                    unblock_command(&[IMAGE_CRAWLER])
                 ),
             )
             .costing(Audience::ImageSearch, extent)

@@ -58,7 +58,7 @@ fn check_losses(
     let redirected = judgement.lost.iter().filter(|(page, _)| page.redirect.is_some());
     let redirect_lines: HashSet<u32> =
         redirected.filter_map(|(page, _)| Some(report.file.rules()[page.rule?].line)).collect();
-    let has_weights = pages.weight() > 0.0;
+    let has_weights = pages.has_weights();
     let is_costly = |cause: &&Cause| {
         if has_weights { cause.weight > 0.0 } else { redirect_lines.contains(&cause.line) }
     };

@@ -30,9 +30,6 @@ class Stakes:
         self.harm = Harm(None, checked.robots)
         self.listed_pages, self.total = Harm(None, list_file, [CRAWLER], self._list).totals
         self.has_weights = bool(self._list.weight) and self.total > 0
-        if not self.has_weights:
-            # A column of noughts tells no page from another, so every listed page matters.
-            self._list = self._list._replace(weight="")
         self.costs = self.costs_of(checked.robots, checked.live)
         self.other_costs: list[_core.RuleCost] = []
         if self.other_file:
@@ -44,7 +41,7 @@ class Stakes:
         listed: Source | None = None
         if self._list.table and not self.other_file:
             listed = placed_at(robots, self._list_site, robots.dialect), self._list.for_core
-        in_sitemap = placed_at(robots, None, robots.dialect), self._sitemap_list.for_core
+        in_sitemap = _for_any_site(robots), self._sitemap_list.for_core
         return _core.rule_costs(robots, live, listed, in_sitemap)
 
     @cached_property
@@ -54,7 +51,7 @@ class Stakes:
         assert changes is not None and live is not None
         harms = []
         for robots in (live, self.robots):
-            anywhere = placed_at(robots, None, robots.dialect)
+            anywhere = _for_any_site(robots)
             listed = placed_at(robots, self._list_site, robots.dialect), pages_of(changes).for_core
             in_sitemap = anywhere, PageList(self.sitemap_rows).sifted_by(anywhere).for_core
             costs = _core.rule_costs(robots, None, listed, in_sitemap)
@@ -82,15 +79,13 @@ class Stakes:
     @cached_property
     def sitemap_pages(self) -> int:
         """How many distinct pages those are."""
-        anywhere = placed_at(self.robots, None, self.robots.dialect)
-        count, _ = Harm(None, anywhere, [CRAWLER], self._sitemap_list).totals
+        count, _ = Harm(None, _for_any_site(self.robots), [CRAWLER], self._sitemap_list).totals
         return count
 
     @cached_property
     def _sitemap_list(self) -> PageList:
-        robots = self._checked.robots
         pages = PageList(self.sitemap_rows, seen_redirects=self._checked.seen_redirects())
-        return pages.sifted_by(placed_at(robots, None, robots.dialect))
+        return pages.sifted_by(_for_any_site(self.robots))
 
     @property
     def of_google(self) -> list[_core.RuleCost]:
@@ -133,6 +128,11 @@ def harmful(costs: Iterable[_core.RuleCost]) -> list[_core.RuleCost]:
 
 def harm_to_google(costs: Iterable[_core.RuleCost]) -> list[_core.RuleCost]:
     return [cost for cost in harmful(costs) if cost.is_googles]
+
+
+def _for_any_site(robots: RobotsFile) -> RobotsFile:
+    """A sitemap may spell the site in several ways, and its rows are the file's own already."""
+    return placed_at(robots, None, robots.dialect)
 
 
 def _list_of_old_pickle(checked: Checked) -> tuple[RobotsFile, PageList]:
