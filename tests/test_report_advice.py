@@ -195,6 +195,12 @@ def test_weights_that_are_all_nought_hide_no_blocked_page(small):
     assert (first.title, first.severity, first.pages) == ("Narrow the rule for /cart", "error", 1)
 
 
+def test_a_figure_names_the_kinds_of_url_that_it_leaves_out(serve):
+    site = serve({"/robots.txt": f"{ALL}Disallow: /img/\nDisallow: /cart/\n", "/": "<p>"})
+    assert "apart from images and" in report(site.url, urls=["/", "/img/a.jpg"]).to_html()
+    assert "apart from carts and" in report(site.url, urls=["/", "/cart/1"]).to_html()
+
+
 def test_faulty_sitemap_lines_without_a_task_are_counted(small):
     result = small("".join(f"Sitemap: /map{number}.xml\n" for number in range(5)))
     tasks = [task for task in result.tasks if task.title == "Correct the sitemap's address"]

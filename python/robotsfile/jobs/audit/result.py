@@ -56,7 +56,7 @@ class Audit(Table):
         worst_first = sorted(self.notes, key=lambda note: note.code != SEARCH_BLOCKED)
         yield from note_blocks(worst_first, limit)
         if len(tally.by_site) == 1 and (not faulty or tally.groups.blocking):
-            yield from self.outcome_blocks(limit // 4)
+            yield from self._outcome_blocks(limit // 4)
 
     def _summary(self, tally: Tally, faulty: set[str | None], shut: list[str]) -> str:
         """`shut` has the sites that block Google or Bing, whoever was asked about."""
@@ -106,7 +106,7 @@ class Audit(Table):
         yield from _section("Sites that could not be checked", on_unchecked, limit)
         yield from _section("Sites whose robots.txt has a fault", on_faults, limit)
 
-    def outcome_blocks(self, most: int = 12) -> Blocks:
+    def _outcome_blocks(self, most: int) -> Blocks:
         """For one site: the crawlers that fare alike, the worst off first."""
         alike: dict[Cell, list[str]] = {}
         remarks: dict[str, list[str]] = {}

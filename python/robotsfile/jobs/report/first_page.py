@@ -120,7 +120,9 @@ def edits_named(plan: Plan) -> str:
 
 def attachment(plan: Plan) -> list[Attachment]:
     content = plan.edited_content
-    return [Attachment("Save the edited robots.txt", "robots.txt", content)] if content else []
+    if content is None:
+        return []
+    return [Attachment("Save the edited robots.txt", "robots.txt", content)]
 
 
 def _edited_file(plan: Plan) -> Blocks:

@@ -15,6 +15,7 @@ from .stakes import harm_to_google, harmful
 from .task import Advice, Stage
 
 _SMALL_NUMBERS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+_LEFT_OUT = {"routine": "carts", "images": "images", "page-files": "scripts"}
 
 
 class Summary(NamedTuple):
@@ -179,17 +180,18 @@ def _listed_figure(plan: Plan) -> Figure | None:
     if not stakes.listed_pages or (stakes.other_file and not stakes.other_costs):
         return None
     costs = harmful(stakes.of_google)
-    routine = [cost for cost in stakes.of_google if not cost.remedy]
+    harmless = [cost for cost in stakes.of_google if not cost.remedy]
     if stakes.has_weights:
         lost = sum(cost.weight for cost in costs)
         label = f"of {stakes.amount(stakes.total)} are to pages blocked for Google"
-        has_others = any(cost.weight for cost in routine)
+        left_out = {cost.extent for cost in harmless if cost.weight}
     else:
         lost = sum(cost.in_list for cost in costs)
         label = f"of {counted(stakes.listed_pages, 'listed page')} blocked for Google"
-        has_others = any(cost.in_list for cost in routine)
-    if has_others:
-        label += ", apart from carts and the like"
+        left_out = {cost.extent for cost in harmless if cost.in_list}
+    if left_out:
+        kinds = [name for extent, name in _LEFT_OUT.items() if extent in left_out]
+        label += f", apart from {', '.join(kinds) or 'files'} and the like"
     return Figure(number(lost), label, "bad" if lost else "good")
 
 
