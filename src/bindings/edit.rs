@@ -15,6 +15,11 @@ use crate::edit::{self, Pattern, Whom};
 use crate::robots::RobotsFile;
 use crate::target::Dialect;
 
+#[pyfunction]
+pub fn is_tracking_parameter(name: &Bound<'_, PyAny>) -> PyResult<bool> {
+    Ok(edit::is_tracking_parameter(&argument("name", name)?))
+}
+
 /// `changed` are the crawlers that were named, and `followers` those that fall back on them.
 #[pyclass(frozen, get_all, module = "robotsfile._core")]
 pub struct Edited {

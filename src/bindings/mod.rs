@@ -93,8 +93,8 @@ mod _core {
         documents::{PageTags, Resource, Sitemap, read_page, read_sitemap},
         edit::{
             Edited, Learnt, LearntRule, Tidied, Unblocked, block_urls, changes_managed_block,
-            counterexample, distinct_crawlers, first_alike, opt_out_answers, rule_changes,
-            set_verdict, tidy, unblock,
+            counterexample, distinct_crawlers, first_alike, is_tracking_parameter, opt_out_answers,
+            rule_changes, set_verdict, tidy, unblock,
         },
         extensible::Extensible,
         fast_call::{has_fast_call, install_fast_call},

@@ -22,8 +22,8 @@ mod learn;
 
 pub use intent::{Edited, Whom, set_verdict};
 pub use learn::{
-    CrawledUrl, Cut, KeptUrls, Learnt, LearntRule, block_urls, classify_crawled, cut_in, narrowing,
-    rules_for_waste, rules_that_open, whole_name_rules,
+    CrawledUrl, Cut, KeptUrls, Learnt, LearntRule, block_urls, classify_crawled, cut_in,
+    is_tracking_parameter, narrowing, rules_for_waste, rules_that_open, whole_name_rules,
 };
 pub use opt_out::{OptOut, opt_out_answers};
 pub use patch::{Opening, Patch, apply_patches};

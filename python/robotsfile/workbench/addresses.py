@@ -7,9 +7,6 @@ from urllib.parse import quote
 from .. import _core
 from ..model.file import RobotsFile
 
-# A link from a mail or an ad has these, as well as any whose name starts with utm_.
-_TRACKING = {"gclid", "fbclid", "msclkid", "srsltid", "gbraid", "wbraid", "mc_cid", "mc_eid"}
-
 
 class Place(NamedTuple):
     """`tracking` has the names of the parameters that were left out of the `pattern`."""
@@ -61,7 +58,7 @@ def _without_tracking(typed: str) -> Place:
     kept, tracking = [], []
     for parameter in query.split("&"):
         name, _, value = parameter.partition("=")
-        if value and (name.lower() in _TRACKING or name.lower().startswith("utm_")):
+        if value and _core.is_tracking_parameter(name):
             tracking.append(name)
         else:
             kept.append(parameter)

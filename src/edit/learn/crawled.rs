@@ -9,9 +9,9 @@ use super::trust::{
 use crate::harm::{is_cart_or_login, is_image};
 use crate::syntax::{contains, is_among, starts_with_ignore_case};
 
-/// Other sites link to URLs with these, so to block them would lose those links.
+/// A link from a mail or an ad has these, as well as any whose name starts with `utm_`.
 const TRACKING_PARAMETERS: &[&str] =
-    &["gclid", "fbclid", "msclkid", "srsltid", "gbraid", "wbraid", "mc_cid", "mc_eid", "ref"];
+    &["gclid", "fbclid", "msclkid", "srsltid", "gbraid", "wbraid", "mc_cid", "mc_eid"];
 
 /// A parameter whose name has one of these chooses a version of the page that is worth crawling.
 const VERSION_WORDS: &[&str] = &["lang", "locale", "country", "region", "variant", "amp"];
@@ -28,6 +28,11 @@ const PARTS_OF_PAGES: &[&str] =
 
 /// How many URLs it takes to tell a filter by how it is used.
 const URLS_OF_A_FILTER: usize = 20;
+
+/// Whether the parameter only tells where a visitor came from, on any site.
+pub fn is_tracking_parameter(name: &[u8]) -> bool {
+    is_among(name, TRACKING_PARAMETERS) || starts_with_ignore_case(name, "utm_")
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CrawledUrl {
@@ -52,7 +57,8 @@ impl Role {
     fn of(name: &[u8]) -> Role {
         let lower_case = name.to_ascii_lowercase();
         let is_drupal_filter = name.starts_with(b"f[") || name.starts_with(b"f%5B");
-        if is_among(name, TRACKING_PARAMETERS) || starts_with_ignore_case(name, "utm_") {
+        // Other sites link to URLs with these, so to block them would lose those links.
+        if is_tracking_parameter(name) || is_among(name, &["ref"]) {
             Role::Tracking
         } else if is_among(name, &["sid", "session", "order", "dir"]) {
             Role::Unknown

@@ -9,7 +9,7 @@ mod crawled;
 mod cuts;
 mod narrow;
 
-pub use crawled::{CrawledUrl, classify_crawled};
+pub use crawled::{CrawledUrl, classify_crawled, is_tracking_parameter};
 pub use cuts::{Cut, cut_in, whole_name_rules};
 pub use narrow::{narrowing, rules_that_open};
 pub use search::LearntRule;
