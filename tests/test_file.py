@@ -166,6 +166,27 @@ def test_the_direct_entries_are_in_force():
     assert robotsfile._core.has_fast_call(ROBOTS)
 
 
+def test_a_busy_file_answers_short_lists_and_delays_as_a_new_one_does():
+    text = "User-agent: a\nCrawl-delay: 2\nDisallow: /x\nUser-agent: b\nDisallow: /y\n"
+    robots = RobotsFile(text, "https://a.example/robots.txt")
+    urls = ["/x", b"/y", None, "page.html", "https://b.example/x", "/x\udcff", 3]
+    answers = {"a": [False, True, None, None, None, False, None]}
+    answers["b"] = [True, False, None, None, None, True, None]
+    for agent in "ab" * 5:
+        for times in (1, 4, 0, 5, 1):
+            robots.can_fetch("/", agent)
+            assert robots.can_fetch_many(urls * times, agent) == answers[agent] * times
+            assert robots.crawl_delay(agent) == {"a": 2.0, "b": None}[agent]
+
+
+def test_a_busy_file_takes_no_set_for_one_crawler():
+    robots, crawlers = RobotsFile("User-agent: GPTBot\nDisallow: /"), "ai-training"
+    for _ in range(20):
+        robots.can_fetch("/", crawlers)
+        with pytest.raises(ValueError, match="compare_many"):
+            robots.can_fetch_many(["/"], crawlers)
+
+
 def test_an_empty_pasted_file_fetches_nothing():
     assert robotsfile.check("/a", "a", robots="").reason == "no-matching-group"
 

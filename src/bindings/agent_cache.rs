@@ -12,8 +12,15 @@ use super::arguments::{LONGEST_CACHED, agent_of, bytes_of, is_immutable};
 use crate::crawlers::{Agent, is_set_or_list};
 use crate::robots::GroupSetId;
 
-/// A slot holds on to its object, which keeps any other from taking its address.
-type Slot = OnceLock<(Py<PyAny>, GroupSetId)>;
+/// What a file says to one crawler.
+pub struct Known {
+    /// To hold on to the object keeps any other from taking its address.
+    user_agent: Py<PyAny>,
+    choice: GroupSetId,
+    pub crawl_delay: OnceLock<Option<f64>>,
+}
+
+type Slot = OnceLock<Known>;
 
 #[derive(Default)]
 pub struct AgentCache {
@@ -24,11 +31,16 @@ pub struct AgentCache {
 
 impl AgentCache {
     #[inline(always)]
+    pub fn known(&self, user_agent: &Bound<'_, PyAny>) -> Option<&Known> {
+        let is_it = |known: &&Known| known.user_agent.is(user_agent);
+        Some(self.first.get()?)
+            .filter(is_it)
+            .or_else(|| self.others.get()?.iter().map_while(Slot::get).find(is_it))
+    }
+
+    #[inline(always)]
     pub fn find(&self, user_agent: &Bound<'_, PyAny>) -> Option<GroupSetId> {
-        let matching =
-            |(known, choice): &(Py<PyAny>, GroupSetId)| known.is(user_agent).then_some(*choice);
-        matching(self.first.get()?)
-            .or_else(|| self.others.get()?.iter().map_while(Slot::get).find_map(matching))
+        self.known(user_agent).map(|known| known.choice)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -46,7 +58,11 @@ impl AgentCache {
         if let Some(slot) = free
             && can_be_kept(user_agent)
         {
-            slot.get_or_init(|| (user_agent.clone().unbind(), choose()));
+            slot.get_or_init(|| Known {
+                user_agent: user_agent.clone().unbind(),
+                choice: choose(),
+                crawl_delay: OnceLock::new(),
+            });
         }
     }
 }
@@ -104,4 +120,10 @@ pub fn single_agent(user_agent: &Bound<'_, PyAny>) -> Option<Rc<Agent>> {
     let is_several = || bytes_of(user_agent).is_none_or(|text| is_set_or_list(&text));
     let known = read_latest(user_agent, |latest| *latest.is_set_or_list.get_or_init(is_several));
     (!known?).then_some(agent)
+}
+
+/// Whether this is the very object for which [`single_agent`] last gave a crawler on this thread.
+#[inline(always)]
+pub fn is_latest_single_agent(user_agent: &Bound<'_, PyAny>) -> bool {
+    read_latest(user_agent, |latest| latest.is_set_or_list.get() == Some(&false)) == Some(true)
 }

@@ -1,5 +1,5 @@
-//! Direct entries to `can_fetch` and `crawl_delay`, whose usual calls are so short that pyo3's
-//! bookkeeping would be a large part of them.
+//! Direct entries to `can_fetch`, `can_fetch_many` and `crawl_delay`, whose usual calls are so short
+//! that pyo3's bookkeeping would be a large part of them.
 
 use std::ffi::{CStr, CString, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,8 +12,8 @@ use pyo3::types::{PyBool, PyCFunction, PyFloat};
 use super::file::File;
 
 /// pyo3's own entry to each method.
-static GENERAL_ENTRIES: [OnceLock<ffi::PyCFunctionFastWithKeywords>; 2] =
-    [const { OnceLock::new() }; 2];
+static GENERAL_ENTRIES: [OnceLock<ffi::PyCFunctionFastWithKeywords>; 3] =
+    [const { OnceLock::new() }; 3];
 
 /// A method of `File` whose usual call has `N` arguments and no keywords.
 trait Method<const N: usize> {
@@ -63,6 +63,21 @@ impl Method<1> for CrawlDelay {
     }
 }
 
+struct CanFetchMany;
+
+impl Method<2> for CanFetchMany {
+    const NAME: &'static CStr = c"can_fetch_many";
+    const PLACE: usize = 2;
+
+    #[inline(always)]
+    fn answer<'py>(
+        file: &File,
+        [urls, user_agent]: [Borrowed<'_, 'py, PyAny>; 2],
+    ) -> Option<Bound<'py, PyAny>> {
+        file.allowed_cached(&*urls.cast_exact().ok()?, &user_agent).map(Bound::into_any)
+    }
+}
+
 /// Answers the usual call, which cannot fail. Any other is passed on.
 ///
 /// # Safety
@@ -95,6 +110,7 @@ unsafe extern "C" fn direct_entry<const N: usize, M: Method<N>>(
 #[pyfunction]
 pub fn install_fast_call(instance: &Bound<'_, File>) -> PyResult<()> {
     install::<2, CanFetch>(instance)?;
+    install::<2, CanFetchMany>(instance)?;
     install::<1, CrawlDelay>(instance)
 }
 
@@ -132,7 +148,9 @@ fn install<const N: usize, M: Method<N>>(instance: &Bound<'_, File>) -> PyResult
 /// Whether the instance's methods are the direct entries.
 #[pyfunction]
 pub fn has_fast_call(instance: &Bound<'_, File>) -> PyResult<bool> {
-    Ok(is_installed::<2, CanFetch>(instance)? && is_installed::<1, CrawlDelay>(instance)?)
+    Ok(is_installed::<2, CanFetch>(instance)?
+        && is_installed::<2, CanFetchMany>(instance)?
+        && is_installed::<1, CrawlDelay>(instance)?)
 }
 
 fn is_installed<const N: usize, M: Method<N>>(instance: &Bound<'_, File>) -> PyResult<bool> {

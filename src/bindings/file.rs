@@ -8,25 +8,32 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
 use pyo3::{IntoPyObjectExt, intern};
+use smallvec::SmallVec;
 
 use super::OutOfScopeError;
-use super::agent_cache::{AgentCache, latest_agent, remembered_agent, single_agent};
+use super::agent_cache::{
+    AgentCache, is_latest_single_agent, latest_agent, remembered_agent, single_agent,
+};
 use super::arguments::{agent_of, dialect_named, is_immutable, shared, text, text_list, url_error};
 use super::batch::allowed_by;
 use super::extensible::Extensible;
 use super::net::answer_of;
 use super::url_objects::url_argument;
-use super::urls::Urls;
+use super::urls::{Urls, for_each_listed};
 use super::verdict::Verdict;
 use crate::analysis::Access;
 use crate::crawlers::Agent;
 use crate::robots::values::Signal;
 use crate::robots::{Decision, Refusal, RobotsFile, RuleSet};
+use crate::sites::allows_url;
 use crate::syntax::Key;
 use crate::target::Dialect;
 
 /// Parsing less than this takes less time than letting other threads run would.
 const SHORT_FILE: usize = 64 << 10;
+
+/// The verdicts on this many URLs need no allocation of their own.
+const SHORT_LIST: usize = 32;
 
 /// Where a file is from, as far as that is known.
 struct Provenance {
@@ -83,10 +90,37 @@ impl File {
         self.inner.check(url, &*latest_agent(user_agent)?).ok()
     }
 
+    /// The verdicts on a short list. Returns `None` unless both the file and the thread have the
+    /// agent cached.
+    #[inline(always)]
+    pub fn allowed_cached<'py>(
+        &self,
+        urls: &Bound<'py, PyList>,
+        user_agent: &Bound<'py, PyAny>,
+    ) -> Option<Bound<'py, PyList>> {
+        if urls.len() > SHORT_LIST || !is_latest_single_agent(user_agent) {
+            return None;
+        }
+        let set = self.inner.chosen(self.agent_cache.find(user_agent)?);
+        let mut allowed = SmallVec::<[Option<bool>; SHORT_LIST]>::new();
+        for_each_listed(
+            urls,
+            #[inline(always)]
+            |url| allowed.push(allows_url(&set, url)),
+        )
+        .ok()?;
+        PyList::new(urls.py(), &allowed).ok()
+    }
+
     /// The crawler's `Crawl-delay`. Returns `None` if the agent is not cached.
     #[inline(always)]
     pub fn crawl_delay_cached(&self, user_agent: &Bound<'_, PyAny>) -> Option<Option<f64>> {
-        latest_agent(user_agent).map(|agent| self.inner.crawl_delay(&agent))
+        let kept = self.agent_cache.known(user_agent).map(|known| &known.crawl_delay);
+        if let Some(&delay) = kept.and_then(OnceLock::get) {
+            return Some(delay);
+        }
+        let delay = self.inner.crawl_delay(&*latest_agent(user_agent)?);
+        Some(kept.map_or(delay, |kept| *kept.get_or_init(|| delay)))
     }
 
     #[inline(never)]

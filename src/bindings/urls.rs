@@ -66,21 +66,7 @@ impl Urls<'_> {
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(Option<&[u8]>)) -> PyResult<()> {
         match self {
-            Urls::Objects(list) => {
-                let length = list.len();
-                (1..LOOK_AHEAD.min(length)).for_each(|row| prefetch(list, row));
-                for row in 0..length {
-                    // Other code may shorten the list meanwhile.
-                    let Ok(item) = list.get_item(row) else { break };
-                    if row + LOOK_AHEAD < length {
-                        prefetch(list, row + LOOK_AHEAD);
-                    }
-                    visit(url_of(&item).as_deref());
-                    if row % STRIDE == STRIDE - 1 {
-                        list.py().check_signals()?;
-                    }
-                }
-            }
+            Urls::Objects(list) => for_each_listed(list, visit)?,
             Urls::Arrow(py, chunks) => {
                 for (chunk, rows) in strides(chunks) {
                     chunk.read(rows, &mut visit);
@@ -149,6 +135,28 @@ impl Urls<'_> {
             values
         })
     }
+}
+
+/// As [`Urls::for_each`], for a list.
+#[inline(always)]
+pub fn for_each_listed(
+    list: &Bound<'_, PyList>,
+    mut visit: impl FnMut(Option<&[u8]>),
+) -> PyResult<()> {
+    let length = list.len();
+    (1..LOOK_AHEAD.min(length)).for_each(|row| prefetch(list, row));
+    for row in 0..length {
+        // Other code may shorten the list meanwhile.
+        let Ok(item) = list.get_item(row) else { break };
+        if row + LOOK_AHEAD < length {
+            prefetch(list, row + LOOK_AHEAD);
+        }
+        visit(url_of(&item).as_deref());
+        if row % STRIDE == STRIDE - 1 {
+            list.py().check_signals()?;
+        }
+    }
+    Ok(())
 }
 
 #[inline(always)]
