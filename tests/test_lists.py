@@ -41,7 +41,8 @@ def zipped(files):
 def workbook(engine, **sheets):
     with pd.ExcelWriter(content := io.BytesIO(), engine=engine) as writer:
         for name, rows in sheets.items():
-            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+            cells = pd.DataFrame([dict(enumerate(row)) for row in rows])
+            cells.to_excel(writer, sheet_name=name, header=False, index=False)
     return content.getvalue()
 
 

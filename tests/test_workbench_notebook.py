@@ -90,6 +90,7 @@ def test_in_jupyterlab_the_edited_file_is_at_hand_in_python(lab, page, serve, tm
     expect(bench.sheet).to_contain_text("/p/99999")
 
     bench.click("Start a file")
+    expect(bench.starter).to_be_visible()
     page.keyboard.press("Escape")
     expect(bench.starter).to_be_hidden()
     run(0)
