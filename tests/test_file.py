@@ -251,6 +251,17 @@ def test_every_public_name_has_a_docstring(name):
     assert [one for one in (public, *described) if not inspect.getdoc(one)] == []
 
 
+class Labelled(RobotsFile):
+    pass
+
+
+def test_a_subclass_keeps_its_attributes_in_a_pickle():
+    robots = Labelled(TEXT)
+    robots.client = "Shop"
+    copy = pickle.loads(pickle.dumps(robots))
+    assert (type(copy), copy, copy.client) == (Labelled, robots, "Shop")
+
+
 def test_a_pickled_verdict_stays_the_same_without_the_password_that_decided_it():
     verdict = RobotsFile("User-agent: *\nDisallow: /*@").check("/go?to=https://u:secret@b/", "a")
     stored = pickle.dumps(verdict)

@@ -370,7 +370,9 @@ class RobotsFile(_core.RobotsFile, Batches, Result):
         return self.content, self.url, self.dialect, self.response
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (*self._source(), self.name, self.fetched_at)
+        # Only an instance of a user's subclass has attributes of its own.
+        attributes = getattr(self, "__dict__", None) or None
+        return type(self), (*self._source(), self.name, self.fetched_at), attributes
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, RobotsFile):
