@@ -4,7 +4,9 @@ import csv
 import gzip
 import io
 import json
+import runpy
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -458,3 +460,8 @@ def test_a_weight_is_found_under_a_heading_with_spaces(cli, tmp_path):
         stdin="User-agent: *\nDisallow: /a",
     )
     assert (result.returncode, "7 of 7" in result.out) == (1, True)
+
+
+def test_the_fuzz_target_reaches_every_reader():
+    target = runpy.run_path(str(Path(__file__).parent / "fuzz" / "lists.py"))
+    assert target["read"](b"URL,Clicks\nhttps://a.example/,3\n") == 4
