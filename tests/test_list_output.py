@@ -180,6 +180,15 @@ def test_a_flipped_bit_in_parquet_is_found_by_its_checksum(tmp_path):
         robotsfile.read_urls(path)
 
 
+def test_a_parquet_footer_that_would_abort_pyarrow_is_refused(run, tmp_path):
+    pq.write_table(pa.table({"url": ["/private"]}), tmp_path / "list")
+    # The schema now calls the column repeated, and its statistics do not.
+    damaged = (tmp_path / "list").read_bytes().replace(b"%\x02\x18\x03url", b"%\x04\x18\x03url")
+    (tmp_path / "list").write_bytes(damaged)
+    result = run(None)
+    assert (result.returncode, "it is damaged" in result.err) == (2, True)
+
+
 def shared_text(rows):
     return pa.DictionaryArray.from_arrays(pa.array([0] * rows, pa.int32()), ["/" + "a" * (4 << 20)])
 

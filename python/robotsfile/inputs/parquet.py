@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from .._extras import require
 from .cells import cell_text
@@ -25,7 +26,23 @@ _ROWS_AT_A_TIME = 1 << 17
 _DELTA_ROWS_AT_A_TIME = 64
 
 
-def _open(file: IO[bytes], **options: Any) -> Any:
+class _ReadBeganError(Exception):
+    pass
+
+
+class _Unreadable:
+    """A file that can be measured, but that stops whoever begins to read it."""
+
+    closed = False
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.seek, self.tell = file.seek, file.tell
+
+    def read(self, size: int) -> NoReturn:
+        raise _ReadBeganError
+
+
+def _open(file: IO[bytes] | _Unreadable, **options: Any) -> Any:
     # Buffering ahead would keep every row group that has been read.
     return _parquet.ParquetFile(
         file,
@@ -36,6 +53,17 @@ def _open(file: IO[bytes], **options: Any) -> Any:
         coerce_int96_timestamp_unit="us",
         **options,
     )
+
+
+def _checked_metadata(file: IO[bytes]) -> Any:
+    """pyarrow ends the whole process if it is asked about a column whose record is faulty. Its
+    reader raises for the same fault, and does so before it reads any of the row group."""
+    metadata = _open(file).metadata
+    reader = _open(_Unreadable(file), metadata=metadata)
+    for group in range(metadata.num_row_groups):
+        with suppress(_ReadBeganError):
+            next(reader.iter_batches(1, [group], use_threads=False), None)
+    return metadata
 
 
 def _refuse_over(unpacked: int, allowance: int, size: int) -> None:
@@ -49,7 +77,7 @@ def _refuse_over(unpacked: int, allowance: int, size: int) -> None:
 def _unpacked_size(file: IO[bytes], allowance: int) -> int:
     """About how much memory all the rows would take. It raises as soon as that is too much."""
     size = file.seek(0, os.SEEK_END)
-    metadata = _open(file).metadata
+    metadata = _checked_metadata(file)
     stored = values = nested_values = 0
     texts: dict[str, bool] = {}
     for group in map(metadata.row_group, range(metadata.num_row_groups)):
