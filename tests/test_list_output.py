@@ -182,8 +182,8 @@ def test_a_flipped_bit_in_parquet_is_found_by_its_checksum(tmp_path):
 
 def test_a_parquet_footer_that_would_abort_pyarrow_is_refused(run, tmp_path):
     pq.write_table(pa.table({"url": ["/private"]}), tmp_path / "list")
-    # The schema now calls the column repeated, and its statistics do not.
-    damaged = (tmp_path / "list").read_bytes().replace(b"%\x02\x18\x03url", b"%\x04\x18\x03url")
+    # The schema now says that the column has no nulls, and its statistics count them.
+    damaged = (tmp_path / "list").read_bytes().replace(b"%\x02\x18\x03url", b"%\x00\x18\x03url")
     (tmp_path / "list").write_bytes(damaged)
     result = run(None)
     assert (result.returncode, "it is damaged" in result.err) == (2, True)
