@@ -201,6 +201,73 @@ def test_a_figure_names_the_kinds_of_url_that_it_leaves_out(serve):
     assert "apart from carts and" in report(site.url, urls=["/", "/cart/1"]).to_html()
 
 
+def test_a_column_of_noughts_is_said_to_be_passed_over(small):
+    assert "so we count pages" in small(f"{ALL}Disallow: /a", {"/a": 0}).to_html()
+    assert "so we count pages" not in small(f"{ALL}Disallow: /a", {"/a": 1}).to_html()
+
+
+def test_the_edited_file_opens_nothing_that_may_be_private(small):
+    clicks = {"/developers": 500, "/devsite/": 1, "/devel/": 1, "/tmpx/clients.csv": 9}
+    result = small(f"{ALL}Disallow: /dev\nDisallow: /tmp\n", clicks)
+    assert result.edited.can_fetch_many(list(clicks), "Googlebot") == [True, False, False, False]
+    assert "Check whether /tmp should be public at all" in [task.title for task in result.tasks]
+
+
+def test_private_pages_are_to_leave_the_sitemap(serve):
+    site = serve({"/robots.txt": f"{ALL}Disallow: /rechnungen/", "/": "<p>"})
+    site.routes["/sitemap.xml"] = f"{site.url}/rechnungen/1.pdf"
+    task = report(site.url, urls=["/"], weights=[9]).tasks[0]
+    assert "take it out of the sitemap, and put it behind a password" in task.action
+    assert "clicks" not in task.problem
+
+
+def test_a_download_is_to_be_looked_at_before_it_is_opened(small):
+    task = small(f"{ALL}Disallow: /files/", {"/files/a.pdf": 9}).tasks[0]
+    assert task.action.endswith("First see that those files hold nothing private.")
+
+
+def test_a_name_that_starts_with_the_rules_word_is_asked_about(small):
+    result = small(f"{ALL}Disallow: /search\n", {"/": 9, "/search-for-a-hiker/": 5})
+    task = result.tasks[0]
+    assert task.title == "Decide whether the rule for /search blocks too much"
+    assert ("+ Disallow: /search?" in task.edit, result.edited) == (True, None)
+
+
+def test_pictures_that_only_google_images_loses_are_a_task(small):
+    rules = "User-agent: Googlebot-Image\nDisallow: /media/\n"
+    (task,) = small(rules, routes={"/": '<img src="/media/shop/a.jpg">'}).tasks
+    assert task.title == "Decide whether your pictures should be in Google Images"
+    assert not small(rules, routes={"/": '<img src="/media/dot.gif">'}).tasks
+    for closing in ("/", "/*.jpg$"):
+        rules = f"User-agent: Googlebot-Image\nDisallow: {closing}\n"
+        assert len(small(rules, routes={"/": '<img src="/media/a.jpg">'}).tasks) == 1
+
+
+def test_pictures_come_before_small_losses_and_are_told_of_once(small):
+    page = '<meta property="og:image" content="/m/uploads/a.jpg"><img src="/m/uploads/a.jpg">'
+    rules = f"{ALL}Disallow: /m/\nDisallow: /old/\n"
+    pictures, old = small(rules, {"/": 900, "/old/a": 2}, {"/": page}).tasks
+    assert "Links that people share also get no picture." in pictures.problem
+    assert "holds nothing private" in pictures.action
+    assert old.weight == 2
+
+
+@pytest.mark.parametrize(("section", "tasks"), [("/news/", 1), ("/shop/", 0), ("/", 1)])
+def test_google_news_is_a_task_if_it_loses_most_pages(serve, section, tasks):
+    paths = ["/news/1", "/news/2", "/news/3", "/shop/1", "/"]
+    rules = f"User-agent: Googlebot-News\nDisallow: {section}\n"
+    site = serve({"/robots.txt": rules, **dict.fromkeys(paths, "<p>")})
+    site.routes["/sitemap.xml"] = "\n".join(site.url + path for path in paths)
+    result = report(site.url)
+    assert ["Google News" in task.title for task in result.tasks] == [True] * tasks
+    assert "Googlebot-News" in result.to_html().partition("Other search engines")[2][:200]
+
+
+def test_a_block_of_bing_alone_has_a_figure(small):
+    result = small("User-agent: bingbot\nDisallow: /a\n", {"/a": 5})
+    assert "page is blocked for Bing" in result.to_html()
+
+
 def test_faulty_sitemap_lines_without_a_task_are_counted(small):
     result = small("".join(f"Sitemap: /map{number}.xml\n" for number in range(5)))
     tasks = [task for task in result.tasks if task.title == "Correct the sitemap's address"]

@@ -137,6 +137,12 @@ pub fn who(crawlers: Vec<String>) -> String {
     harm::who(&crawlers)
 }
 
+/// Whether the path is that of a photograph.
+#[pyfunction]
+pub fn is_image(path: &str) -> bool {
+    harm::is_image(path.as_bytes())
+}
+
 /// Whether blocking the crawler costs the owner anything.
 #[pyfunction]
 pub fn has_value(crawler: &str) -> bool {

@@ -102,7 +102,7 @@ mod _core {
         file::note_retry,
         fresh_files::{ClientBase, FreshFiles, can_fetch, install_judges},
         harm::{
-            Effect, EffectCause, Judgement, audience, has_value, is_routine, is_sign_in,
+            Effect, EffectCause, Judgement, audience, has_value, is_image, is_routine, is_sign_in,
             judge_harm, rank_of, redirect_chains, search_block, severity_of_losing,
             unreadable_redirects, who,
         },

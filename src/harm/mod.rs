@@ -8,6 +8,8 @@ mod site_block;
 
 mod routine;
 
+mod privacy;
+
 mod rank;
 
 mod at_stake;
@@ -34,11 +36,9 @@ pub use listed_pages::{ListedPages, LostPage, severity_of_losing};
 pub use page_files::{
     BlockedPageFiles, PageFileGuesser, is_asset_folder, is_for_page_files, is_page_file, trim_end,
 };
+pub use privacy::{guards_privacy, looks_private, looks_private_under};
 pub use rank::{Extent, Harm, Severity, rank};
-pub use routine::{
-    guards_privacy, is_blocked_on_purpose, is_cart_or_login, is_language, is_routine, is_sign_in,
-    looks_private,
-};
+pub use routine::{is_blocked_on_purpose, is_cart_or_login, is_language, is_routine, is_sign_in};
 pub use sift::{OpenRows, sift};
 pub use site_block::{SiteBlock, shut_out, site_blocks};
 pub use url_kinds::{common_ending_rules, is_for_any_query, kind_of_url};

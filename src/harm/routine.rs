@@ -39,18 +39,6 @@ const OTHER_SEGMENTS: &[&str] = &[
     "account-settings",
 ];
 
-/// A folder with one of these names holds what no searcher is to find, also with a number or one
-/// of the `COPY_WORDS` after it.
-#[rustfmt::skip]
-const PRIVATE_WORDS: &[&str] = &[
-    "backup", "backups", "internal", "intern", "secret", "confidential", "invoices", "staging",
-    "preview", "export", "exports", "private",
-];
-const COPY_WORDS: &[&str] = &["old", "new", "files", "data", "docs", "db", "hr", "site", "area"];
-/// A rule for one of these is also there for such names as `/test2/` and `/dev.zip`.
-const WORKSHOPS: &[&str] = &["test", "dev", "tmp", "temp", "old", "beta", "demo", "stage", "draft"];
-const PRIVATE_ENDINGS: &[&str] = &[".sql", ".sql.gz", ".bak", ".env", ".log"];
-
 /// Whole names of parameters.
 #[rustfmt::skip]
 const PARAMETERS: &[&str] = &[
@@ -94,28 +82,11 @@ pub fn is_cart_or_login(path: &[u8]) -> bool {
     [CARTS, SIGN_INS, BACK_ROOMS].iter().any(|names| names.contains(&leading))
 }
 
-/// Whether unseen addresses that start as the pattern does may well be private too.
-pub fn guards_privacy(pattern: &[u8]) -> bool {
-    let text = normalised(pattern);
-    let name = leading_segment(&text);
-    let is_about_accounts = name.starts_with("account") || name.starts_with("admin");
-    is_about_accounts
-        || [SIGN_INS, BACK_ROOMS, WORKSHOPS, &["orders"]].iter().any(|names| names.contains(&name))
-        || looks_private(pattern)
-}
-
-pub fn looks_private(path: &[u8]) -> bool {
-    let text = normalised(path);
-    let folders = text.split('?').next().unwrap_or_default();
-    let name = leading_segment(folders);
-    let mut words = name.split(|character: char| !character.is_ascii_alphabetic());
-    let first = words.next().unwrap_or_default();
-    // `/internal-doors/` is a shop's page, and `/test/` may be a magazine's.
-    let has_no_other_sense = words.all(|word| word.is_empty() || COPY_WORDS.contains(&word));
-    let is_workshop_copy =
-        WORKSHOPS.contains(&first) && (first != name || folders.ends_with(".zip"));
-    (has_no_other_sense && (PRIVATE_WORDS.contains(&first) || is_workshop_copy))
-        || PRIVATE_ENDINGS.iter().any(|ending| folders.ends_with(ending))
+/// Whether the name is that of a login, or of what lies behind one.
+pub(super) fn is_behind_login(name: &str) -> bool {
+    name.starts_with("account")
+        || name.starts_with("admin")
+        || [SIGN_INS, BACK_ROOMS, &["orders"]].iter().any(|names| names.contains(&name))
 }
 
 /// Whether a rule for a bare word, such as `/*order`, finds it in the name of a sorting or filter.
@@ -136,7 +107,7 @@ pub fn is_sign_in(path: &[u8]) -> bool {
     SIGN_INS.contains(&stem(folders.rsplit('/').next().unwrap_or_default()))
 }
 
-fn normalised(path: &[u8]) -> String {
+pub(super) fn normalised(path: &[u8]) -> String {
     let plain = |&byte: &u8| if byte == b'_' { b'-' } else { byte.to_ascii_lowercase() };
     let bytes = trim_end(path, b"$").iter().map(plain).collect();
     String::from_utf8(bytes)
@@ -144,7 +115,7 @@ fn normalised(path: &[u8]) -> String {
 }
 
 /// The first segment that is no language, number or wildcard, and none of the `OUTER_FOLDERS`.
-fn leading_segment(folders: &str) -> &str {
+pub(super) fn leading_segment(folders: &str) -> &str {
     let is_outer = |name: &&str| {
         is_language(name.as_bytes())
             || name.bytes().all(|byte| byte.is_ascii_digit())
@@ -185,16 +156,6 @@ pub fn is_blocked_on_purpose(path: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_private_word_may_have_an_everyday_sense() {
-        for path in ["/internal_hr/pay.xlsx", "/backup_2023/", "/test2/", "/dev.zip", "/a/b.sql"] {
-            assert!(looks_private(path.as_bytes()), "{path}");
-        }
-        for path in ["/internal-doors/", "/private-tours", "/test/", "/testimonials"] {
-            assert!(!looks_private(path.as_bytes()), "{path}");
-        }
-    }
 
     #[test]
     fn only_whole_words_are_routine() {

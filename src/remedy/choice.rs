@@ -19,6 +19,8 @@ pub enum RemedyKind {
     LetIn,
     /// The rule is to match its own name only as a whole.
     Narrow,
+    /// As `Narrow`, but the names that start with the rule's own may be meant too.
+    MayNarrow,
     /// The rule is meant for other URLs, and the pages are to be excepted.
     Except,
     /// The rule may be meant. If it is not, these pages or their like can be opened.
@@ -40,6 +42,7 @@ impl RemedyKind {
         match self {
             RemedyKind::LetIn => "let-in",
             RemedyKind::Narrow => "narrow",
+            RemedyKind::MayNarrow => "may-narrow",
             RemedyKind::Except => "except",
             RemedyKind::OpenEach => "open-each",
             RemedyKind::Delete => "delete",
@@ -75,7 +78,7 @@ pub struct Blame<'a> {
 }
 
 impl Blame<'_> {
-    fn pattern(&self) -> &[u8] {
+    pub fn pattern(&self) -> &[u8] {
         self.file.rules().pattern(self.rules[0])
     }
 
@@ -109,6 +112,30 @@ impl Blame<'_> {
         let allows = patterns_of(&cut, exactly).or_else(by_word)?;
         let is_sure = cut.iter().all(|path| is_plain_page(path) && !looks_private(path));
         Some((is_cut, self.exception(&allows, &cut, is_sure)?))
+    }
+
+    /// As `for_lookalikes`, where the pattern's word is the first of a longer name, as `/search` is
+    /// in `/search-for-a-hiker`.
+    pub fn for_longer_names(&self, paths: &[&[u8]]) -> Option<(Vec<bool>, Remedy)> {
+        let wide = self.pattern();
+        if !wide.last()?.is_ascii_alphabetic() || wide.iter().any(|byte| b"*?".contains(byte)) {
+            return None;
+        }
+        let is_longer =
+            |path: &[u8]| matches!(path.get(wide.len()), Some(b'-' | b'_')) && !is_routine(path);
+        let longer: Vec<_> = paths.iter().copied().filter(|path| is_longer(path)).collect();
+        longer.first()?;
+        let (opens, remedy) = if guards_privacy(wide) {
+            let own_folder = |path: &[u8]| {
+                Some(path[..=wide.len() + memchr::memchr(b'/', &path[wide.len()..])?].to_vec())
+            };
+            let allows = patterns_of(&longer, exactly).or_else(|| patterns_of(&longer, own_folder));
+            let opens = paths.iter().map(|path| is_longer(path)).collect();
+            (opens, self.exception(&allows?, &longer, false)?)
+        } else {
+            self.narrowed(paths)?
+        };
+        Some((opens, Remedy { kind: RemedyKind::MayNarrow, ..remedy }))
     }
 
     /// The rules for the pattern's own name, and which of the paths they open.

@@ -312,7 +312,13 @@ mod tests {
                 "/p/a.jpg",
                 "open-each 9 Allow: /p/a.jpg$",
             ),
-            ("/account", "/account-tips", "open-each 9 Allow: /account-tips$"),
+            ("/account", "/account-tips", "may-narrow 9 Allow: /account-tips$"),
+            (
+                "/api",
+                "/api-guide/a",
+                "may-narrow 9 Disallow: /api/, Disallow: /api?, Disallow: /api$",
+            ),
+            ("/tmp", "/tmpx/clients.csv", "protect 9 "),
             ("/backup_2023/", "/backup_2023/db.sql", "protect 9 "),
             ("/wp-content/", "/wp-content/dog.jpg", "open-each 9 Allow: /wp-content/dog.jpg$"),
         ] {
@@ -322,6 +328,15 @@ mod tests {
         assert_eq!(
             advice("Disallow: /customer/", None, &[("/", 9.0), ("/customer/login/", 1.0)]),
             [""; 0]
+        );
+    }
+
+    #[test]
+    fn a_stray_click_does_not_open_what_may_be_private() {
+        let list = [("/", 900.0), ("/developers", 500.0), ("/devel/index.html", 1.0)];
+        assert_eq!(
+            advice("Disallow: /dev", None, &list),
+            ["except 500 Allow: /developers$", "open-each 1 Allow: /devel/index.html$"]
         );
     }
 

@@ -3,6 +3,8 @@
 mod lines;
 
 mod exceptions;
+
+mod needed_files;
 mod openings;
 
 mod choice;
@@ -11,4 +13,5 @@ mod prescription;
 
 pub use choice::{Remedy, RemedyKind};
 pub use costs::{BlockedPage, KnownPages, RuleCost, rule_costs};
-pub use openings::{delete_rule, empty_rule, let_in, open_urls, sitemap_line_fix};
+pub use needed_files::open_urls;
+pub use openings::{delete_rule, empty_rule, let_in, sitemap_line_fix};

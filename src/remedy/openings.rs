@@ -1,18 +1,13 @@
-//! Patches that let a crawler back in, open the files that pages need, or correct a `Sitemap` line.
+//! Patches that let a crawler back in, take out a rule, or correct a `Sitemap` line.
 
-use std::collections::BTreeMap;
-
-use super::lines::{
-    MAX_ALLOWS, allowing, crawlers_with, deleting, exactly, if_it_opens, opens_more_than,
-    patterns_of, replacing,
-};
+use super::lines::{crawlers_with, deleting, opens_more_than, replacing};
 use crate::analysis::Search;
 use crate::crawlers::{Agent, SEARCH_CRAWLERS, catalogue};
 use crate::edit::{Opening, Patch, Whom, unblock};
-use crate::harm::{Audience, is_image, is_page_file, shut_out, trim_end};
+use crate::harm::{Audience, shut_out};
 use crate::lint::{self, Finding, Options, fix_one};
 use crate::matcher::RuleId;
-use crate::robots::{RobotsFile, RuleSet};
+use crate::robots::RobotsFile;
 use crate::syntax::AgentValue;
 
 /// Lets in crawlers that are shut out. Any other crawler that the rule names stays out, and
@@ -128,89 +123,6 @@ fn opening_for(file: &RobotsFile, names: &[AgentValue]) -> Opening {
     Opening { patterns: vec![b"/".to_vec()], crawlers, changes_group: true }
 }
 
-/// Opens those of the URLs that the file blocks. A stylesheet, script or font stands for all of its
-/// kind under the same rule, since other pages need other ones.
-pub fn open_urls(file: &RobotsFile, agent: &Agent, urls: &[&[u8]]) -> Option<Patch> {
-    let set = file.select(agent).set;
-    let paths: Vec<_> = urls.iter().filter_map(|url| file.path_of(url).ok()).collect();
-    let mut by_rule = BTreeMap::<RuleId, Vec<&[u8]>>::new();
-    for path in &paths {
-        if let Some(id) = set.decide(path).rule.filter(|&id| !file.rules()[id].allow) {
-            by_rule.entry(id).or_default().push(path);
-        }
-    }
-    let blamed: Vec<_> = by_rule.keys().copied().collect();
-    let mut whole = Patch::default();
-    for (&id, paths) in by_rule.iter().take(MAX_ALLOWS) {
-        let patch = open_paths(&set, agent, id, paths, &blamed)?;
-        whole.removed.extend(patch.removed);
-        whole.added.extend(patch.added);
-        whole.opening.patterns.extend(patch.opening.patterns);
-        whole.opening.crawlers.extend(patch.opening.crawlers);
-    }
-    if_it_opens(whole, file, agent, &by_rule.into_values().flatten().collect::<Vec<_>>())
-}
-
-fn open_paths(
-    set: &RuleSet,
-    agent: &Agent,
-    rule: RuleId,
-    paths: &[&[u8]],
-    blamed: &[RuleId],
-) -> Option<Patch> {
-    let file = set.file;
-    let wide = trim_end(set.rules().pattern(rule), b"*$");
-    let is_only_for_page_files = wide.contains(&b'*') && is_page_file(wide);
-    let deletion =
-        is_only_for_page_files.then(|| deleting(file, &[rule], &|id| blamed.contains(&id)));
-    let by_kind = patterns_of(paths, |path| of_its_kind(path, wide).or_else(|| exactly(path)));
-    let allows =
-        [by_kind.map(styles_and_scripts), patterns_of(paths, exactly)].into_iter().flatten();
-    let mut patches = deletion.into_iter().chain(allows.map(|one| allowing(file, &[rule], &one)));
-    patches.find_map(|patch| if_it_opens(patch, file, agent, paths))
-}
-
-/// Patterns for the files with this one's ending that the `wide` rule blocks. Images and the like
-/// may be private elsewhere, so for those it keeps to the file's own folder, less any date.
-fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
-    let name = path.split(|&byte| byte == b'?').next()?;
-    let folder = &name[..=memchr::memrchr(b'/', name)?];
-    let ending = &name[folder.len() + memchr::memrchr(b'.', &name[folder.len()..])?..];
-    if !is_page_file(path) && !is_image(path) {
-        return None;
-    }
-    let undated = &folder[..trim_end(folder, b"0123456789/").len() + 1];
-    if is_image(path) && undated.ends_with(b"/uploads/") && undated.len() >= wide.len() {
-        return Some(undated.to_vec());
-    }
-    let start = match (is_page_file(path), wide.contains(&b'?')) {
-        (true, true) => return Some([b"/*", ending, b"?"].concat()),
-        (true, false) if !wide.contains(&b'*') && wide.len() <= folder.len() => wide,
-        _ if undated.ends_with(b"/") && undated.len() >= wide.len() => undated,
-        _ => folder,
-    };
-    Some([start, b"*", ending].concat())
-}
-
-/// A folder that has a page's stylesheet or script is likely to have the other kind too. `.js`
-/// alone would also open `.json`.
-fn styles_and_scripts(patterns: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-    let mut both = Vec::new();
-    for pattern in patterns {
-        match pattern.strip_suffix(b"*.css").or_else(|| pattern.strip_suffix(b"*.js")) {
-            Some(folder) => {
-                both.extend(
-                    ["*.css", "*.js$", "*.js?"].map(|end| [folder, end.as_bytes()].concat()),
-                );
-            }
-            None => both.push(pattern),
-        }
-    }
-    both.sort_unstable();
-    both.dedup();
-    both
-}
-
 /// Takes out the rule on that line.
 pub fn delete_rule(file: &RobotsFile, line: u32) -> Option<Patch> {
     let patch = deleting(file, &[disallow_on(file, line)?], &|_| true);
@@ -251,13 +163,6 @@ mod tests {
         text(&old, let_in(&old, &[Agent::named("Googlebot")]))
     }
 
-    fn opened(rule: &str, urls: &[&str]) -> String {
-        let old = file(&format!("User-agent: *\nDisallow: {rule}\n"));
-        let urls: Vec<_> = urls.iter().map(|url| url.as_bytes()).collect();
-        let new = text(&old, open_urls(&old, &Agent::named("Googlebot"), &urls)).unwrap();
-        new.lines().skip(1).collect::<Vec<_>>().join(", ")
-    }
-
     #[test]
     fn search_is_let_in_and_the_others_stay_out() {
         for (old, new) in [
@@ -279,16 +184,5 @@ mod tests {
             assert_eq!(with_google_in(old).as_deref(), Some(new));
         }
         assert_eq!(with_google_in("User-agent: *\nDisallowAITraining: /"), None);
-    }
-
-    #[test]
-    fn a_script_opens_all_of_its_kind_and_an_image_only_its_folder() {
-        assert_eq!(
-            opened("/assets/", &["/assets/a/b.js", "/assets/up/2024/01/d.jpg"]),
-            "Allow: /assets/*.css, Allow: /assets/*.js$, Allow: /assets/*.js?, Allow: /assets/up/*.jpg, Disallow: /assets/"
-        );
-        assert_eq!(opened("/*?", &["/a/b.js?v=2"]), "Allow: /*.js?, Disallow: /*?");
-        assert_eq!(opened("/*.js$", &["/a/b.js"]), "");
-        assert_eq!(opened("/*.xml$", &["/map.xml"]), "Allow: /map.xml$, Disallow: /*.xml$");
     }
 }

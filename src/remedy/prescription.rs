@@ -7,16 +7,36 @@ use super::costs::{BlockedPage, RuleCost};
 use super::lines::opens_more_than;
 use super::openings::let_in;
 use crate::crawlers::Agent;
-use crate::harm::{Extent, is_routine, looks_private};
+use crate::harm::{Extent, guards_privacy, is_routine, looks_private_under};
 use crate::robots::RobotsFile;
 
 /// Each remedy is proven, which reads the file again. Nobody makes more edits than this at once.
 const MAX_REMEDIES: usize = 25;
+/// A private address may get so many clicks by chance, so they do not show that it is public.
+const MOST_STRAY_CLICKS: f64 = 5.0;
 
 impl RuleCost {
     fn paths(&self) -> Vec<&[u8]> {
+        self.paths_of(|_| true)
+    }
+
+    fn paths_of(&self, is_wanted: impl Fn(&BlockedPage) -> bool) -> Vec<&[u8]> {
         let mut seen = HashSet::default();
-        self.pages.iter().map(|page| &page.path[..]).filter(|path| seen.insert(*path)).collect()
+        let pages = self.pages.iter().filter(|page| is_wanted(page));
+        pages.map(|page| &page.path[..]).filter(|path| seen.insert(*path)).collect()
+    }
+
+    /// Offers `choose` the paths of some pages, and splits off those that its remedy opens.
+    fn split_by(
+        &mut self,
+        is_offered: impl Fn(&BlockedPage) -> bool,
+        choose: impl FnOnce(&[&[u8]]) -> Option<(Vec<bool>, Remedy)>,
+    ) -> Option<RuleCost> {
+        let paths = self.paths_of(is_offered);
+        let (opens, remedy) = choose(&paths)?;
+        let opened = paths.iter().zip(opens).filter(|(_, opens)| *opens);
+        let opened: HashSet<Vec<u8>> = opened.map(|(path, _)| path.to_vec()).collect();
+        Some(self.split_off(|page| opened.contains(&page.path), remedy))
     }
 
     /// Moves the pages that `goes` picks into a cost of their own.
@@ -91,14 +111,14 @@ fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Ve
     let leads_to_routine = |page: &BlockedPage| page.redirect.is_some() && is_routine(&page.path);
     let mut parts =
         vec![cost.split_off(leads_to_routine, Remedy { kind: RemedyKind::Redirect, patch: None })];
-    let is_private = |page: &BlockedPage| live.is_none() && looks_private(&page.path);
+    let is_private =
+        |page: &BlockedPage| live.is_none() && looks_private_under(blame.pattern(), &page.path);
     parts.push(cost.split_off(is_private, Remedy { kind: RemedyKind::Protect, patch: None }));
-    let paths = cost.paths();
-    if let Some((opens, remedy)) = blame.for_lookalikes(&paths) {
-        let opened = paths.iter().zip(opens).filter(|(_, opens)| *opens);
-        let opened: HashSet<Vec<u8>> = opened.map(|(path, _)| path.to_vec()).collect();
-        parts.push(cost.split_off(|page| opened.contains(&page.path), remedy));
-    }
+    let may_open_unasked = |page: &BlockedPage| {
+        !guards_privacy(blame.pattern()) || page.is_in_sitemap || page.weight > MOST_STRAY_CLICKS
+    };
+    parts.extend(cost.split_by(may_open_unasked, |paths| blame.for_lookalikes(paths)));
+    parts.extend(cost.split_by(|_| true, |paths| blame.for_longer_names(paths)));
     if !cost.pages.is_empty() {
         cost.remedy = Some(blame.remedy_for(&cost.paths(), live));
         parts.push(cost);

@@ -1,6 +1,7 @@
 """What each URL of a list is worth, such as its clicks."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,6 +10,15 @@ from .frames import index_of
 from .table import Table
 
 WeightsArgument: TypeAlias = str | Iterable[Any] | None
+# Search Console's heading for clicks, in its most used languages.
+_CLICKS = (
+    r"(url |organic )?"
+    r"(clicks?|klicks?|clics?|cliques|klikken|kliknięcia|klik|клики|t\u0131klamalar|クリック数)"
+)
+
+
+def means_clicks(heading: str) -> bool:
+    return re.fullmatch(_CLICKS, heading.strip(), re.IGNORECASE) is not None
 
 
 class Weights(NamedTuple):

@@ -10,8 +10,12 @@ use crate::harm::{is_cart_or_login, is_image};
 use crate::syntax::{contains, is_among, starts_with_ignore_case};
 
 /// A link from a mail or an ad has these, as well as any whose name starts with `utm_`.
-const TRACKING_PARAMETERS: &[&str] =
-    &["gclid", "fbclid", "msclkid", "srsltid", "gbraid", "wbraid", "mc_cid", "mc_eid"];
+#[rustfmt::skip]
+const TRACKING_PARAMETERS: &[&str] = &[
+    "gclid", "gbraid", "wbraid", "dclid", "gad_source", "gad_campaignid", "srsltid", "_gl", "_ga",
+    "fbclid", "igshid", "msclkid", "ttclid", "twclid", "yclid", "li_fat_id", "mc_cid", "mc_eid",
+    "_hsenc", "_hsmi", "mkt_tok",
+];
 
 /// A parameter whose name has one of these chooses a version of the page that is worth crawling.
 const VERSION_WORDS: &[&str] = &["lang", "locale", "country", "region", "variant", "amp"];

@@ -85,7 +85,7 @@ def _previews_and_ads(stakes: Stakes) -> tuple[str, Tone]:
 def _by_name(rows: list[Row], stakes: Stakes, is_choice: bool = False) -> str:
     """Unless to block them `is_choice`, crawlers that none is shut out of are likened to Google."""
     blocked = blocked_among(rows)
-    worse = sum(row.versus_search == "worse" and row.access != "none" for row in rows)
+    worse = [row.crawler for row in rows if row.versus_search == "worse" and row.access != "none"]
     others = len(rows) - len(blocked)
     if not others:
         return f"All {len(rows)} main ones are blocked."
@@ -97,5 +97,6 @@ def _by_name(rows: list[Row], stakes: Stakes, is_choice: bool = False) -> str:
     else:
         text = f"All {len(rows)} main ones may crawl"
     if worse and not stakes.is_shut_out:
-        text += f", {worse} of them less than Google"
+        who = "they" if len(worse) == others > 1 else listed(worse, 2)
+        text += f", but {who} {'gets' if len(worse) == 1 else 'get'} less of the site than Google"
     return f"{text}."

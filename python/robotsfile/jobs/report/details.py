@@ -27,7 +27,8 @@ from ...render.words import capitalised, counted, number
 from ...tables.result import Note
 from ..page.result import Page
 from . import first_page
-from .page_advice import blocked_files, blocked_target, stand_in
+from .asset_advice import blocked_files
+from .page_advice import blocked_target, stand_in
 from .plan import MOST_ON_FIRST_PAGE, Plan
 from .serving import survey_rows
 from .sitemap_advice import blocked_rows

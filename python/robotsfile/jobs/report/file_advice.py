@@ -1,18 +1,21 @@
 """What to do about how the file is served, whom else it blocks, and its slips."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
 
 from ... import _core
 from ..._types import Severity
 from ...model.diagnostics import Diagnostic
 from ...model.effects import Effect
 from ...model.training import opt_out_notice
-from ...render.words import capitalised
-from .checked import Checked
-from .sitemap_advice import LINE_FAULTS
-from .stakes import Stakes
+from ...render.words import capitalised, counted
+from .checked import CRAWLER, Checked
+from .sitemap_advice import LINE_FAULTS, blocked_rows
+from .stakes import Stakes, for_any_site
 from .task import Advice, Stage, in_words, instruction, lines_named
 
+_NEWS = "Googlebot-News"
 # The judgement of harm tells of these in a client's words.
 _TOLD_AS_HARM = (
     "site-blocked",
@@ -95,8 +98,41 @@ def for_effects(checked: Checked, stakes: Stakes, told: list[Effect]) -> Iterato
             stage = Stage.WHOLE_SITE if effect.shuts_out or effect.is_for_search else Stage.OTHER
             advice = for_block(checked, effect, stage, "traffic")
             # Only a publisher names Google News, and for a publisher it is the gravest of these.
-            advice.ranks_as = 1 if "Googlebot-News" in effect.crawlers else None
+            advice.ranks_as = 1 if _NEWS in effect.crawlers else None
             yield advice
+
+
+def for_news(checked: Checked, stakes: Stakes) -> Iterator[Advice]:
+    """Publishers keep Google News from some sections on purpose, but hardly from most pages."""
+    robots = checked.robots
+    if stakes.is_shut_out or any(
+        one.shuts_out for one in stakes.harm.effects if _NEWS in one.crawlers
+    ):
+        return
+    urls = stakes.sitemap_rows["url"] or [
+        one.url for one in checked.pages if checked.governs(one.url)
+    ]
+    anywhere = for_any_site(robots)
+    known = list(compress(urls, anywhere.can_fetch_many(urls, CRAWLER)))
+    lost = blocked_rows(anywhere.check_many(known, _NEWS))
+    if 2 * len(lost) <= len(known):
+        return
+    ((line, count),) = Counter(lost["line"]).most_common(1)
+    patch = _core.delete_rule(robots, line)
+    how = instruction(patch) if patch else f"have line {line} narrowed"
+    live = checked.live
+    is_new = live is not None and any(for_any_site(live).can_fetch_many(lost["url"], _NEWS))
+    yield Advice(
+        Stage.DRAFT if is_new else Stage.WHOLE_SITE,
+        "warning",
+        "traffic",
+        "Decide whether your articles should be in Google News",
+        f"Line {line} keeps Google News from {count:,} of {counted(len(known), 'known page')}.",
+        f"If that is not meant, {how}.",
+        "That costs the visits that Google News brings.",
+        patch=patch,
+        is_owners_choice=True,
+    )
 
 
 def _is_rarely_meant(effect: Effect) -> bool:
@@ -106,7 +142,7 @@ def _is_rarely_meant(effect: Effect) -> bool:
         return effect.extent == "common-ending" or (
             effect.extent == "page-files" and is_bings_alone
         )
-    return effect.audience in _RARELY_MEANT or bool({"*", "Googlebot-News"} & set(effect.crawlers))
+    return effect.audience in _RARELY_MEANT or bool({"*", _NEWS} & set(effect.crawlers))
 
 
 def for_block(checked: Checked, effect: Effect, stage: Stage, topic: str) -> Advice:

@@ -77,7 +77,10 @@ def _byline(plan: Plan) -> list[str]:
         sources.append("the sitemap")
     if checked.pages:
         sources.append(f"a sample of {counted(len(checked.pages), 'page')}")
-    return [*parts, f"We checked {listed(sources, 4, 200)}"]
+    parts.append(f"We checked {listed(sources, 4, 200)}")
+    if stakes.has_only_noughts:
+        parts.append(f"No page has any {stakes.unit} yet, so we count pages")
+    return parts
 
 
 def file_name(name: str) -> str:

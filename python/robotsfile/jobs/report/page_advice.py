@@ -1,4 +1,4 @@
-"""What to do about the faults that the sampled pages show."""
+"""What to do about the sampled pages that are hidden, broken or lead into a block."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,18 +7,13 @@ from ... import _core
 from ..._types import Severity
 from ...model.provenance import describe
 from ...net.redirects import why_unread
-from ...render.words import capitalised, counted
-from ..page.result import PREVIEW_FETCHERS, Page
-from .checked import CRAWLER, Checked
-from .stakes import Stakes
-from .task import Advice, Stage, address, instruction, lines_named
+from ..page.result import Page
+from .checked import CRAWLER
+from .sample_advice import SampleAdvice
+from .task import Advice, Stage
 
 # These name another URL for the page. Its other resources are files that it names.
 _TARGET_KINDS = ("canonical", "redirect")
-_FOR_DRAWING = ("stylesheet", "script", "font")
-_MEDIA = ("image", "video", "frame")
-# What a broken look costs is not known. On half the pages or more, it ranks as losing this share.
-_SHARE_FOR_BROKEN_LOOK = 0.05
 _STAND_INS = {
     "empty-page": "an empty page",
     "challenge-page": "a firewall's challenge",
@@ -38,25 +33,12 @@ def blocked_target(page: Page) -> str | None:
     return next((row.url for row in page.blocked_resources if row.kind in _TARGET_KINDS), None)
 
 
-def blocked_files(page: Page) -> list[str]:
-    """The blocked files that Google needs to draw a page which it may fetch."""
-    return blocked_of_kind(page, *_FOR_DRAWING)
-
-
-def blocked_of_kind(page: Page, *kinds: str) -> list[str]:
-    return [row.url for row in page.blocked_resources if row.kind in kinds and page.verdict.allowed]
-
-
 def is_broken(page: Page) -> bool:
     return bool(page.verdict) and not page.was_read and not page.response.failed_on_our_side
 
 
-class PageAdvice:
+class PageAdvice(SampleAdvice):
     """The first of the sampled pages is the home page. Its faults are tasks of their own."""
-
-    def __init__(self, checked: Checked, stakes: Stakes) -> None:
-        self._checked = checked
-        self._stakes = stakes
 
     def __iter__(self) -> Iterator[Advice]:
         counted_with_rules = {url for url, _ in self._checked.seen_redirects()}
@@ -79,44 +61,14 @@ class PageAdvice:
         for outcome in dict.fromkeys(page.response.outcome for page in self._where(is_broken)):
             yield from map(self._broken, self._home_and_others(partial(_fails_with, outcome)))
         yield from map(self._stand_in, self._home_and_others(has_stand_in))
-        if self._stakes.is_shut_out:
-            return
-        if found := self._where(blocked_files):
-            yield self._blocked_files(found)
-        if found := self._where(lambda page: blocked_of_kind(page, *_MEDIA)):
-            yield self._media(found)
-        if found := self._where(lambda page: blocked_of_kind(page, "share-image")):
-            yield self._share_images(found)
-        if found := self._where(lambda page: blocked_of_kind(page, "favicon")):
-            yield self._icon(found)
-        if found := self._where(lambda page: page.conflict):
+        if not self._stakes.is_shut_out and (found := self._where(lambda page: page.conflict)):
             yield self._hidden_noindex(found)
-
-    def _where(self, has_fault: Callable[[Page], object]) -> list[Page]:
-        """The most valuable come first."""
-        found = filter(has_fault, self._checked.pages)
-        return sorted(found, key=lambda page: -(self._stakes.weight_of([page]) or 0))
 
     def _home_and_others(self, has_fault: Callable[[Page], object]) -> Iterator[list[Page]]:
         found = self._where(has_fault)
         for is_home in (True, False):
             if part := [page for page in found if self._is_home([page]) == is_home]:
                 yield part
-
-    def _is_home(self, found: list[Page]) -> bool:
-        return found[0] is self._checked.pages[0]
-
-    def _address(self, url: str) -> str:
-        return address(url, self._checked.site)
-
-    def _subject(self, found: list[Page], singular: str, plural: str) -> str:
-        """The pages, and then the form of a verb that agrees with them."""
-        if self._is_home(found):
-            return f"The home page {singular}"
-        example = self._address(found[0].url)
-        if len(found) == 1:
-            return f"The page {example} {singular}"
-        return f"Of the pages that we sampled, {len(found):,}, such as {example}, {plural}"
 
     def _name(self, found: list[Page]) -> str:
         if self._is_home(found):
@@ -190,7 +142,8 @@ class PageAdvice:
             title = f"Restore or redirect {self._name(found)}"
             action = "Bring back what was there, or redirect to the closest page."
         else:
-            action = "See whether it opens in a browser. If it does not, tell your host."
+            opens = "it opens" if len(found) == 1 else "they open"
+            action = f"See whether {opens} in a browser, and tell your host if not."
         advice = self._loss(found, "warning", title, problem, action)
         if not is_gone:
             # Only this check may have been turned away, so no loss is known.
@@ -205,93 +158,6 @@ class PageAdvice:
         advice = self._loss(found, "warning", title, f"{problem}.", action)
         advice.severity = "error" if any(map(blocked_target, found)) else "warning"
         return advice
-
-    def _opening(self, urls: list[str], crawler: str) -> tuple[_core.Patch | None, str]:
-        """The edit that opens the URLs, if they are this file's, and how to open them in words."""
-        checked = self._checked
-        own = [_core.site(url).path for url in urls if checked.governs(url)]
-        others = [url for url in urls if not checked.governs(url)]
-        patch = _core.open_urls(checked.robots, crawler, own) if own else None
-        ways = []
-        if patch:
-            ways.append(instruction(patch))
-        elif own:
-            ways.append(f"narrow the rule that blocks {own[0]}")
-        if others:
-            host = _core.site(others[0])
-            ways.append(f"have {host.path} opened in {host.origin}/robots.txt")
-        return patch, ", and ".join(ways)
-
-    def _is_new(self, urls: list[str], crawler: str) -> bool:
-        live, checked = self._checked.live, self._checked
-        paths = (_core.site(url).path for url in urls if checked.governs(url))
-        return live is not None and any(live.can_fetch(path, crawler) for path in paths)
-
-    def _blocked_files(self, found: list[Page]) -> Advice:
-        checked = self._checked
-        files = list(dict.fromkeys(url for page in found for url in blocked_files(page)))
-        rows = [row for page in found for row in page.blocked_resources if row.url in files]
-        lines = sorted({row.line for row in rows if row.line and checked.governs(row.url)})
-        blocker = f"{lines_named(lines)} {'blocks' if len(lines) == 1 else 'block'}"
-        if not lines:
-            blocker = "another site's robots.txt blocks"
-        patch, how = self._opening(files, CRAWLER)
-        example = self._address(files[0])
-        is_widespread = 2 * len(found) >= sum(page.verdict.allowed for page in checked.pages)
-        stage = Stage.PAGES if is_widespread else Stage.PAGE_FILES
-        return Advice(
-            Stage.DRAFT if self._is_new(files, CRAWLER) else stage,
-            "error",
-            "assets",
-            "Let Google load the files that your pages need",
-            f"Google cannot draw {len(found):,} of the {counted(len(checked.pages), 'page')} that "
-            f"we sampled, because {blocker} files that they need, such as {example}.",
-            f"{capitalised(how)}.",
-            "It may see them as broken, and rank them lower.",
-            patch=patch,
-            ranks_as=self._stakes.as_much_as(_SHARE_FOR_BROKEN_LOOK),
-            finding="assets-blocked",
-        )
-
-    def _media(self, found: list[Page]) -> Advice:
-        files = list(dict.fromkeys(url for page in found for url in blocked_of_kind(page, *_MEDIA)))
-        patch, how = self._opening(files, CRAWLER)
-        return Advice(
-            Stage.DRAFT if self._is_new(files, CRAWLER) else Stage.PAGE_FILES,
-            "warning",
-            "assets",
-            "Let Google load the pictures on your pages",
-            f"Google cannot load pictures or other media on {len(found):,} of the pages that we "
-            f"sampled, such as {self._address(files[0])}.",
-            f"If they are to be found, {how}.",
-            "They are then missing from image search, and from your results.",
-            patch=patch,
-            is_owners_choice=True,
-        )
-
-    def _share_images(self, found: list[Page]) -> Advice:
-        images = [url for page in found for url in blocked_of_kind(page, "share-image")]
-        crawler = next(iter(found[0].previews_lost_for or PREVIEW_FETCHERS))
-        patch, how = self._opening(list(dict.fromkeys(images)), crawler)
-        shows = "no picture when shared on social sites, because the picture is blocked"
-        return Advice(
-            Stage.OTHER,
-            "warning",
-            "pages",
-            "Open the pictures for link previews",
-            f"{self._subject(found, f'shows {shows}', f'show {shows}')}.",
-            f"If previews are wanted, {how}.",
-            patch=patch,
-            is_owners_choice=True,
-        )
-
-    def _icon(self, found: list[Page]) -> Advice:
-        icon = blocked_of_kind(found[0], "favicon")[0]
-        patch, how = self._opening([icon], "Googlebot-Image")
-        problem = f"Search results cannot show your icon, because {self._address(icon)} is blocked."
-        title = "Let Google load the site's icon"
-        action = f"{capitalised(how)}."
-        return Advice(Stage.OTHER, "warning", "assets", title, problem, action, patch=patch)
 
     def _hidden_noindex(self, found: list[Page]) -> Advice:
         asks = "not to be listed in search, but Google cannot see that through the block"

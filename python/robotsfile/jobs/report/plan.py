@@ -5,6 +5,7 @@ from contextlib import suppress
 from ... import _core
 from ...model.file import RobotsFile
 from . import draft_advice, file_advice
+from .asset_advice import AssetAdvice
 from .checked import Checked
 from .page_advice import PageAdvice
 from .rule_advice import for_rules
@@ -32,7 +33,9 @@ class Plan:
             *file_advice.for_serving(checked),
             *for_rules(checked, stakes),
             *PageAdvice(checked, stakes),
+            *AssetAdvice(checked, stakes),
             *for_sitemaps(checked, stakes),
+            *file_advice.for_news(checked, stakes),
         ]
         found += list(draft_advice.for_draft(checked, stakes, found))
         found += file_advice.for_effects(checked, stakes, draft_advice.new_blocks(checked))

@@ -1,5 +1,6 @@
 """What to do about each rule that keeps Google or Bing from pages which matter."""
 
+import re
 from collections.abc import Iterator
 
 from ... import _core
@@ -11,6 +12,10 @@ from .task import Advice, Stage, address, in_words, instruction, lines_named
 
 # What it costs that private pages can be found is not known. It ranks as losing this share.
 _SHARE_FOR_A_LEAK = 0.05
+_LIKENESS: dict[str | None, str] = {"narrow": "only look alike", "may-narrow": "start alike"}
+# A page was written to be read by visitors, but a download may be anybody's papers.
+_DOCUMENT = re.compile(r"\.(pdf|csv|xlsx?|docx?|zip)(\?|$)", re.IGNORECASE)
+_PAGES_LOOKED_AT = 20
 _SITE_WIDE = {
     "whole-site": "the whole site",
     "all-but-few-files": "the whole site, apart from a few files",
@@ -114,7 +119,8 @@ class _RuleAdvice:
         title = f"Decide whether {in_words(cost.pattern)} should be hidden"
         if not self._is_for_google:
             title += " from Bing"
-        blocks = self._blocks("only look alike" if cost.remedy == "narrow" else "")
+        blocks = self._blocks(_LIKENESS.get(cost.remedy, ""))
+        them = "it" if cost.page_count == 1 else "them"
         match cost.remedy:
             case "narrow":
                 return (
@@ -130,13 +136,16 @@ class _RuleAdvice:
                     f"{blocks}.",
                     f"{capitalised(self._how)}. The rule stays for the rest.",
                 )
-            case "protect":
+            case "may-narrow":
                 return (
-                    f"Check whether {in_words(cost.pattern)} should be public at all",
-                    f"{self._lines} {blocks}, which looks private but is known from outside.",
-                    "If it is private, put it behind a password: robots.txt does not protect it. "
-                    f"If it is for the public, {self._how}.",
+                    f"Decide whether the rule for {cost.pattern} blocks too much",
+                    f"{self._lines} {self._verb('names', 'name')} {cost.pattern}, but also "
+                    f"{blocks}.",
+                    f"If people should find {them} in search, {self._how}. {cost.pattern} and all "
+                    "under it stay blocked.",
                 )
+            case "protect":
+                return self._for_private()
             case "redirect":
                 return (
                     f"Stop sending visitors to {cost.pattern}",
@@ -144,13 +153,32 @@ class _RuleAdvice:
                     f"{self._lines.lower()} rightly {self._verb('blocks', 'block')}.",
                     "Restore what was there, or redirect to the closest real page.",
                 )
-        them = "it" if cost.page_count == 1 else "them"
         action = f"If people should find {them} in search, {self._how}."
         if _core.is_routine(address(cost.pages(1)[0].url, self._checked.site)):
             action = f"Such addresses are mostly best left blocked. {action}"
         elif cost.remedy == "open-each":
             action += " The rule stays for the rest."
+        if any(_DOCUMENT.search(page.url) for page in cost.pages(_PAGES_LOOKED_AT)):
+            action += " First see that those files hold nothing private."
         return title, f"{self._lines} {blocks}.", action
+
+    def _for_private(self) -> tuple[str, str, str]:
+        cost = self._cost
+        example = address(cost.pages(1)[0].url, self._checked.site)
+        subject, them = f"{example} looks", "it"
+        if cost.page_count > 1:
+            subject, them = f"{cost.page_count:,} addresses, such as {example}, look", "them"
+        source, steps = "your list has", f"put {them} behind a password"
+        if cost.in_sitemap:
+            source = "your sitemap tells everyone of"
+            steps = f"take {them} out of the sitemap, and {steps}"
+        return (
+            f"Check whether {in_words(cost.pattern)} should be public at all",
+            f"{subject} private, but {source} {them}. {self._lines} only "
+            f"{self._verb('asks', 'ask')} search engines to stay away, and anyone can still look.",
+            f"If that is private, {steps}. If it is for the public, have {lines_named(cost.lines)} "
+            f"('{cost.rule}') changed to open {them}.",
+        )
 
     def _for_site_wide(self) -> tuple[str, str, str]:
         cost = self._cost
@@ -219,7 +247,7 @@ class _RuleAdvice:
 
     def _worth(self) -> str:
         cost, stakes = self._cost, self._stakes
-        if not (stakes.has_weights and cost.page_count):
+        if not (stakes.has_weights and cost.page_count) or cost.remedy == "protect":
             return ""
         is_one = cost.page_count == 1
         if cost.weight:

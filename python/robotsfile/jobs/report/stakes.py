@@ -10,6 +10,7 @@ from ...model.harm import Harm
 from ...model.page_list import NO_PAGES, PageList, page_list
 from ...render.words import number, percentage
 from ...tables.table import Table
+from ...tables.weights import means_clicks
 from ..page.result import Page
 from .checked import CRAWLER, Checked
 
@@ -41,7 +42,7 @@ class Stakes:
         listed: Source | None = None
         if self._list.table and not self.other_file:
             listed = placed_at(robots, self._list_site, robots.dialect), self._list.for_core
-        in_sitemap = _for_any_site(robots), self._sitemap_list.for_core
+        in_sitemap = for_any_site(robots), self._sitemap_list.for_core
         return _core.rule_costs(robots, live, listed, in_sitemap)
 
     @cached_property
@@ -51,7 +52,7 @@ class Stakes:
         assert changes is not None and live is not None
         harms = []
         for robots in (live, self.robots):
-            anywhere = _for_any_site(robots)
+            anywhere = for_any_site(robots)
             listed = placed_at(robots, self._list_site, robots.dialect), pages_of(changes).for_core
             in_sitemap = anywhere, PageList(self.sitemap_rows).sifted_by(anywhere).for_core
             costs = _core.rule_costs(robots, None, listed, in_sitemap)
@@ -79,13 +80,13 @@ class Stakes:
     @cached_property
     def sitemap_pages(self) -> int:
         """How many distinct pages those are."""
-        count, _ = Harm(None, _for_any_site(self.robots), [CRAWLER], self._sitemap_list).totals
+        count, _ = Harm(None, for_any_site(self.robots), [CRAWLER], self._sitemap_list).totals
         return count
 
     @cached_property
     def _sitemap_list(self) -> PageList:
         pages = PageList(self.sitemap_rows, seen_redirects=self._checked.seen_redirects())
-        return pages.sifted_by(_for_any_site(self.robots))
+        return pages.sifted_by(for_any_site(self.robots))
 
     @property
     def of_google(self) -> list[_core.RuleCost]:
@@ -107,7 +108,14 @@ class Stakes:
     def unit(self) -> str:
         """What the weights count, as a sentence has it."""
         name = self._list.weight.strip()
+        if means_clicks(name):
+            return "clicks"
         return name.lower() if name.istitle() else name
+
+    @property
+    def has_only_noughts(self) -> bool:
+        """Whether the list has a column of weights that tells no page from another."""
+        return bool(self._list.weight and self.listed_pages) and not self.has_weights
 
     def amount(self, weight: float) -> str:
         """Such as "7,432 clicks"."""
@@ -130,7 +138,7 @@ def harm_to_google(costs: Iterable[_core.RuleCost]) -> list[_core.RuleCost]:
     return [cost for cost in harmful(costs) if cost.is_googles]
 
 
-def _for_any_site(robots: RobotsFile) -> RobotsFile:
+def for_any_site(robots: RobotsFile) -> RobotsFile:
     """A sitemap may spell the site in several ways, and its rows are the file's own already."""
     return placed_at(robots, None, robots.dialect)
 

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 from ... import _core
 from ...render.blocks import TONES, Figure, Tone
-from ...render.words import counted, listed, number
+from ...render.words import counted, number
 from .access import blocked_among, training_crawlers
+from .asset_advice import blocked_files, visited
 from .checked import CRAWLER
-from .page_advice import blocked_files
 from .plan import Plan
 from .rule_advice import engines, reach_of
 from .stakes import harm_to_google, harmful
 from .task import Advice, Stage
 
 _SMALL_NUMBERS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+_MOST_FIGURES = 4
 _LEFT_OUT = {"routine": "carts", "images": "images", "page-files": "scripts"}
 
 
@@ -136,19 +137,16 @@ def _gain(plan: Plan, before: list[_core.RuleCost], after: list[_core.RuleCost])
 
 
 def _what_edits_give(plan: Plan) -> str:
-    if plan.edited is None:
+    if plan.edited is None or not any(one.cost and one.is_in_edited_file for one in plan.advice):
         return ""
     stakes = plan.stakes
     after = harm_to_google(stakes.costs_of(plan.edited))
-    numbers = [str(at) for at in plan.edit_numbers if plan.advice[at - 1].cost]
-    start = f"The edit of task {listed(numbers)} opens"
-    if len(numbers) > 1:
-        start = f"The edits of tasks {listed(numbers, 8)} open"
-    if numbers and stakes.is_shut_out:
+    start = "The edited file in this report opens"
+    if stakes.is_shut_out:
         left = counted(sum(one.page_count for one in after), "page")
         return f"{start} the site{f', apart from {left} that other rules block' if after else ''}."
     gain = _gain(plan, harm_to_google(stakes.costs), after)
-    return f"{start} {gain}." if numbers and gain else ""
+    return f"{start} {gain}." if gain else ""
 
 
 def _all_clear(plan: Plan, is_complete: bool) -> Summary:
@@ -171,8 +169,19 @@ def _all_clear(plan: Plan, is_complete: bool) -> Summary:
 
 
 def figures(plan: Plan) -> list[Figure]:
-    found = [_listed_figure(plan), _sitemap_figure(plan), _drawing_figure(plan), _ai_figure(plan)]
-    return [figure for figure in found if figure]
+    makers = (_listed_figure, _bing_figure, _sitemap_figure, _drawing_figure, _ai_figure)
+    return [figure for make in makers if (figure := make(plan))][:_MOST_FIGURES]
+
+
+def _bing_figure(plan: Plan) -> Figure | None:
+    """The other figures are Google's, and would look well while Bing is blocked."""
+    costs = [cost for cost in harmful(plan.stakes.costs) if not cost.is_googles]
+    if any(cost.shuts_out for cost in costs):
+        return Figure("All", "pages are blocked for Bing", "bad")
+    if count := sum(cost.page_count for cost in costs):
+        pages = "page is" if count == 1 else "pages are"
+        return Figure(f"{count:,}", f"{pages} blocked for Bing by rules of its own", "bad")
+    return None
 
 
 def _listed_figure(plan: Plan) -> Figure | None:
@@ -208,10 +217,10 @@ def _sitemap_figure(plan: Plan) -> Figure | None:
 
 
 def _drawing_figure(plan: Plan) -> Figure | None:
-    pages = plan.checked.pages
-    seen = [page for page in pages if page.verdict.allowed and page.was_read]
+    seen = visited(plan.checked.pages)
     if broken := sum(bool(blocked_files(page)) for page in seen):
-        return Figure(f"{broken:,} of {len(pages):,}", "sampled pages need blocked files", "bad")
+        label = "sampled pages that Google may visit need blocked files"
+        return Figure(f"{broken:,} of {len(seen):,}", label, "bad")
     if seen and all(page.complete for page in seen):
         return Figure("Yes", "Google can draw the sampled pages that it may visit", "good")
     return None

@@ -1,0 +1,88 @@
+//! URLs and rules whose names suggest that no searcher is meant to find them.
+
+use super::routine::{is_behind_login, leading_segment, normalised};
+
+/// A folder with one of these names is private, also with a number or one of the `COPY_WORDS`
+/// after it.
+#[rustfmt::skip]
+const PRIVATE_WORDS: &[&str] = &[
+    "backup", "backups", "db", "dump", "dumps", "internal", "intern", "secret", "confidential",
+    "invoices", "rechnungen", "factures", "facturas", "fatture", "facturen", "staging", "preview",
+    "export", "exports", "private", "privat",
+];
+#[rustfmt::skip]
+const COPY_WORDS: &[&str] =
+    &["old", "new", "files", "data", "docs", "db", "dump", "dumps", "hr", "site", "shop", "area"];
+/// A rule for one of these is also there for such names as `/test2/`, `/devsite/` and `/dev.zip`.
+const WORKSHOPS: &[&str] = &["test", "dev", "tmp", "temp", "old", "beta", "demo", "stage", "draft"];
+/// Where WordPress's form plug-ins keep what visitors send in.
+const FORM_UPLOADS: &[&str] = &["gravity-forms", "wpforms", "wpcf7-uploads", "ninja-forms"];
+const PRIVATE_ENDINGS: &[&str] = &[".sql", ".sql.gz", ".bak", ".env", ".log"];
+/// These are public on many sites, so only the rule that blocks them can tell.
+const DATA_ENDINGS: &[&str] = &[".csv", ".xls", ".xlsx", ".json", ".zip", ".gz", ".tar"];
+
+/// Whether unseen addresses that start as the pattern does may well be private too.
+pub fn guards_privacy(pattern: &[u8]) -> bool {
+    let text = normalised(pattern);
+    let name = leading_segment(&text);
+    is_behind_login(name)
+        || WORKSHOPS.contains(&name)
+        || name == "invoice"
+        || looks_private(pattern)
+}
+
+/// `pattern` is that of the rule that blocks the path.
+pub fn looks_private_under(pattern: &[u8], path: &[u8]) -> bool {
+    looks_private(path) || (guards_privacy(pattern) && has_ending(path, DATA_ENDINGS))
+}
+
+pub fn looks_private(path: &[u8]) -> bool {
+    let text = normalised(path);
+    let folders = text.split('?').next().unwrap_or_default();
+    let name = leading_segment(folders);
+    let mut words = name.split(|character: char| !character.is_ascii_alphabetic());
+    let first = words.next().unwrap_or_default();
+    // `/internal-doors/` is a shop's page, and `/test/` may be a magazine's.
+    let has_no_other_sense = words.all(|word| word.is_empty() || COPY_WORDS.contains(&word));
+    let is_workshop_copy = WORKSHOPS.iter().any(|workshop| match first.strip_prefix(workshop) {
+        Some("") => first != name || folders.ends_with(".zip"),
+        Some(rest) => COPY_WORDS.contains(&rest),
+        None => false,
+    });
+    let after_uploads = folders.split("/uploads/").nth(1).and_then(|rest| rest.split('/').next());
+    (has_no_other_sense && (PRIVATE_WORDS.contains(&first) || is_workshop_copy))
+        || after_uploads.is_some_and(|folder| FORM_UPLOADS.contains(&folder))
+        || has_ending(path, PRIVATE_ENDINGS)
+}
+
+fn has_ending(path: &[u8], endings: &[&str]) -> bool {
+    let text = normalised(path);
+    let name = text.split('?').next().unwrap_or_default();
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_private_word_may_have_an_everyday_sense() {
+        for path in ["/internal_hr/pay.xlsx", "/backup_2023/", "/test2/", "/dev.zip", "/a/b.sql"] {
+            assert!(looks_private(path.as_bytes()), "{path}");
+        }
+        for path in ["/devsite/", "/testshop/a", "/rechnungen/1.pdf", "/a/uploads/gravity_forms/b"]
+        {
+            assert!(looks_private(path.as_bytes()), "{path}");
+        }
+        for path in ["/internal-doors/", "/private-tours", "/test/", "/testimonials", "/a.csv"] {
+            assert!(!looks_private(path.as_bytes()), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_data_file_is_private_under_a_rule_for_what_is_private() {
+        assert!(looks_private_under(b"/export", b"/export-customers.csv"));
+        assert!(!looks_private_under(b"/export", b"/exporters-guide"));
+        assert!(!looks_private_under(b"/price", b"/price-list.csv"));
+    }
+}
