@@ -216,7 +216,9 @@ def test_the_edited_file_opens_nothing_that_may_be_private(small):
 def test_private_pages_are_to_leave_the_sitemap(serve):
     site = serve({"/robots.txt": f"{ALL}Disallow: /rechnungen/", "/": "<p>"})
     site.routes["/sitemap.xml"] = f"{site.url}/rechnungen/1.pdf"
-    task = report(site.url, urls=["/"], weights=[9]).tasks[0]
+    result = report(site.url, urls=["/"], weights=[9])
+    task = result.tasks[0]
+    assert summary(result).startswith("One page that looks private may be open to anyone.")
     assert "take it out of the sitemap, and put it behind a password" in task.action
     assert "clicks" not in task.problem
 

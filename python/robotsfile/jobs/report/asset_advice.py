@@ -79,10 +79,10 @@ class AssetAdvice(SampleAdvice):
             "error",
             "assets",
             "Let Google load the files that your pages need",
-            f"Google cannot draw {self._among_sample(found)}, because {blocker} files that "
-            f"they need, such as {example}.",
+            f"{self._on_sample(found)}, it cannot load files that it needs to draw the page, "
+            f"such as {example}, because {blocker} them.",
             f"{capitalised(how)}.",
-            "It may see them as broken, and rank them lower.",
+            "It may see such pages as broken, and rank them lower.",
             patch=patch,
             ranks_as=self._stakes.as_much_as(_SHARE_FOR_BROKEN_LOOK),
             finding="assets-blocked",
@@ -91,7 +91,7 @@ class AssetAdvice(SampleAdvice):
     def _media(self, found: list[Page]) -> Advice:
         files = list(dict.fromkeys(url for page in found for url in blocked_of_kind(page, *_MEDIA)))
         problem = (
-            f"Google cannot load pictures or other media on {self._among_sample(found)}, such as "
+            f"{self._on_sample(found)}, it cannot load pictures or other media, such as "
             f"{self._address(files[0])}."
         )
         title = "Let Google load the pictures on your pages"
@@ -124,7 +124,7 @@ class AssetAdvice(SampleAdvice):
     def _image_search(self, found: list[Page]) -> Advice:
         files = list(dict.fromkeys(url for one in found for url in self._lost_in_image_search(one)))
         problem = (
-            f"Google Images is kept from pictures on {self._among_sample(found)}, such as "
+            f"{self._on_sample(found)}, Google Images is kept from pictures such as "
             f"{self._address(files[0])}."
         )
         title = "Decide whether your pictures should be in Google Images"
@@ -146,13 +146,13 @@ class AssetAdvice(SampleAdvice):
             advice.stage = Stage.DRAFT
         return advice
 
-    def _among_sample(self, found: list[Page]) -> str:
+    def _on_sample(self, found: list[Page]) -> str:
         """Pages that are blocked, or that did not open, say nothing of their files."""
         total = len(visited(self._checked.pages))
         if total == 1:
-            return "the one sampled page that it may visit"
+            return "On the one sampled page that Google may visit"
         share = "all" if len(found) == total else f"{len(found):,} of the"
-        return f"{share} {total:,} sampled pages that it may visit"
+        return f"On {share} {total:,} sampled pages that Google may visit"
 
     def _share_images(self, found: list[Page]) -> Advice:
         images = [url for page in found for url in blocked_of_kind(page, "share-image")]

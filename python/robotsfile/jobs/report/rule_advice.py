@@ -93,6 +93,7 @@ class _RuleAdvice:
             advice.severity = "error"
             size = cost.weight if self._stakes.has_weights else cost.page_count
             advice.ranks_as = max(size, self._stakes.as_much_as(_SHARE_FOR_A_LEAK))
+            advice.is_leak = advice.ranks_as > size
         return advice
 
     def _stage(self) -> Stage:
@@ -247,12 +248,14 @@ class _RuleAdvice:
 
     def _worth(self) -> str:
         cost, stakes = self._cost, self._stakes
-        if not (stakes.has_weights and cost.page_count) or cost.remedy == "protect":
+        if not (stakes.has_weights and cost.page_count):
             return ""
         is_one = cost.page_count == 1
         if cost.weight:
             share = stakes.share(cost.weight, self._is_for_google)
             return f"{'That page' if is_one else 'Those pages'} brought {share}."
+        if cost.remedy == "protect":
+            return ""
         text = f"{'It has' if is_one else 'They have'} no {stakes.unit}"
         return f"{text} so far." if cost.is_new else f"{text}, and the block may be why."
 
