@@ -136,6 +136,9 @@ def test_a_starter_takes_the_sitemap_as_people_write_it(typed, sitemap):
         ("/hat?gclid=1&size=2&utm_medium=a", True, "/hat?size=2$"),
         ("https://shop.example/?utm_source=mail", False, "/$"),
         ("/*?utm_source=mail", False, "/*?utm_source=mail"),
+        ("https://shop.example/hat?mc_cid=1&utm_id=1*abc*_ga*MTIz", True, "/hat$"),
+        ("/?utm_campaign=spring*", False, "/?utm_campaign=spring*"),
+        ("/?utm_source=a&utm_id=*", False, "/?utm_source=a&utm_id=*"),
         ("/?utm_source=", False, "/?utm_source="),
         ("/my page/é#top", False, "/my%20page/%C3%A9"),
         ("/a%20b", False, "/a%20b"),
@@ -319,3 +322,18 @@ def test_the_starter_explains_the_opt_out_and_that_comment_goes_with_it():
     )
     assert "not to train AI on the site.\nUser-agent: __usage_ai-training\n" in refusing
     assert Asker(refusing).edit("unblock", who="ai-training")["source"] == allowing
+
+
+@pytest.mark.parametrize("verb", ["block", "allow"])
+@pytest.mark.parametrize(
+    ("path", "is_told"),
+    [
+        ("/cart/?ref_no=1&gclid=1", True),
+        ("/hat?size=2", True),
+        ("/hat?gclid=1", False),
+        ("/*?a=1", False),
+    ],
+)
+def test_a_rule_that_keeps_a_query_says_that_the_page_is_not_covered(verb, path, is_told):
+    message = Asker(SHOP).edit(verb, who="everyone", path=path, isExact=True)["message"]
+    assert ("is not covered" in message["advice"]) == is_told

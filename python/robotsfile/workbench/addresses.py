@@ -14,6 +14,12 @@ class Place(NamedTuple):
     pattern: str
     tracking: list[str]
 
+    @property
+    def query(self) -> str:
+        """The query that ties the rule to one form of a page's address, if there is one."""
+        path, _, query = self.pattern.removesuffix("$").partition("?")
+        return "" if "*" in path else query
+
 
 def host_of(url: str) -> str:
     """The host and any port. The scheme is left out only if it is the usual one."""
@@ -53,16 +59,19 @@ def place_of(robots: RobotsFile, typed: str, is_exact: bool) -> Place:
 
 
 def _without_tracking(typed: str) -> Place:
-    """With a star, or with no value, it is a rule about that parameter and not a page's address."""
+    """With a wildcard, or with no value, it is a rule about that parameter and not an address.
+
+    Trackers put stars inside their values, so only a star at the end of one is a wildcard.
+    """
     path, _, query = typed.partition("?")
     kept, tracking = [], []
     for parameter in query.split("&"):
         name, _, value = parameter.partition("=")
-        if value and _core.is_tracking_parameter(name):
+        if value and not value.endswith("*") and _core.is_tracking_parameter(name):
             tracking.append(name)
         else:
             kept.append(parameter)
-    if "*" in typed or not tracking:
+    if not tracking or "*" in path or any(parameter.endswith("*") for parameter in kept):
         return Place(typed, [])
     return Place(f"{path}?{'&'.join(kept)}" if any(kept) else path, tracking)
 

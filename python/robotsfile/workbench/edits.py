@@ -145,6 +145,11 @@ def _set_verdict(robots: RobotsFile, who: str, place: Place, allow: bool) -> _Ed
         remarks = _rules_that_go(robots, robots.with_content(done.content), crawlers)
     if place.tracking:
         remarks.append(f"The part that tracks visitors ({listed(place.tracking, 3)}) was left out.")
+    if place.query:
+        remarks.append(
+            f"The rule is only for the address with '?{place.query}' in it. The page without "
+            "that part is not covered. To cover it, take that part off and do this again."
+        )
     return _Edit(done.content, summary, list(done.blocks()), remarks)
 
 
