@@ -101,7 +101,7 @@ def test_letting_only_search_in_says_that_the_others_stay_out():
 def test_switching_search_back_on_is_calm(who):
     asker = Asker(OWN)
     asker.edit("block", who=who, path="/")
-    assert asker.edit("unblock", who=who)["message"]["tone"] == "plain"
+    assert asker.edit("switch-on", who=who)["message"]["tone"] == "plain"
 
 
 def test_a_group_is_counted_in_one_way_only():
@@ -112,3 +112,26 @@ def test_a_group_is_counted_in_one_way_only():
         re.search(r"\d", row["fold"]) for row in asker.ask("review", tab="access")["access"]
     )
     assert asker.page("/", "ai-training")["outcomes"][0]["whom"].endswith(" and others")
+
+
+@pytest.mark.parametrize("blocked", ["ai-training", "AhrefsBot", "Baiduspider"])
+def test_everyone_off_and_on_keeps_the_owners_blocks(blocked):
+    asker = Asker(SHOP)
+    asker.edit("block", who=blocked, path="/")
+    text = asker.file["source"]
+    asker.edit("block", who="everyone", path="/")
+    assert "still blocks" in asker.edit("switch-on", who="everyone")["message"]["advice"]
+    assert asker.file["source"] == text
+
+
+def test_a_costly_block_that_outlasts_the_switch_for_everyone_is_amber():
+    asker = Asker(f"{SHOP}\nUser-agent: DuckDuckBot\nDisallow: /a\n")
+    asker.edit("block", who="everyone", path="/")
+    message = asker.edit("switch-on", who="everyone")["message"]
+    assert message["tone"] == "mixed" and "still blocks DuckDuckBot" in message["advice"]
+
+
+def test_letting_them_all_in_names_those_who_were_blocked_by_name():
+    asker = Asker(f"{CLOSED}\nUser-agent: AhrefsBot\nDisallow: /\n")
+    message = asker.edit("unblock", who="everyone")["message"]
+    assert message["tone"] == "mixed" and "lets in AhrefsBot" in message["advice"]

@@ -30,7 +30,8 @@ _COUNTED_REST = re.compile(r" and [\d,]+ more\b")
 class _Edit(NamedTuple):
     """The file's new content, what was done, and the library's full account of that.
 
-    The `remarks` are shown with the summary, and the account only among the details.
+    The `remarks` are shown with the summary, and the account only among the details. The
+    `surprises` are remarks on what the user would not expect, and turn the message amber.
     """
 
     content: bytes
@@ -38,6 +39,7 @@ class _Edit(NamedTuple):
     account: Sequence[Block] = ()
     remarks: Sequence[str] = ()
     offers: Sequence[Offer] = ()
+    surprises: Sequence[str] = ()
 
 
 def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
@@ -64,11 +66,14 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     changes = diff_of(robots, robots.with_content(done.content), urls)
     cost = headline_of(changes)
     price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
-    tone = "mixed" if faults and cost.tone != "bad" else cost.tone
-    if request.text("edit") in ("unblock", "open-site") and _only_opens(changes):
+    tone = cost.tone
+    if request.text("edit") in ("unblock", "switch-on", "open-site") and _only_opens(changes):
         tone = "plain"
+    if (faults or done.surprises) and tone != "bad":
+        tone = "mixed"
     stars = _why_stars(robots, done.content) if done.account else ""
-    advice = " ".join(filter(None, [cost.text, price, faults, stars, *done.remarks]))
+    parts = [cost.text, price, faults, *done.surprises, stars, *done.remarks]
+    advice = " ".join(filter(None, parts))
     details += [cost.advice, *cost.details]
     message = Message(done.summary, tone, advice, details, done.offers, len(cautions))
     return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
@@ -113,7 +118,9 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
         case "block" | "allow" as verb:
             place = place_of(robots, request.text("path"), request.flag("isExact"))
             return _set_verdict(robots, who, place, verb == "allow")
-        case "unblock":
+        case "switch-on" if who == EVERYONE:
+            return _open_site(robots)
+        case "unblock" | "switch-on":
             return _let_in(robots, who)
         case "open-site":
             return _open_site(robots)
@@ -178,16 +185,24 @@ def _let_in(robots: RobotsFile, who: str) -> _Edit:
         remarks.append("All crawlers that the file does not name are still shut out.")
         offers.append(Offer("Open it to them too", OPEN_THE_SITE.action))
     summary = f"Opened the site to {noun_of(who, robots)}."
-    return _Edit(new.content, summary, remarks=remarks, offers=offers)
+    surprises = []
+    by_name = [name for name in let_in if name != "*" and robots.check("/", name).via == "own"]
+    if who == EVERYONE and by_name:
+        surprises.append(f"That lets in {spoken(by_name)}, which the file blocked by name.")
+    return _Edit(new.content, summary, remarks=remarks, offers=offers, surprises=surprises)
 
 
 def _open_site(robots: RobotsFile) -> _Edit:
     """A block of other crawlers by name, such as of those for AI, is a choice that stays."""
     new = opened(robots, ["*", *ENGINES])
-    remarks = []
-    if others := [name for name in members(EVERYONE, new) if shut_out_by(new, name)]:
-        remarks.append(f"The file still blocks {spoken(others)} by name. See the Crawlers tab.")
-    return _Edit(new.content, "Opened the site.", remarks=remarks)
+    blocks = {name: block for name in members(EVERYONE, new) if (block := shut_out_by(new, name))}
+    if not blocks:
+        return _Edit(new.content, "Opened the site.")
+    others = sorted(blocks, key=lambda name: blocks[name].rank)
+    told = [f"The file still blocks {spoken(others)} by name. The Crawlers tab has their switches."]
+    if blocks[others[0]].severity == "info":
+        return _Edit(new.content, "Opened the site.", remarks=told)
+    return _Edit(new.content, "Opened the site.", surprises=told)
 
 
 def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) -> _Edit:

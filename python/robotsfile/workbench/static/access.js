@@ -108,7 +108,7 @@ export class Access {
     this.#lastSwitch = null;
     // Undo also brings back the rules that the block took the place of, such as an Allow.
     if (last?.who === who && last.result === bench.file) return bench.travel(true);
-    if (await bench.edit({ edit: isOn ? "block" : "unblock", who, path: "/" })) {
+    if (await bench.edit({ edit: isOn ? "block" : "switch-on", who, path: "/" })) {
       this.#lastSwitch = { who, result: bench.file };
     }
   }
