@@ -65,11 +65,23 @@ def test_leaving_a_shared_block_takes_the_other_rules_along(names):
     [
         ("User-agent: GPTBot\nDisallow: /a/\nAllow: /a/b", "Allow: /a/b"),
         ("User-agent: GPTBot\nUser-agent: mybot\nDisallow: /a/", "Disallow: /a/"),
+        ("User-agent: GPTBot\nAllow: /", "Allow: /"),
+        ("User-agent: GPTBot\nAllow: /blog/\nDisallow: /", "Allow: /blog/"),
+        ("User-agent: GPTBot\nUser-agent: mybot\nAllow: /blog/\nDisallow: /", "Allow: /blog/"),
     ],
 )
 def test_a_block_names_the_rules_that_it_takes_the_place_of(group, rule):
     reply = Asker(f"{SHOP}\n{group}\n").edit("block", who="ai-training", path="/")
-    assert f"takes the place of '{rule}'" in reply["message"]["advice"]
+    assert f"takes the place of '{rule}', which" in reply["message"]["advice"]
+    assert reply["message"]["tone"] == "mixed"
+
+
+@pytest.mark.parametrize("who", ["Googlebot/1", "search", "everyone"])
+@pytest.mark.parametrize("others", ["", "User-agent: mybot\n"])
+def test_switching_google_off_warns_that_its_empty_rule_goes(who, others):
+    asker = Asker(f"{SHOP}\n{others}User-agent: Googlebot\nDisallow:\n")
+    advice = asker.edit("block", who=who, path="/")["message"]["advice"]
+    assert "the lines that open every page to Googlebot" in advice and "not bring back" in advice
 
 
 def test_a_block_that_cloudflare_manages_is_lifted_too():

@@ -147,9 +147,9 @@ def _set_verdict(robots: RobotsFile, who: str, place: Place, allow: bool) -> _Ed
     done = VerdictEdit(robots, crawlers, pattern, allow)
     where = "the whole site" if pattern == "/" else pattern
     summary = f"{'Allowed' if allow else 'Blocked'} {where} for {noun}."
-    remarks = []
+    remarks, surprises = [], []
     if pattern == "/" and not allow:
-        remarks = _rules_that_go(robots, robots.with_content(done.content), crawlers)
+        surprises = _rules_that_go(robots, robots.with_content(done.content), crawlers)
     if place.tracking:
         remarks.append(f"The part that tracks visitors ({listed(place.tracking, 3)}) was left out.")
     if place.query:
@@ -157,7 +157,7 @@ def _set_verdict(robots: RobotsFile, who: str, place: Place, allow: bool) -> _Ed
             f"The rule is only for the address with '?{place.query}' in it. The page without "
             "that part is not covered. To cover it, take that part off and do this again."
         )
-    return _Edit(done.content, summary, list(done.blocks()), remarks)
+    return _Edit(done.content, summary, list(done.blocks()), remarks, surprises=surprises)
 
 
 def _rules_that_go(old: RobotsFile, blocked: RobotsFile, crawlers: list[str]) -> list[str]:
@@ -168,8 +168,11 @@ def _rules_that_go(old: RobotsFile, blocked: RobotsFile, crawlers: list[str]) ->
         return []
     if not lost:
         return []
-    rules = listed([f"'{rule}'" for rule in lost], 5, 120)
-    return [f"The block takes the place of {rules}, which switching on later will not bring back."]
+    rules = listed(lost, 5, 120)
+    return [
+        f"The block takes the place of {rules}, which switching on later will not bring back. "
+        "That changes which pages they may fetch then. Only Undo restores the old rules."
+    ]
 
 
 def _let_in(robots: RobotsFile, who: str) -> _Edit:

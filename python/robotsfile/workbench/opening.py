@@ -7,6 +7,7 @@ from .. import _core
 from ..model.changes import TRAINING_GROUP
 from ..model.diff import Diff
 from ..model.file import RobotsFile
+from ..model.verdict import Verdict
 from .access import shut_out_by
 
 OPT_OUT_COMMENT = b"# This name is no crawler. It asks all crawlers not to train AI on the site.\n"
@@ -35,14 +36,33 @@ def opened(robots: RobotsFile, crawlers: Sequence[str]) -> RobotsFile:
 
 
 def rules_lost_by(old: RobotsFile, blocked: RobotsFile, crawlers: Sequence[str]) -> list[str]:
-    """The rules that a block of the whole site took out, which `opened` cannot restore."""
+    """The rules that a block of the whole site took out, which `opened` cannot restore.
+
+    Each is worded for the middle of a sentence.
+    """
     named = (name for name in crawlers if name != TRAINING_GROUP)
     were_in = [name for name in named if not _blocking_line(old, name)]
     if not were_in:
         return []
     changes = Diff(old, opened(blocked, were_in), were_in)
-    rules = (change.before.rule for section in changes.sections for change in section.examples)
-    return list(dict.fromkeys(filter(None, rules)))
+    # One verdict is enough for each line, or for each group if no line decides.
+    lost = {one.before.line or one.before.group: one.before for one in changes}
+    return list(dict.fromkeys(rule for one in lost.values() for rule in _rules_behind(old, one)))
+
+
+def _rules_behind(old: RobotsFile, verdict: Verdict) -> list[str]:
+    """The rules that have to go for this verdict to be lost."""
+    rules = _rules_of(old, verdict.crawler)
+    decider = next((rule for rule in rules if rule.line == verdict.line), None)
+    if verdict.rule is None:
+        # Its own group, even one with an empty rule, is what spared it the rules for everyone.
+        texts = [rule.text for rule in rules]
+    elif decider and not decider.allow and _EVERY_URL.fullmatch(decider.pattern):
+        # The block keeps that rule, and takes away its exceptions.
+        texts = [rule.text for rule in rules if rule.allow]
+    else:
+        texts = [verdict.rule]
+    return [f"'{text}'" for text in texts] or [f"the lines that open every page to {verdict.group}"]
 
 
 def _blocking_line(robots: RobotsFile, crawler: str) -> int | None:
@@ -102,16 +122,20 @@ def _names_in(group: _core.GroupLines) -> set[str]:
     return {agent.partition("/")[0].strip().lower() for agent in group.user_agents}
 
 
-def _other_rules(robots: RobotsFile, crawler: str) -> list[_core.RuleLine]:
-    """The rules that the crawler obeys, apart from those for the whole site."""
+def _rules_of(robots: RobotsFile, crawler: str) -> list[_core.RuleLine]:
     name, line = _group_of(robots, crawler), _blocking_line(robots, crawler)
     return [
         rule
         for group in _core.groups(robots)
         if name in _names_in(group) or any(rule.line == line for rule in group.rules)
         for rule in group.rules
-        if rule.pattern and not _EVERY_URL.fullmatch(rule.pattern)
     ]
+
+
+def _other_rules(robots: RobotsFile, crawler: str) -> list[_core.RuleLine]:
+    """The rules that the crawler obeys, apart from those for the whole site."""
+    rules = _rules_of(robots, crawler)
+    return [rule for rule in rules if rule.pattern and not _EVERY_URL.fullmatch(rule.pattern)]
 
 
 def _with_nothing_of_their_own(robots: RobotsFile, crawlers: list[str]) -> list[str]:
