@@ -159,13 +159,15 @@ def tools_text(bench):
 
 def test_a_blocked_page_is_opened_from_its_verdict(bench):
     bench.text.fill(f"{RULES}\nUser-agent: GPTBot\nDisallow: /\n")
-    bench.url.fill("https://shop.example/private/about")
+    bench.url.fill("https://shop.example/private/about?utm_source=mail")
     bench.click("Allow this page…")
     bench.page.keyboard.press("Enter")
     expect(bench.edit_status).to_contain_text("Allowed /private/about$ for everyone but")
     robots = RobotsFile(bench.text.input_value())
     assert robots.can_fetch("/private/about", "Googlebot")
     assert robots.access("GPTBot") == "none"
+    bench.tab("page")
+    expect(bench.verdicts).to_contain_text("Google may fetch /private/about")
 
 
 def test_a_file_is_started_from_the_first_screen(bench):

@@ -337,3 +337,13 @@ def test_the_starter_explains_the_opt_out_and_that_comment_goes_with_it():
 def test_a_rule_that_keeps_a_query_says_that_the_page_is_not_covered(verb, path, is_told):
     message = Asker(SHOP).edit(verb, who="everyone", path=path, isExact=True)["message"]
     assert ("is not covered" in message["advice"]) == is_told
+
+
+def test_the_test_moves_to_the_address_that_the_rule_is_for():
+    tracked = "https://shop.example/hat/?utm_source=mail"
+    edit = {"who": "everyone", "path": tracked, "isExact": True}
+    asker = Asker(SHOP)
+    reply = asker.edit("block", url=tracked, **edit)
+    assert reply["page"] == "/hat/" and "Test a page now shows" in reply["message"]["advice"]
+    assert asker.edit("block", url=tracked, **edit)["page"] == "/hat/"
+    assert asker.edit("allow", url="/other", **edit)["page"] is None

@@ -40,6 +40,8 @@ class _Edit(NamedTuple):
     remarks: Sequence[str] = ()
     offers: Sequence[Offer] = ()
     surprises: Sequence[str] = ()
+    page: str | None = None
+    """The page to test from now on, if the edit is for another address than the tested one."""
 
 
 def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
@@ -62,7 +64,7 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
         message = Message(
             text, "mixed" if faults else "plain", advice, details, cautions=len(cautions)
         )
-        return {"source": source, "message": message}
+        return {"source": source, "message": message, "page": done.page}
     changes = diff_of(robots, robots.with_content(done.content), urls)
     cost = headline_of(changes)
     price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
@@ -76,7 +78,8 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     advice = " ".join(filter(None, parts))
     details += [cost.advice, *cost.details]
     message = Message(done.summary, tone, advice, details, done.offers, len(cautions))
-    return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
+    warning = cost if tone == "bad" else None
+    return {"source": source, "message": message, "warning": warning, "page": done.page}
 
 
 def _why_stars(old: RobotsFile, new: bytes) -> str:
@@ -117,7 +120,9 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
     match request.text("edit"):
         case "block" | "allow" as verb:
             place = place_of(robots, request.text("path"), request.flag("isExact"))
-            return _set_verdict(robots, who, place, verb == "allow")
+            made = _set_verdict(robots, who, place, verb == "allow")
+            is_tested = request.text("path").strip() == request.text("url").strip()
+            return _with_test_moved(made, place) if is_tested and place.tracking else made
         case "switch-on" if who == EVERYONE:
             return _open_site(robots)
         case "unblock" | "switch-on":
@@ -158,6 +163,12 @@ def _set_verdict(robots: RobotsFile, who: str, place: Place, allow: bool) -> _Ed
             "that part is not covered. To cover it, take that part off and do this again."
         )
     return _Edit(done.content, summary, list(done.blocks()), remarks, surprises=surprises)
+
+
+def _with_test_moved(done: _Edit, place: Place) -> _Edit:
+    """The rule need not match the tracked address, whose verdict would then seem to be stuck."""
+    remark = "Test a page now shows the address without the tracking part, as the rule has it."
+    return done._replace(page=place.pattern.removesuffix("$"), remarks=[*done.remarks, remark])
 
 
 def _rules_that_go(old: RobotsFile, blocked: RobotsFile, crawlers: list[str]) -> list[str]:

@@ -323,18 +323,18 @@ export class Workbench {
    * @returns {Promise<boolean>} Whether the file has changed.
    */
   async edit(request) {
-    const { file, list } = this.question();
-    const { failure, source, message, warning } = await this.ask({
-      action: "edit",
-      ...request,
-      file,
-      list,
-    });
+    const { file, list, url } = this.question();
+    const asked = { action: "edit", ...request, file, list, url };
+    const { failure, source, message, warning, page } = await this.ask(asked);
     if (warning && !(await isMeant(this.parts, warning, "Do it"))) return false;
     if (this.file.source !== file.source) {
       const text = "The text has changed since, so that edit was not made.";
       this.status.show({ text, tone: "mixed" });
       return false;
+    }
+    if (page && this.pageTest.url === url) {
+      this.pageTest.url = page;
+      this.test();
     }
     const isChanged = !failure && source !== file.source;
     if (isChanged) {
