@@ -438,3 +438,14 @@ def test_a_closed_site_is_opened_from_its_verdict(bench):
     bench.text.fill(CLOSED)
     bench.click("Open the site", bench.verdicts)
     expect(bench.verdicts).to_contain_text("Google may fetch the home page")
+
+
+def test_a_new_file_is_compared_with_the_sites_on_request(bench, serve):
+    site = serve({"/robots.txt": RULES})
+    bench.click("Start a file")
+    bench.starter.get_by_label("Your site").fill(site.url)
+    bench.click("Write the file")
+    bench.click("Compare with the site's file")
+    expect(bench.fetch_status).to_contain_text("'Disallow: /private'")
+    expect(bench.changes).to_contain_text("Disallow: /private")
+    expect(bench.text).to_have_value(re.compile("may fetch every page"))

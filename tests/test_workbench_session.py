@@ -347,3 +347,25 @@ def test_the_test_moves_to_the_address_that_the_rule_is_for():
     assert reply["page"] == "/hat/" and "Test a page now shows" in reply["message"]["advice"]
     assert asker.edit("block", url=tracked, **edit)["page"] == "/hat/"
     assert asker.edit("allow", url="/other", **edit)["page"] is None
+
+
+def test_a_file_for_an_unseen_site_warns_and_is_compared_on_request(serve):
+    site = serve({"/robots.txt": f"{SHOP}Sitemap: https://shop.example/a.xml\n"})
+    asker = Asker()
+    reply = asker.ask("start", kind="plain", ai="allow", site=site.url)
+    assert reply["message"]["tone"] == "mixed" and "may already have" in reply["message"]["text"]
+    (offer,) = reply["message"]["offers"]
+    compared = asker.ask(offer["action"], file=reply["file"])
+    assert compared["start"].startswith(SHOP)
+    assert "'Disallow: /cart/'" in compared["message"]["text"]
+    assert "https://shop.example/a.xml" in compared["message"]["text"]
+
+
+@pytest.mark.parametrize(("status", "is_known"), [(404, True), (503, False)])
+def test_only_a_site_that_is_known_to_have_no_file_gets_no_warning(serve, status, is_known):
+    site = serve({"/robots.txt": Answer(status)})
+    asker = Asker()
+    asker.fetch(site.url)
+    reply = asker.ask("start", kind="plain", ai="allow", site=site.url)
+    assert (reply["message"]["tone"] == "good") == is_known
+    assert ("failure" not in asker.ask("compare", file=reply["file"])) == is_known

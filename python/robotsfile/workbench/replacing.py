@@ -46,6 +46,19 @@ def forewarning(robots: RobotsFile) -> Message:
     )
 
 
+def comparison(live: RobotsFile, new: RobotsFile) -> Message:
+    host = host_of(live.url or "")
+    if not is_file_of(live, live.url or ""):
+        return Message(f"{host} has no rules yet, so your file loses none.", "good")
+    losses = [rules_left_out(live, new)]
+    if sitemaps := [url for url in live.sitemaps if url not in new.sitemaps]:
+        count = counted(len(sitemaps), "sitemap")
+        losses.append(f"The new file lacks {count} of the site's own: {listed(sitemaps, 3, 200)}.")
+    if not any(losses):
+        return Message(f"Your file has every rule that {host} has now.", "good")
+    return Message(" ".join(filter(None, losses)), "mixed", "Copy over any that you still need.")
+
+
 def rules_left_out(old: RobotsFile, new: RobotsFile) -> str:
     """A sentence that names them, if there are any."""
     kept = _rules_by_crawler(new)

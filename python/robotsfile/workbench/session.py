@@ -98,6 +98,8 @@ class Session:
                 return self._before_start(request)
             case "start":
                 return self._start(request)
+            case "compare":
+                return self._compare(request.part("file"))
             case "keep-draft":
                 self._drafts.keep(request.part("draft"))
                 return {}
@@ -175,10 +177,25 @@ class Session:
         kept = [] if old is None else old.sitemaps
         robots = starters.starter_file(kind, ai, site, sitemap, kept, self._dialect)
         file = _opened(robots) | {"startName": "the new file", "isOnlyHere": True}
+        in_hand = request.part("file")
+        is_site_known = in_hand.flag("isLive") and in_hand.text("site") == robots.url
         return {
             "file": file | {"isStarter": old is None},
-            "message": starters.next_steps(robots, kind, old),
+            "message": starters.next_steps(robots, kind, old, is_site_known),
             "isReplacement": old is not None,
+        }
+
+    def _compare(self, file: Fields) -> Json:
+        """Fetches the site's own file, for the text in hand to be compared with."""
+        fetched = self._fetch(file.required("site", str))
+        if "failure" in fetched:
+            return fetched
+        live = Fields(fetched["file"])
+        message = replacing.comparison(self._parsed(live, "source"), self._parsed(file, "source"))
+        return {
+            "start": live.text("start"),
+            "startName": live.text("startName"),
+            "message": message,
         }
 
 

@@ -7,9 +7,9 @@ from .. import _core
 from .._types import Dialect
 from ..model.changes import TRAINING_GROUP
 from ..model.file import RobotsFile
-from .addresses import may_be_address
+from .addresses import host_of, may_be_address
 from .fields import NOT_UNDERSTOOD
-from .messages import Message
+from .messages import Message, Offer
 from .opening import OPT_OUT_COMMENT
 from .replacing import rules_left_out
 
@@ -58,8 +58,8 @@ Disallow: /*?orderby=
 Disallow: /*?*&orderby=
 """
 _IN_WORDPRESS = (
-    "That is the folder with wp-admin and wp-content in it. A file there takes the place of the "
-    "one that WordPress makes by itself."
+    "The top folder has wp-admin and wp-content in it. WordPress then stops making a robots.txt "
+    "of its own."
 )
 _ANYWHERE = "A site builder mostly has a setting to paste it into instead."
 
@@ -142,14 +142,24 @@ def where_to_put(site: str | None, kind: str = "plain") -> str:
     address = f"{_core.site(site).origin}/robots.txt" if site else "your-site/robots.txt"
     return (
         f"Upload it to the top folder of your site, so that it opens at {address}. "
+        "It takes the place of any robots.txt that is there. "
         f"{STARTERS[kind].placing}"
     )
 
 
-def next_steps(robots: RobotsFile, kind: str, replaced: RobotsFile | None) -> Message:
+def next_steps(
+    robots: RobotsFile, kind: str, replaced: RobotsFile | None, is_site_known: bool
+) -> Message:
     advice = where_to_put(robots.url, kind)
     if replaced is None or (robots.sitemaps[0] not in replaced.sitemaps):
         advice += f" Check too that your sitemap opens at {robots.sitemaps[0]}."
     if replaced is not None and (left_out := rules_left_out(replaced, robots)):
         return Message(left_out, "mixed", f"Copy over any that you still need. {advice}")
+    if replaced is None and not is_site_known:
+        text = (
+            f"Your file is written, but {host_of(robots.url or '')} may already have one, whose "
+            "rules would be lost."
+        )
+        offers = [Offer("Compare with the site's file", "compare")]
+        return Message(text, "mixed", f"Compare the two before you go on. {advice}", offers=offers)
     return Message("Your file is ready to download.", "good", advice)

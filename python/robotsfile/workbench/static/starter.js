@@ -3,6 +3,8 @@
 import { redraw } from "./dom.js";
 import { Status } from "./messages.js";
 
+const DOWNLOAD = { label: "Download", action: "download" };
+
 export class Starter {
   /** @type {string | null} The sitemap that the site's present file names. */
   #keptSitemap = null;
@@ -65,9 +67,29 @@ export class Starter {
     this.dialog.close();
     const { site, start, startName } = this.bench.file;
     if (site !== file.site) this.bench.pageTest.url = "";
-    message.offers = [{ label: "Download", action: "download" }];
+    message.offers.push(DOWNLOAD);
     // If it is to take the place of the site's file, the changes are those against that one.
     this.bench.loader.replace(isReplacement ? { ...file, start, startName } : file, message);
     this.bench.showTab(isReplacement ? "changes" : "access");
+  }
+
+  /** Compares the text with the file that its site has now. */
+  async compare() {
+    const { bench } = this;
+    const { status } = bench.loader;
+    const { site } = bench.file;
+    const waiting = { text: "Fetching the site's file…", tone: /** @type {const} */ ("plain") };
+    status.show(waiting);
+    const { failure, message, ...start } = await bench.ask({ action: "compare", file: bench.file });
+    // The user has moved on, and the answer may not hold for the text that is there now.
+    if (status.message !== waiting || bench.file.site !== site) return;
+    if (failure) {
+      const advice = "The two could not be compared, so the site may still have rules of its own.";
+      const offers = [{ label: "Try again", action: "compare" }, DOWNLOAD];
+      return status.show({ ...failure, advice, offers });
+    }
+    bench.change({ ...bench.file, ...start, isStarter: false });
+    bench.showTab("changes");
+    status.show({ ...message, offers: [DOWNLOAD] });
   }
 }

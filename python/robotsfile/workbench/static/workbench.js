@@ -130,6 +130,7 @@ export class Workbench {
       "as-list": () => this.listTest.add(this.pageTest.url),
       "open-list": () => this.listTest.source.choose(),
       "open-site": () => this.edit({ edit: "open-site" }),
+      compare: () => this.starter.compare(),
       download: () => saveFile(this, "Download"),
       fetch: () => this.loader.fetch(value),
       start: () => this.starter.open(),
