@@ -87,7 +87,11 @@ def test_switching_google_off_warns_that_its_empty_rule_goes(who, others):
 def test_a_block_that_cloudflare_manages_is_lifted_too():
     managed = "# BEGIN Cloudflare Managed content\n{}# END Cloudflare Managed Content\n"
     asker = Asker(managed.format("User-agent: GPTBot\nDisallow: /\n") + OWN)
-    asker.edit("unblock", who="ai-training")
+    assert (
+        "Cloudflare settings" not in asker.edit("block", who="Bing", path="/a")["message"]["advice"]
+    )
+    message = asker.edit("switch-on", who="GPTBot/1")["message"]
+    assert message["tone"] == "mixed" and "Cloudflare settings" in message["advice"]
     assert asker.robots.can_fetch_many(["/", "/members/"], "GPTBot") == [True, False]
 
 

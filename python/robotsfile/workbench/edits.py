@@ -25,6 +25,10 @@ from .opening import opened, rules_lost_by
 from .url_list import UrlList
 
 _COUNTED_REST = re.compile(r" and [\d,]+ more\b")
+_MANAGED = (
+    "This changes the part of the file that Cloudflare writes. Make the same change in your "
+    "Cloudflare settings, or it will put the old lines back."
+)
 
 
 class _Edit(NamedTuple):
@@ -71,10 +75,13 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     tone = cost.tone
     if request.text("edit") in ("unblock", "switch-on", "open-site") and _only_opens(changes):
         tone = "plain"
-    if (faults or done.surprises) and tone != "bad":
+    surprises = list(done.surprises)
+    if _core.changes_managed_block(robots.content, done.content):
+        surprises.append(_MANAGED)
+    if (faults or surprises) and tone != "bad":
         tone = "mixed"
     stars = _why_stars(robots, done.content) if done.account else ""
-    parts = [cost.text, price, faults, *done.surprises, stars, *done.remarks]
+    parts = [cost.text, price, faults, *surprises, stars, *done.remarks]
     advice = " ".join(filter(None, parts))
     details += [cost.advice, *cost.details]
     message = Message(done.summary, tone, advice, details, done.offers, len(cautions))
