@@ -151,3 +151,13 @@ def test_letting_them_all_in_names_those_who_were_blocked_by_name():
     asker = Asker(f"{CLOSED}\nUser-agent: AhrefsBot\nDisallow: /\n")
     message = asker.edit("unblock", who="everyone")["message"]
     assert message["tone"] == "mixed" and "lets in AhrefsBot" in message["advice"]
+
+
+def test_letting_them_all_in_says_that_the_opt_out_stays():
+    asker = Asker(SHOP)
+    asker.edit("block", who="ai-training", path="/")
+    message = asker.edit("unblock", who="everyone")["message"]
+    assert "still asks all crawlers not to train AI" in message["advice"]
+    (offer,) = message["offers"]
+    asker.edit(offer["action"], who=offer["value"])
+    assert asker.file["source"] == SHOP

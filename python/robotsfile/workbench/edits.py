@@ -205,12 +205,22 @@ def _let_in(robots: RobotsFile, who: str) -> _Edit:
     if shut_out_by(new, "*"):
         remarks.append("All crawlers that the file does not name are still shut out.")
         offers.append(Offer("Open it to them too", OPEN_THE_SITE.action))
+    if (refusal := _core.shared_refusal(new)) and _has_training_crawler(let_in):
+        where = "the site" if refusal.is_whole_site else "a part of the site"
+        remarks.append(f"The file still asks all crawlers not to train AI on {where}.")
+        if refusal.is_whole_site and who == EVERYONE:
+            offers.append(Offer("Allow AI training too", "unblock", "ai-training"))
     summary = f"Opened the site to {noun_of(who, robots)}."
     surprises = []
     by_name = [name for name in let_in if name != "*" and robots.check("/", name).via == "own"]
     if who == EVERYONE and by_name:
         surprises.append(f"That lets in {spoken(by_name)}, which the file blocked by name.")
     return _Edit(new.content, summary, remarks=remarks, offers=offers, surprises=surprises)
+
+
+def _has_training_crawler(crawlers: list[str]) -> bool:
+    training = set(crawler_names("ai-training"))
+    return any(_core.identify(name).name in training for name in crawlers)
 
 
 def _open_site(robots: RobotsFile) -> _Edit:

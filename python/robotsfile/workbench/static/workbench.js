@@ -134,6 +134,7 @@ export class Workbench {
       download: () => saveFile(this, "Download"),
       fetch: () => this.loader.fetch(value),
       start: () => this.starter.open(),
+      unblock: () => this.edit({ edit: "unblock", who: value }),
     };
     return actions[/** @type {keyof typeof actions} */ (action)]();
   }
