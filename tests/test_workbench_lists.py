@@ -184,10 +184,11 @@ def test_rules_are_learnt_from_selected_rows(list_bench):
     expect(bench.selected).to_have_text("3 rows selected")
     bench.filter.fill("colour")
     expect(bench.sheet).not_to_contain_text("/compare/")
+    expect(bench.selected).to_have_text("3 rows selected, none of them shown")
     bench.sheet.get_by_role("checkbox").click()
-    expect(bench.selected).to_have_text("303 rows selected")
+    expect(bench.selected).to_have_text("303 rows selected, only 300 of them shown")
     bench.sheet.get_by_text("/p/2?colour=red").click()
-    expect(bench.selected).to_have_text("302 rows selected")
+    expect(bench.selected).to_have_text("302 rows selected, only 299 of them shown")
     bench.sheet.get_by_text("/p/2?colour=red").click()
     bench.click("Write the rules")
     learnt = "Disallow: /*?colour=\nDisallow: /*?*&colour=\nDisallow: /compare/\n"

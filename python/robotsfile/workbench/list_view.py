@@ -62,6 +62,10 @@ class ListView:
             rows = list(filter(self._urls.matching(words).__getitem__, rows))
         return rows
 
+    def count_shown(self, selected: list[object]) -> int:
+        """How many of these rows pass the filter."""
+        return len({row for row in selected if isinstance(row, int)}.intersection(self.rows))
+
     @cached_property
     def _origin(self) -> str:
         """The site whose rows show only their paths. Rows of any other site then stand out."""

@@ -79,6 +79,8 @@ class Session:
             case "row-numbers":
                 rows = self._view(request).rows[request.number("from") : request.number("to")]
                 return {"numbers": list(rows)}
+            case "count-shown":
+                return {"count": self._view(request).count_shown(request.required("rows", list))}
             case "list-text":
                 view = self._view(request)
                 text = view.as_text("\t" if request.flag("isForClipboard") else ",")

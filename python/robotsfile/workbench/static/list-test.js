@@ -33,6 +33,8 @@ const EXCEL_MARK = "\ufeff";
 
 export class ListTest {
   /** @type {{show: string, sort?: number, isDescending?: boolean}} */ #view = { show: "all" };
+  #isFiltered = false;
+  #countings = 0;
 
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
@@ -115,6 +117,8 @@ export class ListTest {
     parts.get("shown").textContent = `${shown}. Select rows to block them.`;
     parts.enable({ "copy-list": window.count > 0, "download-list": window.count > 0 });
     this.sheet.show(listing, window);
+    this.#isFiltered = window.count < counts.all;
+    this.#showSelection();
     return `${shown}. ${counts.blocked} blocked. ${stake ? `${stake.amount} ${stake.label}.` : ""}`;
   }
 
@@ -147,12 +151,22 @@ export class ListTest {
     );
   }
 
-  #showSelection() {
+  /** Rules are written for all the selected rows, so it says if the filter hides some. */
+  async #showSelection() {
     const { parts } = this.bench;
     const { size } = this.sheet.selected;
     parts.get("selection").hidden = !size;
     parts.get("list-foot").hidden = size > 0;
-    parts.get("selected").textContent = `${counted(size, "row")} selected`;
+    const number = ++this.#countings;
+    let shown = size;
+    if (size && this.#isFiltered) {
+      const rows = [...this.sheet.selected];
+      shown = (await this.#ask({ action: "count-shown", rows })).count ?? size;
+      if (number !== this.#countings) return;
+    }
+    let text = `${counted(size, "row")} selected`;
+    if (shown < size) text += `, ${shown ? `only ${shown.toLocaleString("en")}` : "none"} of them shown`;
+    if (parts.get("selected").textContent !== text) parts.get("selected").textContent = text;
   }
 
   #unselect() {
