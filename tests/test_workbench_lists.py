@@ -244,3 +244,21 @@ def test_the_clicks_are_in_view_on_a_phone(bench):
     clicks = bench.sheet.get_by_role("columnheader", name="Clicks").bounding_box()
     sheet = bench.sheet.bounding_box()
     assert clicks["x"] + clicks["width"] <= sheet["x"] + sheet["width"]
+
+
+@pytest.mark.parametrize(
+    ("crawlers", "is_free"),
+    [
+        ("ai-training", True),
+        ("ai-answers", True),
+        ("AhrefsBot", True),
+        ("DuckDuckBot", False),
+        ("GPTBot,Googlebot", False),
+    ],
+)
+def test_a_block_that_costs_no_search_clicks_says_so(crawlers, is_free):
+    asker = Asker(SHOP)
+    asker.edit("block", who=crawlers, path="/")
+    asker.open_export(PAGES)
+    label = asker.listing(crawlers)["stake"]["label"]
+    assert ("no clicks from search" in label, "at stake" in label) == (is_free, not is_free)

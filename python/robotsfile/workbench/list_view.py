@@ -16,6 +16,15 @@ from .url_list import UrlList
 
 WINDOW = 120
 _VERDICTS = {"blocked": False, "allowed": True, "unjudged": None}
+_BRING_NO_SEARCH = {
+    "ad-checks",
+    "ad-income",
+    "ai-answers",
+    "ai-training",
+    "link-previews",
+    "others",
+    "seo-tools",
+}
 
 
 class ListView:
@@ -104,9 +113,15 @@ class ListView:
             trend = f"{number(abs(lost - before))} {word} than before your edits"
         unit = safe(self._urls.weight or "", 40)
         costly = [effect for effect in harm.effects if any(one.weight for one in effect.causes)]
+        label = f"of {number(harm.weight)} {unit} at stake{share}"
+        if costly and all(effect.audience in _BRING_NO_SEARCH for effect in costly):
+            label = (
+                f"of {number(harm.weight)} {unit} are on the blocked pages. "
+                "To block these crawlers costs no clicks from search."
+            )
         return {
             "amount": number(lost),
-            "label": f"of {number(harm.weight)} {unit} at stake{share}",
+            "label": label,
             "trend": trend,
             "tone": TONES[costly[0].severity] if costly else "plain",
         }

@@ -119,7 +119,7 @@ export class ListTest {
     this.sheet.show(listing, window);
     this.#isFiltered = window.count < counts.all;
     this.#showSelection();
-    return `${shown}. ${counts.blocked} blocked. ${stake ? `${stake.amount} ${stake.label}.` : ""}`;
+    return `${shown}. ${counts.blocked} blocked. ${stake ? `${stake.amount} ${stake.label}` : ""}`;
   }
 
   /**
