@@ -262,3 +262,30 @@ def test_a_block_that_costs_no_search_clicks_says_so(crawlers, is_free):
     asker.open_export(PAGES)
     label = asker.listing(crawlers)["stake"]["label"]
     assert ("no clicks from search" in label, "at stake" in label) == (is_free, not is_free)
+
+
+QUERIES = b"Top queries,Clicks,Impressions\nred boots,50,100\nhats,20,300\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [QUERIES, zipped({"Queries.csv": QUERIES, "Devices.csv": QUERIES})],
+    ids=["csv", "zip"],
+)
+def test_an_export_with_no_addresses_points_to_that_of_pages(content):
+    asker = Asker(SHOP)
+    asker.open_export(content)
+    listing = asker.listing()
+    (message,) = listing["messages"]
+    assert "no addresses" in message["text"] and "Pages.csv" in message["advice"]
+    assert listing["choices"]["hasNoUrls"]
+
+
+def test_the_sheet_that_was_found_is_named_and_stays_when_a_column_is_chosen(list_bench, tmp_path):
+    bench = list_bench
+    pages = b"Top pages,Clicks,Other\n/shoes,9,a\n/sale/1,1,b\n"
+    (tmp_path / "export.zip").write_bytes(zipped({"Queries.csv": QUERIES, "Pages.csv": pages}))
+    bench.list_picker.set_input_files(tmp_path / "export.zip")
+    expect(bench.list_choices.get_by_label("Sheet")).to_have_value("Pages.csv")
+    bench.list_choices.get_by_label("URLs in").select_option(label="Other")
+    expect(bench.counts).to_contain_text("No verdict 2")

@@ -21,6 +21,7 @@ from .url_list import UrlList
 MAX_EXPORT_BYTES = 128 << 20
 _MOST_KEPT = 4
 _NO_WEIGHT = "none"
+_NO_URLS = re.compile("no column holds URLs|no sheet has a column of URLs")
 # Search Console's heading for clicks, in its most used languages, and that of analytics exports.
 _CLICKS = re.compile(
     r"(url |organic )?(clicks?|klicks|clics?|cliques|klikken|kliknięcia|klick|klik|клики"
@@ -83,9 +84,13 @@ def _opened(content: bytes, name: str, reading: Reading) -> Opened:
     choices: Json = {"sheets": _sheet_names(content, reading)}
     unweighted = reading._replace(weight=None)
     try:
-        reader = _sheet(content, name, unweighted).reader
+        sheet = _sheet(content, name, unweighted)
+        reader = sheet.reader
         weight = _weight_column(reader.names, reader.url_column, reading.weight)
         choices |= {
+            "sheet": next(
+                (one for one in choices["sheets"] if sheet.name == f"{name} ({one})"), ""
+            ),
             "columns": [safe(column, 60) for column in reader.names],
             "column": str(reader.url_column + 1),
             "weight": weight or _NO_WEIGHT,
@@ -99,7 +104,9 @@ def _opened(content: bytes, name: str, reading: Reading) -> Opened:
     except (ValueError, ImportError) as error:
         if "columns" not in choices:
             choices["columns"] = _column_names(content, name, unweighted)
-        return Opened(None, choices, _failure(error, choices))
+        problem = error.problem if isinstance(error, ListError) else str(error)
+        choices["hasNoUrls"] = bool(_NO_URLS.search(problem))
+        return Opened(None, choices, _failure(problem, choices))
     return Opened(UrlList(whole.table, whole.weight), choices)
 
 
@@ -132,8 +139,15 @@ def _column_names(content: bytes, name: str, reading: Reading) -> list[str]:
     return []
 
 
-def _failure(error: Exception, choices: Json) -> Message:
-    problem = error.problem if isinstance(error, ListError) else str(error)
+def _failure(problem: str, choices: Json) -> Message:
+    if choices["hasNoUrls"]:
+        advice = (
+            "Open an export that lists pages. From Search Console, that is Pages.csv or the sheet "
+            "Pages, and not Queries. If a column does hold addresses, choose it above."
+        )
+        return Message(
+            "We found no addresses of pages in this list.", "mixed", advice, [sentence(problem)]
+        )
     if choices["columns"] or choices["sheets"]:
         advice = "Choose above how it is to be read."
     else:

@@ -6,7 +6,13 @@ import { base64Of, onFileChosen } from "./transfer.js";
 /**
  * @typedef {"column" | "weight" | "sheet" | "encoding" | "decimal"} ListOption
  * @typedef {{text?: string, key?: string, name?: string} & Partial<Record<ListOption, string>>} List
- * @typedef {{sheets?: string[], columns?: string[], column?: string, weight?: string}} Choices
+ * @typedef {object} Choices
+ * @property {string[]} [sheets]
+ * @property {string} [sheet] The one that was read.
+ * @property {string[]} [columns]
+ * @property {string} [column]
+ * @property {string} [weight]
+ * @property {boolean} [hasNoUrls] The list could be read, so no encoding would help.
  */
 
 // A notebook's connection takes no message over 10 MiB.
@@ -29,6 +35,7 @@ const DECIMAL_MARKS = [
 
 export class ListSource {
   /** @type {List} */ #list = {};
+  /** @type {string | undefined} The sheet whose columns are on offer. */ #sheet;
   #uploads = 0;
 
   /**
@@ -135,11 +142,13 @@ export class ListSource {
    */
   showChoices(choices, hasFailed) {
     const { sheets = [], columns = [], column = "", weight = "none" } = choices;
-    const { sheet, encoding, decimal, key } = this.#list;
+    const { encoding, decimal, key } = this.#list;
+    const sheet = choices.sheet || this.#list.sheet;
     const numbered = columns.map((name, index) => [String(index + 1), name]);
-    const sheetNames = [["", "Find out"], ...sheets.map((name) => [name, name])];
+    const sheetNames = [...(sheet ? [] : [["", "Choose…"]]), ...sheets.map((name) => [name, name])];
     const unchosen = column ? [] : [["", "Choose…"]];
     const weights = [["none", "None"], ...numbered.filter(([number]) => number !== column)];
+    this.#sheet = sheet;
     const place = this.bench.parts.get("list-choices");
     redraw(place, [choices, hasFailed, sheet, encoding, decimal, key], () => [
       sheets.length > 1 && this.#select("Sheet", "sheet", sheetNames, sheet),
@@ -164,7 +173,7 @@ export class ListSource {
     select.value = chosen;
     select.onchange = () => {
       // Another sheet has other columns.
-      const reset = option === "sheet" ? { column: "", weight: "" } : {};
+      const reset = option === "sheet" ? { column: "", weight: "" } : { sheet: this.#sheet };
       this.#set({ ...this.#list, ...reset, [option]: select.value });
     };
     return element("label", "rf-field", element("span", "", label), keyed(select, option));

@@ -102,7 +102,7 @@ export class ListTest {
   show(result) {
     const { parts } = this.bench;
     const { choices = {}, messages = [], deciders, window } = result;
-    this.source.showChoices(choices, !deciders && "sheets" in choices);
+    this.source.showChoices(choices, !deciders && "sheets" in choices && !choices.hasNoUrls);
     redraw(parts.get("list-messages"), messages, () =>
       messages.map((one) => this.bench.notice(one)),
     );
@@ -165,7 +165,8 @@ export class ListTest {
       if (number !== this.#countings) return;
     }
     let text = `${counted(size, "row")} selected`;
-    if (shown < size) text += `, ${shown ? `only ${shown.toLocaleString("en")}` : "none"} of them shown`;
+    if (shown < size)
+      text += `, ${shown ? `only ${shown.toLocaleString("en")}` : "none"} of them shown`;
     if (parts.get("selected").textContent !== text) parts.get("selected").textContent = text;
   }
 
