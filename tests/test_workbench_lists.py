@@ -289,3 +289,12 @@ def test_the_sheet_that_was_found_is_named_and_stays_when_a_column_is_chosen(lis
     expect(bench.list_choices.get_by_label("Sheet")).to_have_value("Pages.csv")
     bench.list_choices.get_by_label("URLs in").select_option(label="Other")
     expect(bench.counts).to_contain_text("No verdict 2")
+
+
+def test_a_loss_of_clicks_gets_no_all_clear_below_it(list_bench):
+    bench = list_bench
+    bench.text.fill("User-agent: *\nDisallow: /shoes/\n")
+    bench.urls.fill("Page,Clicks\n/shoes/1,900\n/hats,10")
+    bench.tab("problems")
+    expect(bench.findings).to_contain_text("written correctly")
+    expect(bench.findings).not_to_contain_text("no mistakes")

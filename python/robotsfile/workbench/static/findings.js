@@ -47,7 +47,12 @@ export class Findings {
     const listed = entries.filter(({ message }) => message);
     const harm = headline?.tone === "plain" ? null : headline;
     /** @type {Message} */
-    const allIsWell = { text: "We found no mistakes in the file.", tone: "good" };
+    const allIsWell = harm
+      ? {
+          text: "The lines are written correctly, so check that you mean what they say.",
+          tone: "plain",
+        }
+      : { text: "We found no mistakes in the file.", tone: "good" };
     redraw(this.bench.parts.get("findings"), [listed, notes, tone, harm], () => [
       harm && this.bench.notice(harm),
       tone === "good" && this.bench.notice(allIsWell),
