@@ -369,3 +369,10 @@ def test_only_a_site_that_is_known_to_have_no_file_gets_no_warning(serve, status
     reply = asker.ask("start", kind="plain", ai="allow", site=site.url)
     assert (reply["message"]["tone"] == "good") == is_known
     assert ("failure" not in asker.ask("compare", file=reply["file"])) == is_known
+
+
+@pytest.mark.parametrize(("is_exact", "tone"), [(True, "plain"), (False, "mixed")])
+def test_freeing_one_page_is_calm(is_exact, tone):
+    asker = Asker(f"{SHOP}Disallow: /sale\n")
+    reply = asker.edit("allow", who="everyone", path="/sale-boots", isExact=is_exact)
+    assert reply["message"]["tone"] == tone

@@ -73,7 +73,7 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
     cost = headline_of(changes)
     price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
     tone = cost.tone
-    if request.text("edit") in ("unblock", "switch-on", "open-site") and _only_opens(changes):
+    if _asks_to_open(request) and _only_opens(changes):
         tone = "plain"
     surprises = list(done.surprises)
     if _core.changes_managed_block(robots.content, done.content):
@@ -97,6 +97,13 @@ def _why_stars(old: RobotsFile, new: bytes) -> str:
         f"The extra stars in '{padded[0]}' are meant. They match nothing more, but the longest "
         "rule wins, and this one has to win over another."
     )
+
+
+def _asks_to_open(request: Fields) -> bool:
+    """To allow more than one page may open what the user has not thought of."""
+    if request.text("edit") == "allow":
+        return request.flag("isExact") and "*" not in request.text("path").partition("?")[0]
+    return request.text("edit") in ("unblock", "switch-on", "open-site")
 
 
 def _only_opens(changes: Diff) -> bool:
