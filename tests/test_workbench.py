@@ -162,7 +162,7 @@ def test_a_blocked_page_is_opened_from_its_verdict(bench):
     bench.url.fill("https://shop.example/private/about?utm_source=mail")
     bench.click("Allow this page…")
     bench.page.keyboard.press("Enter")
-    expect(bench.edit_status).to_contain_text("Allowed /private/about$ for everyone but")
+    expect(bench.edit_status).to_contain_text("Allowed the page /private/about for everyone but")
     robots = RobotsFile(bench.text.input_value())
     assert robots.can_fetch("/private/about", "Googlebot")
     assert robots.access("GPTBot") == "none"

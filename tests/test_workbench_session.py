@@ -376,3 +376,24 @@ def test_freeing_one_page_is_calm(is_exact, tone):
     asker = Asker(f"{SHOP}Disallow: /sale\n")
     reply = asker.edit("allow", who="everyone", path="/sale-boots", isExact=is_exact)
     assert reply["message"]["tone"] == tone
+
+
+def test_an_edit_for_one_page_names_it_as_a_browser_does():
+    asker = Asker(SHOP)
+    message = asker.edit("block", who="everyone", path="/café", isExact=True)["message"]
+    assert shown(message).count("the page /café") == 2
+    assert not re.search("[$%]", shown(message))
+    assert asker.page("/caf%C3%A9")["page"] == "/café"
+    assert asker.page("/a%2F%E2%80%AE%E9")["page"] == "/a%2F%E2%80%AE%E9"
+    asker.edit("block", who="everyone", path="/tea", isExact=True)
+    assert "the page" not in asker.ask("review", tab="changes")["changes"]["messages"][0]["text"]
+
+
+def test_a_redirect_loop_is_told_in_plain_words(serve):
+    asker = Asker()
+    fetched = asker.fetch(serve({"/robots.txt": redirect("/robots.txt", 302)}).url)["message"]
+    review = asker.ask("review", tab="problems")
+    (finding,) = review["findings"]["entries"]
+    messages = [fetched, review["headline"], finding["message"], *review["page"]["messages"]]
+    assert not re.search("HTTP|hops", " ".join([finding["text"], *map(shown, messages)]))
+    assert "HTTP 302" in fetched["details"][0]

@@ -23,6 +23,7 @@ from .messages import OPEN_THE_SITE, Message, Offer, advised, sentence
 from .one_page import other_site
 from .opening import opened, rules_lost_by
 from .url_list import UrlList
+from .wording import place_called
 
 _COUNTED_REST = re.compile(r" and [\d,]+ more\b")
 _MANAGED = (
@@ -164,8 +165,7 @@ def _set_verdict(robots: RobotsFile, who: str, place: Place, allow: bool) -> _Ed
         if welcome != crawlers:
             crawlers, noun = welcome, "everyone but those who are blocked from the whole site"
     done = VerdictEdit(robots, crawlers, pattern, allow)
-    where = "the whole site" if pattern == "/" else pattern
-    summary = f"{'Allowed' if allow else 'Blocked'} {where} for {noun}."
+    summary = f"{'Allowed' if allow else 'Blocked'} {place_called(pattern)} for {noun}."
     remarks, surprises = [], []
     if pattern == "/" and not allow:
         surprises = _rules_that_go(robots, robots.with_content(done.content), crawlers)

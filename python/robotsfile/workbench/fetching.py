@@ -9,6 +9,7 @@ from ..model.provenance import describe
 from ..net.response import Response
 from .addresses import host_of
 from .messages import START_A_FILE, Message
+from .wording import plainly
 
 _AS_BLOCKED = "If crawlers get the same answer, they take the whole site as blocked."
 _CHECK_ADDRESS = "Check the spelling of the address, and that you are online."
@@ -89,7 +90,7 @@ def _remark(robots: RobotsFile, response: Response, host: str) -> Message | None
     if robots.availability != "parsed":
         problem = _core.file_problem(robots)
         text = f"{host} has no robots.txt, so crawlers may fetch every page."
-        advice = f"That is because {problem.message}." if problem else ""
+        advice = f"That is because {plainly(problem.message)}." if problem else ""
         return Message(text, "mixed" if problem else "plain", advice, details, [START_A_FILE])
     if _core.hides_rules(robots):
         text = f"{host} sent something else in place of a robots.txt."

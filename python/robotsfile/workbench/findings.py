@@ -7,6 +7,7 @@ from ..render.blocks import TONES
 from ..render.words import counted, safe
 from .fields import Json
 from .messages import Message, advised, from_note, sentence
+from .wording import plainly
 
 _MOST_LISTED = 100
 
@@ -36,7 +37,7 @@ def _entry(index: int, finding: _core.Finding, is_listed: bool) -> Json:
         "line": finding.line,
         "columns": [finding.column, finding.end_column],
         "tone": tone,
-        "text": safe(finding.message, 200),
+        "text": safe(plainly(finding.message), 200),
         "fix": safe(finding.fix) if finding.fix else None,
         "isSafe": finding.fix_is_safe,
     }

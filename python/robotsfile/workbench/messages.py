@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..render.blocks import Notice, Tone
 from ..render.words import capitalised, safe
 from ..tables.result import Note
+from .wording import plainly
 
 _LONGEST = 5000
 _LONGEST_DETAIL = 20_000
@@ -71,7 +72,7 @@ def advised(text: str, tone: Tone, advice: str, details: Iterable[str] = ()) -> 
             technical.append(part)
         else:
             shown.append(part)
-    return Message(text, tone, " ".join(shown), [*technical, *details])
+    return Message(plainly(text), tone, " ".join(shown), [*technical, *details])
 
 
 def _as_control(command: re.Match[str]) -> str:

@@ -10,6 +10,7 @@ from .addresses import host_of, page_url
 from .fields import Json
 from .groups import ENGINES, GROUPS, members, spoken
 from .messages import ANY_SITE, OPEN_THE_SITE, Message, Offer, from_note, refusal, sentence
+from .wording import readable
 
 
 def judge_page(robots: RobotsFile, typed: str, choice: str) -> Json:
@@ -30,7 +31,7 @@ def judge_page(robots: RobotsFile, typed: str, choice: str) -> Json:
     path = outcomes[0][0].path
     return {
         "messages": [*_doubts(path), *map(from_note, file_notes(robots))],
-        "page": "the home page" if path == "/" else safe(path, 300),
+        "page": "the home page" if path == "/" else safe(readable(path), 300),
         "outcomes": list(map(_card, outcomes)),
         "groups": [_group_row(robots, url, key) for key in GROUPS],
         "deciders": [_decider(alike) for alike in outcomes if alike[0].line],

@@ -38,7 +38,9 @@ def review(robots: RobotsFile, start: RobotsFile, opened: Opened | None, asked: 
 
 
 def _headline(robots: RobotsFile, pages: PageList) -> Message:
-    if robots.availability == "no-robots-file" and not _core.file_problem(robots):
+    if robots.availability == "no-robots-file":
+        if _core.file_problem(robots):
+            return Message("Crawlers get no robots.txt, so nothing is blocked.")
         return Message("With no robots.txt, nothing is blocked.")
     headline = from_notice(file_headline(robots, pages))
     blocks = (shut_out_by(robots, engine) for engine in ENGINES)
