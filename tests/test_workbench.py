@@ -159,13 +159,15 @@ def tools_text(bench):
 
 def test_a_blocked_page_is_opened_from_its_verdict(bench):
     bench.text.fill(f"{RULES}\nUser-agent: GPTBot\nDisallow: /\n")
-    bench.url.fill("https://shop.example/private/about")
+    bench.url.fill("https://shop.example/private/about?utm_source=mail")
     bench.click("Allow this page…")
     bench.page.keyboard.press("Enter")
-    expect(bench.edit_status).to_contain_text("Allowed /private/about$ for everyone but")
+    expect(bench.edit_status).to_contain_text("Allowed the page /private/about for everyone but")
     robots = RobotsFile(bench.text.input_value())
     assert robots.can_fetch("/private/about", "Googlebot")
     assert robots.access("GPTBot") == "none"
+    bench.tab("page")
+    expect(bench.verdicts).to_contain_text("Google may fetch /private/about")
 
 
 def test_a_file_is_started_from_the_first_screen(bench):
@@ -436,3 +438,14 @@ def test_a_closed_site_is_opened_from_its_verdict(bench):
     bench.text.fill(CLOSED)
     bench.click("Open the site", bench.verdicts)
     expect(bench.verdicts).to_contain_text("Google may fetch the home page")
+
+
+def test_a_new_file_is_compared_with_the_sites_on_request(bench, serve):
+    site = serve({"/robots.txt": RULES})
+    bench.click("Start a file")
+    bench.starter.get_by_label("Your site").fill(site.url)
+    bench.click("Write the file")
+    bench.click("Compare with the site's file")
+    expect(bench.fetch_status).to_contain_text("'Disallow: /private'")
+    expect(bench.changes).to_contain_text("Disallow: /private")
+    expect(bench.text).to_have_value(re.compile("may fetch every page"))

@@ -184,10 +184,11 @@ def test_rules_are_learnt_from_selected_rows(list_bench):
     expect(bench.selected).to_have_text("3 rows selected")
     bench.filter.fill("colour")
     expect(bench.sheet).not_to_contain_text("/compare/")
+    expect(bench.selected).to_have_text("3 rows selected, none of them shown")
     bench.sheet.get_by_role("checkbox").click()
-    expect(bench.selected).to_have_text("303 rows selected")
+    expect(bench.selected).to_have_text("303 rows selected, only 300 of them shown")
     bench.sheet.get_by_text("/p/2?colour=red").click()
-    expect(bench.selected).to_have_text("302 rows selected")
+    expect(bench.selected).to_have_text("302 rows selected, only 299 of them shown")
     bench.sheet.get_by_text("/p/2?colour=red").click()
     bench.click("Write the rules")
     learnt = "Disallow: /*?colour=\nDisallow: /*?*&colour=\nDisallow: /compare/\n"
@@ -243,3 +244,57 @@ def test_the_clicks_are_in_view_on_a_phone(bench):
     clicks = bench.sheet.get_by_role("columnheader", name="Clicks").bounding_box()
     sheet = bench.sheet.bounding_box()
     assert clicks["x"] + clicks["width"] <= sheet["x"] + sheet["width"]
+
+
+@pytest.mark.parametrize(
+    ("crawlers", "is_free"),
+    [
+        ("ai-training", True),
+        ("ai-answers", True),
+        ("AhrefsBot", True),
+        ("DuckDuckBot", False),
+        ("GPTBot,Googlebot", False),
+    ],
+)
+def test_a_block_that_costs_no_search_clicks_says_so(crawlers, is_free):
+    asker = Asker(SHOP)
+    asker.edit("block", who=crawlers, path="/")
+    asker.open_export(PAGES)
+    label = asker.listing(crawlers)["stake"]["label"]
+    assert ("no clicks from search" in label, "at stake" in label) == (is_free, not is_free)
+
+
+QUERIES = b"Top queries,Clicks,Impressions\nred boots,50,100\nhats,20,300\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [QUERIES, zipped({"Queries.csv": QUERIES, "Devices.csv": QUERIES})],
+    ids=["csv", "zip"],
+)
+def test_an_export_with_no_addresses_points_to_that_of_pages(content):
+    asker = Asker(SHOP)
+    asker.open_export(content)
+    listing = asker.listing()
+    (message,) = listing["messages"]
+    assert "no addresses" in message["text"] and "Pages.csv" in message["advice"]
+    assert listing["choices"]["hasNoUrls"]
+
+
+def test_the_sheet_that_was_found_is_named_and_stays_when_a_column_is_chosen(list_bench, tmp_path):
+    bench = list_bench
+    pages = b"Top pages,Clicks,Other\n/shoes,9,a\n/sale/1,1,b\n"
+    (tmp_path / "export.zip").write_bytes(zipped({"Queries.csv": QUERIES, "Pages.csv": pages}))
+    bench.list_picker.set_input_files(tmp_path / "export.zip")
+    expect(bench.list_choices.get_by_label("Sheet")).to_have_value("Pages.csv")
+    bench.list_choices.get_by_label("URLs in").select_option(label="Other")
+    expect(bench.counts).to_contain_text("No verdict 2")
+
+
+def test_a_loss_of_clicks_gets_no_all_clear_below_it(list_bench):
+    bench = list_bench
+    bench.text.fill("User-agent: *\nDisallow: /shoes/\n")
+    bench.urls.fill("Page,Clicks\n/shoes/1,900\n/hats,10")
+    bench.tab("problems")
+    expect(bench.findings).to_contain_text("written correctly")
+    expect(bench.findings).not_to_contain_text("no mistakes")

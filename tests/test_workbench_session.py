@@ -136,6 +136,9 @@ def test_a_starter_takes_the_sitemap_as_people_write_it(typed, sitemap):
         ("/hat?gclid=1&size=2&utm_medium=a", True, "/hat?size=2$"),
         ("https://shop.example/?utm_source=mail", False, "/$"),
         ("/*?utm_source=mail", False, "/*?utm_source=mail"),
+        ("https://shop.example/hat?mc_cid=1&utm_id=1*abc*_ga*MTIz", True, "/hat$"),
+        ("/?utm_campaign=spring*", False, "/?utm_campaign=spring*"),
+        ("/?utm_source=a&utm_id=*", False, "/?utm_source=a&utm_id=*"),
         ("/?utm_source=", False, "/?utm_source="),
         ("/my page/é#top", False, "/my%20page/%C3%A9"),
         ("/a%20b", False, "/a%20b"),
@@ -319,3 +322,78 @@ def test_the_starter_explains_the_opt_out_and_that_comment_goes_with_it():
     )
     assert "not to train AI on the site.\nUser-agent: __usage_ai-training\n" in refusing
     assert Asker(refusing).edit("unblock", who="ai-training")["source"] == allowing
+
+
+@pytest.mark.parametrize("verb", ["block", "allow"])
+@pytest.mark.parametrize(
+    ("path", "is_told"),
+    [
+        ("/cart/?ref_no=1&gclid=1", True),
+        ("/hat?size=2", True),
+        ("/hat?gclid=1", False),
+        ("/*?a=1", False),
+    ],
+)
+def test_a_rule_that_keeps_a_query_says_that_the_page_is_not_covered(verb, path, is_told):
+    message = Asker(SHOP).edit(verb, who="everyone", path=path, isExact=True)["message"]
+    assert ("is not covered" in message["advice"]) == is_told
+
+
+def test_the_test_moves_to_the_address_that_the_rule_is_for():
+    tracked = "https://shop.example/hat/?utm_source=mail"
+    edit = {"who": "everyone", "path": tracked, "isExact": True}
+    asker = Asker(SHOP)
+    reply = asker.edit("block", url=tracked, **edit)
+    assert reply["page"] == "/hat/" and "Test a page now shows" in reply["message"]["advice"]
+    assert asker.edit("block", url=tracked, **edit)["page"] == "/hat/"
+    assert asker.edit("allow", url="/other", **edit)["page"] is None
+
+
+def test_a_file_for_an_unseen_site_warns_and_is_compared_on_request(serve):
+    site = serve({"/robots.txt": f"{SHOP}Sitemap: https://shop.example/a.xml\n"})
+    asker = Asker()
+    reply = asker.ask("start", kind="plain", ai="allow", site=site.url)
+    assert reply["message"]["tone"] == "mixed" and "may already have" in reply["message"]["text"]
+    (offer,) = reply["message"]["offers"]
+    compared = asker.ask(offer["action"], file=reply["file"])
+    assert compared["start"].startswith(SHOP)
+    assert "'Disallow: /cart/'" in compared["message"]["text"]
+    assert "https://shop.example/a.xml" in compared["message"]["text"]
+
+
+@pytest.mark.parametrize(("status", "is_known"), [(404, True), (503, False)])
+def test_only_a_site_that_is_known_to_have_no_file_gets_no_warning(serve, status, is_known):
+    site = serve({"/robots.txt": Answer(status)})
+    asker = Asker()
+    asker.fetch(site.url)
+    reply = asker.ask("start", kind="plain", ai="allow", site=site.url)
+    assert (reply["message"]["tone"] == "good") == is_known
+    assert ("failure" not in asker.ask("compare", file=reply["file"])) == is_known
+
+
+@pytest.mark.parametrize(("is_exact", "tone"), [(True, "plain"), (False, "mixed")])
+def test_freeing_one_page_is_calm(is_exact, tone):
+    asker = Asker(f"{SHOP}Disallow: /sale\n")
+    reply = asker.edit("allow", who="everyone", path="/sale-boots", isExact=is_exact)
+    assert reply["message"]["tone"] == tone
+
+
+def test_an_edit_for_one_page_names_it_as_a_browser_does():
+    asker = Asker(SHOP)
+    message = asker.edit("block", who="everyone", path="/café", isExact=True)["message"]
+    assert shown(message).count("the page /café") == 2
+    assert not re.search("[$%]", shown(message))
+    assert asker.page("/caf%C3%A9")["page"] == "/café"
+    assert asker.page("/a%2F%E2%80%AE%E9")["page"] == "/a%2F%E2%80%AE%E9"
+    asker.edit("block", who="everyone", path="/tea", isExact=True)
+    assert "the page" not in asker.ask("review", tab="changes")["changes"]["messages"][0]["text"]
+
+
+def test_a_redirect_loop_is_told_in_plain_words(serve):
+    asker = Asker()
+    fetched = asker.fetch(serve({"/robots.txt": redirect("/robots.txt", 302)}).url)["message"]
+    review = asker.ask("review", tab="problems")
+    (finding,) = review["findings"]["entries"]
+    messages = [fetched, review["headline"], finding["message"], *review["page"]["messages"]]
+    assert not re.search("HTTP|hops", " ".join([finding["text"], *map(shown, messages)]))
+    assert "HTTP 302" in fetched["details"][0]

@@ -23,14 +23,20 @@ from .messages import OPEN_THE_SITE, Message, Offer, advised, sentence
 from .one_page import other_site
 from .opening import opened, rules_lost_by
 from .url_list import UrlList
+from .wording import place_called
 
 _COUNTED_REST = re.compile(r" and [\d,]+ more\b")
+_MANAGED = (
+    "This changes the part of the file that Cloudflare writes. Make the same change in your "
+    "Cloudflare settings, or it will put the old lines back."
+)
 
 
 class _Edit(NamedTuple):
     """The file's new content, what was done, and the library's full account of that.
 
-    The `remarks` are shown with the summary, and the account only among the details.
+    The `remarks` are shown with the summary, and the account only among the details. The
+    `surprises` are remarks on what the user would not expect, and turn the message amber.
     """
 
     content: bytes
@@ -38,6 +44,9 @@ class _Edit(NamedTuple):
     account: Sequence[Block] = ()
     remarks: Sequence[str] = ()
     offers: Sequence[Offer] = ()
+    surprises: Sequence[str] = ()
+    page: str | None = None
+    """The page to test from now on, if the edit is for another address than the tested one."""
 
 
 def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
@@ -60,18 +69,25 @@ def edit(robots: RobotsFile, request: Fields, urls: UrlList | None) -> Json:
         message = Message(
             text, "mixed" if faults else "plain", advice, details, cautions=len(cautions)
         )
-        return {"source": source, "message": message}
+        return {"source": source, "message": message, "page": done.page}
     changes = diff_of(robots, robots.with_content(done.content), urls)
     cost = headline_of(changes)
     price = changes.effects[0].cost if changes.effects and cost.tone != "plain" else ""
-    tone = "mixed" if faults and cost.tone != "bad" else cost.tone
-    if request.text("edit") in ("unblock", "open-site") and _only_opens(changes):
+    tone = cost.tone
+    if _asks_to_open(request) and _only_opens(changes):
         tone = "plain"
+    surprises = list(done.surprises)
+    if _core.changes_managed_block(robots.content, done.content):
+        surprises.append(_MANAGED)
+    if (faults or surprises) and tone != "bad":
+        tone = "mixed"
     stars = _why_stars(robots, done.content) if done.account else ""
-    advice = " ".join(filter(None, [cost.text, price, faults, stars, *done.remarks]))
+    parts = [cost.text, price, faults, *surprises, stars, *done.remarks]
+    advice = " ".join(filter(None, parts))
     details += [cost.advice, *cost.details]
     message = Message(done.summary, tone, advice, details, done.offers, len(cautions))
-    return {"source": source, "message": message, "warning": cost if tone == "bad" else None}
+    warning = cost if tone == "bad" else None
+    return {"source": source, "message": message, "warning": warning, "page": done.page}
 
 
 def _why_stars(old: RobotsFile, new: bytes) -> str:
@@ -82,6 +98,13 @@ def _why_stars(old: RobotsFile, new: bytes) -> str:
         f"The extra stars in '{padded[0]}' are meant. They match nothing more, but the longest "
         "rule wins, and this one has to win over another."
     )
+
+
+def _asks_to_open(request: Fields) -> bool:
+    """To allow more than one page may open what the user has not thought of."""
+    if request.text("edit") == "allow":
+        return request.flag("isExact") and "*" not in request.text("path").partition("?")[0]
+    return request.text("edit") in ("unblock", "switch-on", "open-site")
 
 
 def _only_opens(changes: Diff) -> bool:
@@ -112,8 +135,12 @@ def _made(robots: RobotsFile, request: Fields, urls: UrlList | None) -> _Edit:
     match request.text("edit"):
         case "block" | "allow" as verb:
             place = place_of(robots, request.text("path"), request.flag("isExact"))
-            return _set_verdict(robots, who, place, verb == "allow")
-        case "unblock":
+            made = _set_verdict(robots, who, place, verb == "allow")
+            is_tested = request.text("path").strip() == request.text("url").strip()
+            return _with_test_moved(made, place) if is_tested and place.tracking else made
+        case "switch-on" if who == EVERYONE:
+            return _open_site(robots)
+        case "unblock" | "switch-on":
             return _let_in(robots, who)
         case "open-site":
             return _open_site(robots)
@@ -138,14 +165,24 @@ def _set_verdict(robots: RobotsFile, who: str, place: Place, allow: bool) -> _Ed
         if welcome != crawlers:
             crawlers, noun = welcome, "everyone but those who are blocked from the whole site"
     done = VerdictEdit(robots, crawlers, pattern, allow)
-    where = "the whole site" if pattern == "/" else pattern
-    summary = f"{'Allowed' if allow else 'Blocked'} {where} for {noun}."
-    remarks = []
+    summary = f"{'Allowed' if allow else 'Blocked'} {place_called(pattern)} for {noun}."
+    remarks, surprises = [], []
     if pattern == "/" and not allow:
-        remarks = _rules_that_go(robots, robots.with_content(done.content), crawlers)
+        surprises = _rules_that_go(robots, robots.with_content(done.content), crawlers)
     if place.tracking:
         remarks.append(f"The part that tracks visitors ({listed(place.tracking, 3)}) was left out.")
-    return _Edit(done.content, summary, list(done.blocks()), remarks)
+    if place.query:
+        remarks.append(
+            f"The rule is only for the address with '?{place.query}' in it. The page without "
+            "that part is not covered. To cover it, take that part off and do this again."
+        )
+    return _Edit(done.content, summary, list(done.blocks()), remarks, surprises=surprises)
+
+
+def _with_test_moved(done: _Edit, place: Place) -> _Edit:
+    """The rule need not match the tracked address, whose verdict would then seem to be stuck."""
+    remark = "Test a page now shows the address without the tracking part, as the rule has it."
+    return done._replace(page=place.pattern.removesuffix("$"), remarks=[*done.remarks, remark])
 
 
 def _rules_that_go(old: RobotsFile, blocked: RobotsFile, crawlers: list[str]) -> list[str]:
@@ -156,8 +193,11 @@ def _rules_that_go(old: RobotsFile, blocked: RobotsFile, crawlers: list[str]) ->
         return []
     if not lost:
         return []
-    rules = listed([f"'{rule}'" for rule in lost], 5, 120)
-    return [f"The block takes the place of {rules}, which switching on later will not bring back."]
+    rules = listed(lost, 5, 120)
+    return [
+        f"The block takes the place of {rules}, which switching on later will not bring back. "
+        "That changes which pages they may fetch then. Only Undo restores the old rules."
+    ]
 
 
 def _let_in(robots: RobotsFile, who: str) -> _Edit:
@@ -172,17 +212,35 @@ def _let_in(robots: RobotsFile, who: str) -> _Edit:
     if shut_out_by(new, "*"):
         remarks.append("All crawlers that the file does not name are still shut out.")
         offers.append(Offer("Open it to them too", OPEN_THE_SITE.action))
+    if (refusal := _core.shared_refusal(new)) and _has_training_crawler(let_in):
+        where = "the site" if refusal.is_whole_site else "a part of the site"
+        remarks.append(f"The file still asks all crawlers not to train AI on {where}.")
+        if refusal.is_whole_site and who == EVERYONE:
+            offers.append(Offer("Allow AI training too", "unblock", "ai-training"))
     summary = f"Opened the site to {noun_of(who, robots)}."
-    return _Edit(new.content, summary, remarks=remarks, offers=offers)
+    surprises = []
+    by_name = [name for name in let_in if name != "*" and robots.check("/", name).via == "own"]
+    if who == EVERYONE and by_name:
+        surprises.append(f"That lets in {spoken(by_name)}, which the file blocked by name.")
+    return _Edit(new.content, summary, remarks=remarks, offers=offers, surprises=surprises)
+
+
+def _has_training_crawler(crawlers: list[str]) -> bool:
+    training = set(crawler_names("ai-training"))
+    return any(_core.identify(name).name in training for name in crawlers)
 
 
 def _open_site(robots: RobotsFile) -> _Edit:
     """A block of other crawlers by name, such as of those for AI, is a choice that stays."""
     new = opened(robots, ["*", *ENGINES])
-    remarks = []
-    if others := [name for name in members(EVERYONE, new) if shut_out_by(new, name)]:
-        remarks.append(f"The file still blocks {spoken(others)} by name. See the Crawlers tab.")
-    return _Edit(new.content, "Opened the site.", remarks=remarks)
+    blocks = {name: block for name in members(EVERYONE, new) if (block := shut_out_by(new, name))}
+    if not blocks:
+        return _Edit(new.content, "Opened the site.")
+    others = sorted(blocks, key=lambda name: blocks[name].rank)
+    told = [f"The file still blocks {spoken(others)} by name. The Crawlers tab has their switches."]
+    if blocks[others[0]].severity == "info":
+        return _Edit(new.content, "Opened the site.", remarks=told)
+    return _Edit(new.content, "Opened the site.", surprises=told)
 
 
 def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) -> _Edit:

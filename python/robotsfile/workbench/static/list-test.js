@@ -33,6 +33,8 @@ const EXCEL_MARK = "\ufeff";
 
 export class ListTest {
   /** @type {{show: string, sort?: number, isDescending?: boolean}} */ #view = { show: "all" };
+  #isFiltered = false;
+  #countings = 0;
 
   /** @param {import("./workbench.js").Workbench} bench */
   constructor(bench) {
@@ -100,7 +102,7 @@ export class ListTest {
   show(result) {
     const { parts } = this.bench;
     const { choices = {}, messages = [], deciders, window } = result;
-    this.source.showChoices(choices, !deciders && "sheets" in choices);
+    this.source.showChoices(choices, !deciders && "sheets" in choices && !choices.hasNoUrls);
     redraw(parts.get("list-messages"), messages, () =>
       messages.map((one) => this.bench.notice(one)),
     );
@@ -115,7 +117,9 @@ export class ListTest {
     parts.get("shown").textContent = `${shown}. Select rows to block them.`;
     parts.enable({ "copy-list": window.count > 0, "download-list": window.count > 0 });
     this.sheet.show(listing, window);
-    return `${shown}. ${counts.blocked} blocked. ${stake ? `${stake.amount} ${stake.label}.` : ""}`;
+    this.#isFiltered = window.count < counts.all;
+    this.#showSelection();
+    return `${shown}. ${counts.blocked} blocked. ${stake ? `${stake.amount} ${stake.label}` : ""}`;
   }
 
   /**
@@ -147,12 +151,23 @@ export class ListTest {
     );
   }
 
-  #showSelection() {
+  /** Rules are written for all the selected rows, so it says if the filter hides some. */
+  async #showSelection() {
     const { parts } = this.bench;
     const { size } = this.sheet.selected;
     parts.get("selection").hidden = !size;
     parts.get("list-foot").hidden = size > 0;
-    parts.get("selected").textContent = `${counted(size, "row")} selected`;
+    const number = ++this.#countings;
+    let shown = size;
+    if (size && this.#isFiltered) {
+      const rows = [...this.sheet.selected];
+      shown = (await this.#ask({ action: "count-shown", rows })).count ?? size;
+      if (number !== this.#countings) return;
+    }
+    let text = `${counted(size, "row")} selected`;
+    if (shown < size)
+      text += `, ${shown ? `only ${shown.toLocaleString("en")}` : "none"} of them shown`;
+    if (parts.get("selected").textContent !== text) parts.get("selected").textContent = text;
   }
 
   #unselect() {

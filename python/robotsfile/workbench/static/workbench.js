@@ -130,9 +130,11 @@ export class Workbench {
       "as-list": () => this.listTest.add(this.pageTest.url),
       "open-list": () => this.listTest.source.choose(),
       "open-site": () => this.edit({ edit: "open-site" }),
+      compare: () => this.starter.compare(),
       download: () => saveFile(this, "Download"),
       fetch: () => this.loader.fetch(value),
       start: () => this.starter.open(),
+      unblock: () => this.edit({ edit: "unblock", who: value }),
     };
     return actions[/** @type {keyof typeof actions} */ (action)]();
   }
@@ -323,18 +325,18 @@ export class Workbench {
    * @returns {Promise<boolean>} Whether the file has changed.
    */
   async edit(request) {
-    const { file, list } = this.question();
-    const { failure, source, message, warning } = await this.ask({
-      action: "edit",
-      ...request,
-      file,
-      list,
-    });
+    const { file, list, url } = this.question();
+    const asked = { action: "edit", ...request, file, list, url };
+    const { failure, source, message, warning, page } = await this.ask(asked);
     if (warning && !(await isMeant(this.parts, warning, "Do it"))) return false;
     if (this.file.source !== file.source) {
       const text = "The text has changed since, so that edit was not made.";
       this.status.show({ text, tone: "mixed" });
       return false;
+    }
+    if (page && this.pageTest.url === url) {
+      this.pageTest.url = page;
+      this.test();
     }
     const isChanged = !failure && source !== file.source;
     if (isChanged) {
