@@ -14,6 +14,7 @@ from ..inputs.errors import ListError
 from ..inputs.sheet import Reading, Sheet, open_sheet
 from ..inputs.whole_list import read_whole
 from ..render.words import safe
+from ..tables.weights import means_clicks
 from .fields import NOT_UNDERSTOOD, Fields, Json
 from .messages import Message, Offer, advised, sentence
 from .url_list import UrlList
@@ -22,12 +23,6 @@ MAX_EXPORT_BYTES = 128 << 20
 _MOST_KEPT = 4
 _NO_WEIGHT = "none"
 _NO_URLS = re.compile("no column holds URLs|no sheet has a column of URLs")
-# Search Console's heading for clicks, in its most used languages, and that of analytics exports.
-_CLICKS = re.compile(
-    r"(url |organic )?(clicks?|klicks|clics?|cliques|klikken|kliknięcia|klick|klik|клики"
-    r"|t\u0131klamalar|クリック数|sessions)",
-    re.IGNORECASE,
-)
 
 
 class Opened(NamedTuple):
@@ -118,7 +113,7 @@ def _weight_column(names: list[str], url_column: int, chosen: str | None) -> str
     if chosen is not None:
         return None if chosen in (_NO_WEIGHT, str(url_column + 1)) else chosen
     for index, name in enumerate(names):
-        if index != url_column and _CLICKS.fullmatch(name.strip()):
+        if index != url_column and (means_clicks(name) or name.strip().lower() == "sessions"):
             return str(index + 1)
     return None
 
