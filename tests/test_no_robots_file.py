@@ -65,10 +65,21 @@ def test_no_real_file_is_taken_for_code_or_data(sites, odd_files, recent_files):
         assert problem is None or problem.code not in ("source-code", "no-records")
 
 
-@pytest.mark.parametrize(("status", "hides"), [(401, True), (403, True), (404, False)])
-def test_a_refusal_hides_the_rules_and_a_404_does_not(status, hides):
-    robots = RobotsFile.from_response(status, "")
+@pytest.mark.parametrize("status", [400, 401, 403, 404, 405, 406, 410, 421, 451, 499])
+def test_a_refusal_hides_the_rules_and_a_404_does_not(status):
+    robots, hides = RobotsFile.from_response(status, ""), status not in (404, 410)
     assert _core.hides_rules(robots) == hides and robots.verify(OPEN_HOME).complete != hides
+    verdict = robots.check("/", "Googlebot")
+    assert (verdict.allowed, verdict.reason) == (True, "no-robots-file")
+    assert ("refused" in verdict.grounds) == hides == bool(robots.diagnostics())
+
+
+def test_a_server_that_rejects_the_host_name_does_not_pass(serve, cli, tmp_path):
+    app = serve({"/robots.txt": Answer(400, "Invalid HTTP_HOST header")})
+    (tmp_path / "open.txt").write_text("User-agent: *\nDisallow:\n")
+    assert cli("verify", app.url, "-", stdin="Googlebot,/,allowed").returncode == 2
+    assert cli("diff", "open.txt", app.url).returncode == 2
+    assert "accepts this host name" in cli("lint", app.url).out
 
 
 def test_a_web_page_with_a_group_in_it_verifies_nothing_either():

@@ -50,9 +50,10 @@ impl Answer {
         Answer { diverted_to: (path != b"/robots.txt").then(|| end.into()), ..self }
     }
 
-    /// Whether the server would not show the file, which may well exist.
+    /// Whether the server would not show the file, which may well exist. Only a 404 or a 410 says
+    /// that there is none, and a 407 or a 429 is an outage.
     pub fn is_refusal(&self) -> bool {
-        matches!(self.status, Some(401 | 403))
+        matches!(self.status, Some(status @ 400..=499) if !matches!(status, 404 | 407 | 410 | 429))
     }
 
     /// A status that comes with no headers, or a redirect whose target we do not have. The file may

@@ -23,8 +23,9 @@ const UNREACHABLE: Check = Check {
     severity: Severity::Error,
     explanation: "The server answered 5xx or 429, or not at all. Google then crawls nothing for 12 \
         hours, uses its last good copy for up to 30 days, and after that crawls as if there were no \
-        file. A 401, a 403, too many redirects or a redirect to a missing page is a warning: Google \
-        takes each to mean that everything is allowed.",
+        file. A refusal (a 400, 401, 403 or any other 4xx but 404 and 410), too many redirects or a \
+        redirect to a missing page is a warning: Google takes each to mean that everything is \
+        allowed.",
     example: "# (served with HTTP 503)\nUser-agent: *\nDisallow: /cart/\n",
     mended: "# (served with HTTP 200)\nUser-agent: *\nDisallow: /cart/\n",
 };
@@ -291,11 +292,11 @@ fn answer_problem(answer: &Answer) -> Option<(Severity, Note)> {
                  hours, then uses its last good copy for up to 30 days, then assumes no rules.",
             ),
         ),
-        (_, Some(401 | 403)) => (
+        (_, Some(status)) if answer.is_refusal() => (
             Severity::Warning,
             note(
                 format!("robots.txt is refused ({cause}), which Google takes to allow everything"),
-                "Let everyone read the file. Some other crawlers take a refusal to block everything.",
+                refusal_advice(status),
             ),
         ),
         (_, Some(300..=399)) => (
@@ -309,6 +310,19 @@ fn answer_problem(answer: &Answer) -> Option<(Severity, Note)> {
         ),
         _ => return None,
     })
+}
+
+fn refusal_advice(status: u16) -> &'static str {
+    match status {
+        401 | 403 => {
+            "Let everyone read the file. Some other crawlers take a refusal to block everything."
+        }
+        400 | 421 => {
+            "See that the server accepts this host name, and make it answer 200, or 404 if there \
+             are no rules."
+        }
+        _ => "Make it answer 200 to everyone, or 404 if there are no rules.",
+    }
 }
 
 fn check_size(report: &mut Report, limit: usize) {

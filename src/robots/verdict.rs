@@ -101,8 +101,10 @@ impl RobotsFile {
     }
 
     fn why_no_file(&self) -> &'static str {
+        if self.answer().is_some_and(Answer::is_refusal) {
+            return "a robots.txt that is refused counts as none";
+        }
         match self.answer().and_then(|answer| answer.status) {
-            Some(401 | 403) => "a robots.txt that is refused counts as none",
             Some(300..=399) => "a robots.txt whose redirects lead to no file counts as none",
             _ => "the site has no robots.txt",
         }
