@@ -145,3 +145,16 @@ def test_a_redirect_to_a_real_file_or_to_another_robots_txt_is_no_fault(serve):
     missing = serve({"/robots.txt": Answer(404, "")})
     twin = serve({"/robots.txt": redirect(f"{missing.url}/robots.txt")})
     assert not Client().robots(moved.url).notes and not Client().robots(twin.url).notes
+
+
+def test_an_unreachable_file_says_where_a_redirect_led(serve, cli):
+    app = serve()
+    secure = app.url.replace("http:", "https:") + "/robots.txt"
+    app.routes["/robots.txt"] = redirect(f"{secure}?token=secret")
+    robots = Client().robots(app.url)
+    texts = [
+        robots.diagnostics()[0].message,
+        robots.check("/", "Googlebot").grounds,
+        cli("verify", app.url, "-", stdin="Googlebot,/,allowed").err,
+    ]
+    assert all(f", after a redirect to {secure})" in text for text in texts), texts

@@ -121,7 +121,7 @@ mod _core {
         net::{
             FailureFacts, Freshness, ReplyOutcome, Site, are_twins, failure_facts,
             handover_failure, hides_rules, is_unreachable, outcome, read_reply, redact, site,
-            size_limit,
+            size_limit, why_unreachable,
         },
         page_list::{PageWeights, Pages},
         problems::{Doubts, doubts, overridden, with_problems},

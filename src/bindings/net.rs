@@ -76,7 +76,7 @@ pub fn answer_of(response: &Bound<'_, PyAny>) -> PyResult<Answer> {
         status: response.getattr("status")?.extract()?,
         failure,
         given_up: response.getattr("given_up")?.extract()?,
-        diverted_to: None,
+        redirect_end: None,
     };
     match response.getattr("redirects")?.try_iter()?.last() {
         Some(url) => Ok(answer.redirected_to(&argument("a redirect", &url?)?)),
@@ -130,6 +130,12 @@ pub fn read_reply(
 #[pyfunction]
 pub fn outcome(response: &Bound<'_, PyAny>) -> PyResult<String> {
     Ok(answer_of(response)?.cause())
+}
+
+/// A failed response's cause in words, with where any redirect led.
+#[pyfunction]
+pub fn why_unreachable(response: &Bound<'_, PyAny>) -> PyResult<String> {
+    Ok(answer_of(response)?.why_unreachable())
 }
 
 /// The URL without its user name and password.

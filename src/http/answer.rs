@@ -1,6 +1,7 @@
 //! What the last answer for /robots.txt means for a crawler.
 
 use super::{Failure, FailureKind};
+use crate::syntax::excerpt;
 use crate::target::Site;
 
 pub const MAX_REDIRECTS: usize = 5;
@@ -32,14 +33,13 @@ pub struct Answer {
     pub failure: Option<Box<Failure>>,
     /// The outage has lasted so long that the site counts as having no file.
     pub given_up: bool,
-    /// Where the redirects ended, if that is not the /robots.txt of any host. It has no password
-    /// and no query, which may hold a token.
-    pub diverted_to: Option<Box<str>>,
+    /// Where the redirects ended. It has no password and no query, which may hold a token.
+    pub redirect_end: Option<Box<str>>,
 }
 
 impl Answer {
     pub fn new(status: Option<u16>, failure: Option<Failure>) -> Answer {
-        Answer { status, failure: failure.map(Box::new), given_up: false, diverted_to: None }
+        Answer { status, failure: failure.map(Box::new), given_up: false, redirect_end: None }
     }
 
     /// The same answer, as one that came after redirects which ended at `url`.
@@ -47,7 +47,13 @@ impl Answer {
         let Ok(site) = Site::parse_http(url) else { return self };
         let path = site.path_and_query().split(|&byte| byte == b'?').next().unwrap_or_default();
         let end = format!("{}{}", site.origin.as_str(), String::from_utf8_lossy(path));
-        Answer { diverted_to: (path != b"/robots.txt").then(|| end.into()), ..self }
+        Answer { redirect_end: Some(end.into()), ..self }
+    }
+
+    /// Where the redirects ended, if that is not the /robots.txt of any host.
+    pub fn diverted_to(&self) -> Option<&str> {
+        let end = self.redirect_end.as_deref()?;
+        (end.splitn(4, '/').nth(3) != Some("robots.txt")).then_some(end)
     }
 
     /// Whether the server would not show the file, which may well exist. Only a 404 or a 410 says
@@ -90,6 +96,16 @@ impl Answer {
             (None, None) => "no answer".to_owned(),
         }
     }
+
+    /// The cause, and where any redirect led, since the redirect may be what is wrong.
+    pub fn why_unreachable(&self) -> String {
+        match &self.redirect_end {
+            Some(url) => {
+                format!("{}, after a redirect to {}", self.cause(), excerpt(url.as_bytes()))
+            }
+            None => self.cause(),
+        }
+    }
 }
 
 /// These two statuses are not the site's word on what its file holds.
@@ -107,7 +123,9 @@ mod tests {
 
     #[test]
     fn only_a_redirect_away_from_robots_txt_is_kept_and_without_secrets() {
-        let end = |url: &str| Answer::default().redirected_to(url.as_bytes()).diverted_to;
+        let end = |url: &str| {
+            Answer::default().redirected_to(url.as_bytes()).diverted_to().map(str::to_owned)
+        };
         assert_eq!(end("https://www.a.example/robots.txt?v=2"), None);
         let signin = end("https://me:secret@a.example/signin?token=1&next=/robots.txt");
         assert_eq!(signin.as_deref(), Some("https://a.example/signin"));

@@ -190,7 +190,7 @@ fn diversion(file: &RobotsFile, end: &str) -> Option<Note> {
 }
 
 fn diversion_of(answer: &Answer, end: &str) -> Option<Note> {
-    let url = excerpt(answer.diverted_to.as_ref()?.as_bytes());
+    let url = excerpt(answer.diverted_to()?.as_bytes());
     Some(note(
         format!("robots.txt redirects to {url}, {end}"),
         "Exempt /robots.txt from that redirect, and serve the file there to everyone, or a 404 if \
@@ -287,7 +287,10 @@ fn answer_problem(answer: &Answer) -> Option<(Severity, Note)> {
         (Availability::Unreachable, _) => (
             Severity::Error,
             note(
-                format!("robots.txt is unreachable ({cause}), which blocks the whole site"),
+                format!(
+                    "robots.txt is unreachable ({}), which blocks the whole site",
+                    answer.why_unreachable()
+                ),
                 "Make it answer 200, or 404 if there are no rules. Google stops crawling for 12 \
                  hours, then uses its last good copy for up to 30 days, then assumes no rules.",
             ),

@@ -90,11 +90,13 @@ impl RobotsFile {
         if let Some(id) = decision.rule {
             return format!("line {} says '{}'", self.rules[id].line, excerpt(self.rules.text(id)));
         }
-        let cause = || self.answer().map(Answer::cause).unwrap_or_default();
+        let said = |words: fn(&Answer) -> String| self.answer().map(words).unwrap_or_default();
         match decision.reason {
             Reason::NoMatchingGroup => "no group applies to it".to_owned(),
-            Reason::NoRobotsFile => format!("{} ({})", self.why_no_file(), cause()),
-            Reason::Unreachable => format!("robots.txt is unreachable ({})", cause()),
+            Reason::NoRobotsFile => format!("{} ({})", self.why_no_file(), said(Answer::cause)),
+            Reason::Unreachable => {
+                format!("robots.txt is unreachable ({})", said(Answer::why_unreachable))
+            }
             Reason::RobotsFileItself => "robots.txt itself is always allowed".to_owned(),
             Reason::Rule | Reason::NoMatchingRule => "no rule matches".to_owned(),
         }

@@ -92,7 +92,8 @@ class Sources:
     def read_reachable(self, source: str) -> RobotsFile:
         robots = self.read(source)
         if robots.response and robots.availability == "unreachable":
-            raise ValueError(f"{robots.url} is unreachable ({robots.response.outcome})")
+            cause = _core.why_unreachable(robots.response)
+            raise ValueError(f"{robots.url} is unreachable ({cause})")
         return robots
 
     def stored(

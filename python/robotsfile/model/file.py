@@ -418,7 +418,8 @@ def fetch_hosted(
         return None
     robots = fetch_file(url, timeout, user_agent, dialect, path)
     if robots.response and robots.availability != "parsed":
-        raise ValueError(f"{robots.url} could not be read ({robots.response.outcome})")
+        cause = _core.why_unreachable(robots.response)
+        raise ValueError(f"{robots.url} could not be read ({cause})")
     return robots
 
 

@@ -152,7 +152,7 @@ def file_headline(
 
 def _outage_headline(robots: _core.RobotsFile) -> Notice:
     response = robots.response
-    cause = response.outcome if response else "no answer"
+    cause = _core.why_unreachable(response) if response else "no answer"
     if response and response.failed_on_our_side:
         text = f"robots.txt could not be fetched from here ({cause}), so nothing is known of it."
         return Notice(text, "mixed", role="headline")

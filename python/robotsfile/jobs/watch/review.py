@@ -232,13 +232,14 @@ class SiteReview:
         self.noticed = now
         if mark.down_since is None:
             mark.down_since = now
+        cause = _core.why_unreachable(failure)
         text = (
-            f"robots.txt is unreachable ({failure.outcome}, after {self._tries} tries). "
+            f"robots.txt is unreachable ({cause}, after {self._tries} tries). "
             "Google stops crawling the site while this lasts"
         )
         outcome = self._see_serving(states.outage_state(failure), [alert("outage", text)], now)
         if outcome == "changed":
-            text = f"{origin} could not be compared, as it is unreachable ({failure.outcome})."
+            text = f"{origin} could not be compared, as it is unreachable ({cause})."
             self.notes.append(gap(text, "outage"))
         else:
             text = f"{origin} has been unreachable since {moment(mark.down_since)}."
