@@ -158,3 +158,12 @@ def test_an_unreachable_file_says_where_a_redirect_led(serve, cli):
         cli("verify", app.url, "-", stdin="Googlebot,/,allowed").err,
     ]
     assert all(f", after a redirect to {secure})" in text for text in texts), texts
+
+
+def test_verify_gives_a_login_page_as_the_cause_before_any_failure(serve, cli):
+    app = serve({"/robots.txt": redirect("/login"), "/login": "<html><body>Sign in"})
+    rows, cause = "Googlebot,/private,blocked", f"redirects to {app.url}/login"
+    text = " ".join(cli("verify", app.url, "-", stdin=rows).out.split())
+    assert text.index(cause) < text.index("Row 1")
+    first, *_, last = cli("verify", app.url, "-", "-f", "github", stdin=rows).out.splitlines()
+    assert first.startswith("::error ") and cause in first and "Row 1" in last

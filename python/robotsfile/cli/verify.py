@@ -41,6 +41,12 @@ def verify(
     if form == "junit":
         click.echo(annotations.junit(label(expectations), result))
     elif form == "github":
+        for note in result.notes:
+            level = "warning" if result.complete else "error"
+            text = f"{note.statement} {note.advice}".rstrip()
+            click.echo(
+                annotations.command(level, {"file": label(source), "title": note.code}, text)
+            )
         for failure in result.failures:
             place = {"file": label(source), "line": failure.first.line, "title": "expectation"}
             click.echo(annotations.command("error", place, str(failure)))

@@ -154,7 +154,8 @@ class Verification(Result):
         rows = counted(len({one.row for one in self.outcomes}), "expectation")
         failed = len({one.row for one in self.outcomes if one.holds is False})
         if failed:
-            return Notice(f"{failed:,} of {rows} failed.", "bad", role="summary")
+            cause = ", and no robots.txt was read" if self._is_other_content else ""
+            return Notice(f"{failed:,} of {rows} failed{cause}.", "bad", role="summary")
         if self._is_other_content:
             text = f"{rows} could not be verified, because no robots.txt was read."
             return Notice(text, "mixed", role="summary")
@@ -164,12 +165,13 @@ class Verification(Result):
 
     def blocks(self, limit: int) -> Blocks:
         yield self.summary()
+        # What is wrong with the file as a whole is the cause of the failures, so it comes first.
+        yield from note_blocks(self.notes, limit)
         if not self._is_other_content:
             yield from absence_blocks(self.robots)
         failures = self.failures
         yield from (Notice(str(failure), "bad") for failure in failures[:limit])
         yield from more(limit, len(failures), "failure")
-        yield from note_blocks(self.notes, limit)
 
     def to_table(self) -> Table:
         """A row for each outcome."""
