@@ -167,3 +167,11 @@ def test_verify_gives_a_login_page_as_the_cause_before_any_failure(serve, cli):
     assert text.index(cause) < text.index("Row 1")
     first, *_, last = cli("verify", app.url, "-", "-f", "github", stdin=rows).out.splitlines()
     assert first.startswith("::error ") and cause in first and "Row 1" in last
+
+
+@pytest.mark.parametrize(("old", "code"), [(RULES, 1), ("User-agent: *\nDisallow:\n", 0)])
+def test_a_diff_leads_with_the_404_of_the_new_version(serve, cli, tmp_path, old, code):
+    (tmp_path / "old.txt").write_text(old)
+    result = cli("diff", "old.txt", serve().url)
+    assert "The new version has no robots.txt (HTTP 404)" in result.out.splitlines()[0]
+    assert result.returncode == code and ("/private" in result.out) == bool(code)

@@ -18,7 +18,7 @@ from .effects import Effect
 from .file import RobotsFile, as_file
 from .harm import Harm
 from .page_list import NO_PAGES, PageList, page_list
-from .provenance import describe, file_notes, source_fields, unseen_rules_notes
+from .provenance import describe, file_notes, source_fields, unseen_rules_notes, why_absent
 from .redirects import redirect_column
 from .training import OPT_OUT_LOST, opt_out_loss_note
 from .verdict import Verdict
@@ -314,6 +314,8 @@ class Diff(Result):
         """News that is graver than any of the `effects`, and so takes the headline."""
         if _core.hides_rules(self.new) and not _core.hides_rules(self.old):
             return diff_display.no_longer_a_file()
+        if (self.old.availability, self.new.availability) == ("parsed", "no-robots-file"):
+            return diff_display.file_is_gone(why_absent(self.new), self.has_findings)
         if self._unasked_loss is None:
             return None
         subject = "Beyond the crawlers that you asked about, this edit"

@@ -54,6 +54,12 @@ def no_longer_a_file() -> Notice:
     return Notice(text, "bad", "Do not publish it.", role="headline")
 
 
+def file_is_gone(cause: str, changes_verdicts: bool) -> Notice:
+    text = f"The new version has no robots.txt ({cause}), so everything is allowed."
+    tone: Tone = "bad" if changes_verdicts else "mixed"
+    return Notice(text, tone, "Unless that is meant, put the file back.", role="headline")
+
+
 def lesser_effects(harm: Harm, effects: list[Effect], most: int) -> Blocks:
     if effects:
         yield Heading("What else it does")
