@@ -7,6 +7,7 @@ import pytest
 from loopback import RULES, Answer, redirect
 from platforms import unix_only
 from robotsfile import Client, RobotsFile, _core
+from robotsfile.net.addresses import is_on_this_machine
 
 NEXT_JS = """import type { MetadataRoute } from 'next'
 
@@ -175,3 +176,39 @@ def test_a_diff_leads_with_the_404_of_the_new_version(serve, cli, tmp_path, old,
     result = cli("diff", "old.txt", serve().url)
     assert "The new version has no robots.txt (HTTP 404)" in result.out.splitlines()[0]
     assert result.returncode == code and ("/private" in result.out) == bool(code)
+
+
+PRODUCTION = "http://shop.example/robots.txt"
+
+
+@pytest.fixture
+def through_proxy(serve, cli):
+    """Runs a command for which a loopback proxy plays the public sites."""
+    proxy = serve({PRODUCTION: RULES, "http://staging.example/robots.txt": redirect(PRODUCTION)})
+    env = {"http_proxy": proxy.url, "no_proxy": "127.0.0.1"}
+    return lambda *arguments: cli(*arguments, stdin="Googlebot,/private,blocked", env=env)
+
+
+def test_a_local_app_does_not_pass_with_the_file_of_production(serve, through_proxy, tmp_path):
+    (tmp_path / "old.txt").write_text(RULES)
+    app = serve({"/robots.txt": redirect(PRODUCTION)}).url
+    for command in (["lint", app], ["verify", app, "-"], ["diff", "old.txt", app]):
+        result = through_proxy(*command)
+        assert result.returncode == 2 and f"{PRODUCTION}, which is not on this" in result.err
+    assert through_proxy("show", app).returncode == 0
+
+
+def test_other_redirects_are_followed_unless_a_file_would_meet_itself(serve, through_proxy):
+    local = serve({"/robots.txt": RULES}).url
+    app = serve({"/robots.txt": redirect(f"{local}/robots.txt")}).url
+    for new, old in ((app, local), ("http://staging.example", "http://shop.example")):
+        assert through_proxy("verify", new, "-").returncode == 0
+        result = through_proxy("diff", old, new)
+        assert result.returncode == 2 and "compared with itself" in result.err
+    assert through_proxy("diff", local, "http://staging.example").returncode == 0
+
+
+def test_which_hosts_are_on_this_machine():
+    local = ["localhost", "app.localhost.", "127.1.2.3", "0.0.0.0", "[::1]", "[::ffff:7f00:1]"]
+    others = ["localhost.example", "10.0.0.1", "web"]
+    assert [host for host in local + others if is_on_this_machine(f"http://{host}:80/")] == local

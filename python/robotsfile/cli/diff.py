@@ -8,7 +8,7 @@ from ..tables.result import Format
 from . import options
 from .listing import Listing
 from .output import leave, write
-from .sources import Sources
+from .sources import Sources, refuse_same_file
 
 _DIRECTIVES = {
     "verdicts": (),
@@ -56,8 +56,9 @@ def diff(
     sources: Sources,
 ) -> None:
     """Show exactly which verdicts differ between two SOURCEs."""
-    before = listing.placed(sources.read_reachable(old))
-    after = listing.placed(sources.read_reachable(new))
+    before, after = (sources.read_reachable(source, stays_local=True) for source in (old, new))
+    refuse_same_file(before, after)
+    before, after = listing.placed(before), listing.placed(after)
     if _core.hides_rules(before) and _core.hides_rules(after):
         raise ValueError("neither version is a robots.txt, so there are no rules to compare")
     changes = listing.compare(listing.read([before, after]), before, after, agents or None)

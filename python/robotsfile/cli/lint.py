@@ -4,6 +4,7 @@ import json
 import sys
 import textwrap
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NoReturn, cast
 
 import click
@@ -91,7 +92,7 @@ def lint(
     if select:
         ignore += [check.code for check in _core.checks() if check.code not in select]
     read = sources.read_reachable if is_preview else sources.read
-    readable, unread = _read_each(names, read)
+    readable, unread = _read_each(names, partial(read, stays_local=True))
     files = [listing.placed(robots) for _, robots in readable]
     whole = listing.read(files)
     if fix or is_preview:

@@ -33,12 +33,40 @@ def is_file(source: str) -> bool:
     return source != "-" and not is_site(source)
 
 
-def _warn_of_other_site(robots: RobotsFile) -> None:
+def _route(robots: RobotsFile) -> list[str]:
+    """The URLs that were asked for, in order. A file that was not fetched has none."""
+    return [robots.url, *robots.response.redirects] if robots.url and robots.response else []
+
+
+def _url_on_other_site(robots: RobotsFile) -> str | None:
+    """Where the redirects ended, if that is on another site."""
+    route = _route(robots)
+    if not route or _core.are_twins(_core.site(route[0]).origin, _core.site(route[-1]).origin):
+        return None
+    return route[-1]
+
+
+def _refuse_leaving_machine(robots: RobotsFile) -> None:
     """A test server that redirects to production would pass with production's file."""
-    if robots.url and robots.response and robots.response.redirects:
-        target = robots.response.redirects[-1]
-        if not _core.are_twins(_core.site(robots.url).origin, _core.site(target).origin):
-            warn(f"{robots.url} redirects to another site, so {_core.redact(target)} was read")
+    from ..net.addresses import is_on_this_machine
+
+    route = _route(robots)
+    outside = [url for url in route if not is_on_this_machine(url)]
+    if outside and is_on_this_machine(route[0]):
+        raise ValueError(
+            f"{robots.url} redirects to {label(outside[0])}, which is not on this machine, so the "
+            "local file was not checked. Turn that redirect off, or name the other site."
+        )
+
+
+def refuse_same_file(old: RobotsFile, new: RobotsFile) -> None:
+    """A staging site that redirects to production would never differ from it."""
+    end = _url_on_other_site(new)
+    if end and [end] == _route(old)[-1:]:
+        raise ValueError(
+            f"{new.url} redirects to {label(end)}, from which the old version was read, so the "
+            "file would be compared with itself. Turn that redirect off."
+        )
 
 
 class Sources:
@@ -70,11 +98,15 @@ class Sources:
         self._stdin_is_spent = True
         return cast("BufferedReader", sys.stdin.buffer)
 
-    def read(self, source: str) -> RobotsFile:
+    def read(self, source: str, stays_local: bool = False) -> RobotsFile:
+        """With `stays_local`, a server on this machine must not redirect to one elsewhere."""
         if is_site(source):
             hosted = fetch_hosted(source, self.timeout, self.user_agent, self.dialect)
             robots = hosted or self.client.robots(source)
-            _warn_of_other_site(robots)
+            if stays_local:
+                _refuse_leaving_machine(robots)
+            if end := _url_on_other_site(robots):
+                warn(f"{robots.url} redirects to another site, so {_core.redact(end)} was read")
             return robots
         with self.open(source) as file:
             content = file.read(MAX_BYTES + 1)
@@ -89,8 +121,8 @@ class Sources:
             raise ValueError(f"{label(source)} is larger than the limit of {MAX_BYTES >> 20} MiB")
         return RobotsFile(content, dialect=self.dialect, name=label(source))
 
-    def read_reachable(self, source: str) -> RobotsFile:
-        robots = self.read(source)
+    def read_reachable(self, source: str, stays_local: bool = False) -> RobotsFile:
+        robots = self.read(source, stays_local)
         if robots.response and robots.availability == "unreachable":
             cause = _core.why_unreachable(robots.response)
             raise ValueError(f"{robots.url} is unreachable ({cause})")

@@ -32,7 +32,7 @@ def verify(
 
     Each row of EXPECTATIONS has a crawler or set, a URL or pattern, and allowed or blocked.
     """
-    robots = sources.read_reachable(source)
+    robots = sources.read_reachable(source, stays_local=True)
     with sources.open(expectations) as file:
         try:
             result = Verification(robots, read_expectations(file, sheet, encoding))

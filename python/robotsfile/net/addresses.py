@@ -29,6 +29,19 @@ def leads_from_public_to_private(urls: Iterable[str]) -> bool:
     return any(map(_is_plainly_private, from_first_public))
 
 
+def is_on_this_machine(url: str) -> bool:
+    """Whether the URL spells that out. No name is resolved."""
+    host = (urlsplit(url).hostname or "").removesuffix(".")
+    try:
+        ip = ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    if isinstance(ip, IPv6Address):
+        ip = ip.ipv4_mapped or ip
+    # Development servers print 0.0.0.0 as their address, and it leads to this machine.
+    return ip.is_loopback or ip.is_unspecified
+
+
 def _is_plainly_private(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     try:
