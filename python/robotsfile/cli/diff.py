@@ -41,9 +41,9 @@ def _fails(change: RecordChange, kinds: list[str]) -> bool:
     metavar="|".join(_KINDS.choices),
     multiple=True,
     callback=_kinds,
-    help="Beside changed verdicts, exit with 1 for a sitemap that is gone, a changed content "
-    "signal or AI training preference, delay or licence, or any changed record. Repeated, or with "
-    "commas between.",
+    help="By default, only changed verdicts give exit 1. Also give it for a sitemap that is gone, "
+    "a changed content signal or AI training preference, delay or licence, or any changed record. "
+    "Repeated, or with commas between.",
 )
 @options.writes()
 def diff(
