@@ -223,9 +223,11 @@ def test_a_damaged_archive_is_refused_or_else_told_of_on_every_run(run, tmp_path
     refused = run()
     assert refused.returncode == 2 and "3.warc.gz" in refused.err
     assert not any((tmp_path / "out").iterdir())
-    for result in (run("--allow-damage"), run()):
+    for result in (run("--allow-damage"), run("--allow-damage")):
         assert (result.returncode, result.summary["complete"]) == (0, False)
         assert result.summary["note_kinds"][0] == {"level": "warning", "code": "damaged-record"}
+    again = run()
+    assert again.returncode == 2 and "--allow-damage" in again.err and not again.out
 
 
 def test_an_opt_out_that_is_meant_but_malformed_is_honoured(run, tmp_path):

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,11 @@ from ..inputs.archives import archive_files, read_archives
 from ..inputs.paths import refuse_url
 from ..jobs.filter.earlier import earlier_outputs, stale_notes
 from ..jobs.filter.format import Fields
-from ..jobs.filter.receipt import fingerprint
+from ..jobs.filter.receipt import Receipt, fingerprint
 from ..jobs.filter.result import Filtered
 from ..jobs.filter.run import Criteria, Filter, Outcome
 from ..jobs.filter.shards import Shard, find_shards
-from ..model.captures import DAMAGED_RECORD
+from ..model.captures import DAMAGE_ADVICE, DAMAGED_RECORD
 from ..model.catalogue import crawler_list, crawler_names
 from ..model.dates import one_moment
 from ..model.site_set import outdated_notes
@@ -27,6 +27,8 @@ from ..render.words import counted, listed
 from ..tables.result import Format, Note
 from . import options
 from .output import write
+
+_TO_GO_ON = "Or pass --allow-damage to go on."
 
 
 class _TakesManyArchives(click.Command):
@@ -151,6 +153,8 @@ def _filtered(
 ) -> tuple[list[Outcome], list[Note]]:
     """The outcome of each shard, and the notes on the archive if it had to be read."""
     done, outdated = earlier_outputs(shards, settings)
+    if not allow_damage:
+        _refuse_earlier_damage(done)
     if done:
         _tell(f"Skipping {counted(len(done), 'shard')}, already done.")
     if outdated:
@@ -175,7 +179,16 @@ def _refuse_damage(notes: Sequence[Note]) -> None:
     """With a site's latest file lost, an older one would let its pages be kept."""
     for note in notes:
         if note.code == DAMAGED_RECORD:
-            raise ValueError(f"{note.statement} {note.advice} Or pass --allow-damage to go on.")
+            raise ValueError(f"{note.statement} {note.advice} {_TO_GO_ON}")
+
+
+def _refuse_earlier_damage(done: Mapping[Shard, Receipt]) -> None:
+    """Shards count as done only while the archive is unchanged, so it is damaged still."""
+    if count := sum(DAMAGED_RECORD in receipt.archive_gaps for receipt in done.values()):
+        raise ValueError(
+            "the archive has damaged records, and an earlier run filtered "
+            f"{counted(count, 'shard')} by it. {DAMAGE_ADVICE} {_TO_GO_ON}"
+        )
 
 
 def _in_words(outcome: Outcome) -> str:

@@ -12,6 +12,7 @@ from ..tables.table import Table
 Path = str | os.PathLike[str]
 
 DAMAGED_RECORD = "damaged-record"
+DAMAGE_ADVICE = "A site's wishes may be in one of them, so download those files again if you can."
 
 
 def path_names(paths: Path | Iterable[Path]) -> list[str]:
@@ -40,5 +41,4 @@ def damage_notes(count: int, first_file: str | None) -> list[Note]:
         return []
     where = f", the first in {first_file}" if first_file else ""
     text = f"Warning: {counted(count, 'damaged record')} could not be read{where}."
-    advice = "A site's wishes may be in one of them, so download those files again if you can."
-    return [gap(text, DAMAGED_RECORD, advice)]
+    return [gap(text, DAMAGED_RECORD, DAMAGE_ADVICE)]
