@@ -328,3 +328,12 @@ def test_a_shard_that_a_failed_download_left_empty_is_no_pass(run, tmp_path, nam
     result = run()
     assert result.returncode == 2 and "no bytes" in result.err
     assert not (tmp_path / "out" / name).exists()
+
+
+@pytest.mark.parametrize(("cut", "end", "code"), [(0, "", 0), (5, "", 2), (5, "\n", 0)])
+def test_json_lines_that_end_within_a_line_are_a_cut_download(run, tmp_path, cut, end, code):
+    text = "\n".join(json.dumps({"url": url}) for url in KEPT)
+    (tmp_path / "in/a.jsonl").write_text(text[: len(text) - cut] + end)
+    result = run()
+    assert result.returncode == code and ("cut short" in result.err) == bool(code)
+    assert (tmp_path / "out/a.jsonl").exists() != bool(code)

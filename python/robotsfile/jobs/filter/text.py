@@ -79,17 +79,21 @@ def _list_batches(sheet: Sheet, fields: Fields) -> Iterator[Rows]:
 
 def _json_batches(text: Iterator[bytes], fields: Fields) -> Iterator[Rows]:
     url_fields = [fields.url] if fields.url else ["url", *NESTED_URL_FIELDS]
-    has_rows = has_object = has_url = has_date = False
+    has_rows = has_object = has_url = has_date = is_cut = False
     for lines in _whole_lines(text):
         batch = _core.JsonLines(lines, url_fields, fields.date or "")
         count = len(batch.urls)
         has_rows |= count > 0
+        # Only the last batch can lack a line end, and then it is one line.
+        is_cut = not lines.endswith(b"\n") and batch.urls.count(_core.PROBLEM_COLUMN, None) < count
         has_object |= batch.urls.count(_core.PROBLEM_COLUMN, None) > 0
         has_url |= batch.urls.count("url", None) < count
         has_date |= batch.dates.count("url", None) < count
         yield Rows(Table(batch.urls), batch.dates if fields.date else None, batch.allowed_text)
     if has_rows and not has_object:
         raise ValueError("no line is a JSON object: write one object on each line, not an array")
+    if is_cut:
+        raise ValueError("it ends in the middle of a line, as after a download that was cut short")
     if has_rows and not has_url:
         raise ValueError(
             f"no line has the field {url_fields[0]!r}: name the URL's field "
