@@ -284,3 +284,25 @@ def test_the_spark_recipe_gives_what_one_process_gives(cluster_job, tmp_path):
     out = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True, timeout=600)
     assert re.search(f"Kept {len(kept_rows(expected))} of {len(expected)} rows", out)
     assert sorted(pq.read_table(tmp_path / "kept")["number"].to_pylist()) == kept_rows(expected)
+
+
+def with_garbled_head(tmp_path, url, sound, garbled):
+    """An older capture allows everything, and the head of the later record is changed."""
+    request, mark, answer = record(url, day=2, packed=False).rpartition(b"WARC/1.0")
+    assert sound in answer
+    older = record("a.example", body=b"", packed=False)
+    (path := tmp_path / "a.warc").write_bytes(
+        older + request + mark + answer.replace(sound, garbled)
+    )
+    return path
+
+
+@pytest.mark.parametrize("change", [(b"2026-01-", b"2026-O1-"), (b": response", b": respnnse")])
+def test_a_record_whose_date_or_type_is_garbled_is_damaged(tmp_path, change):
+    with pytest.warns(UserWarning, match="1 damaged record"):
+        assert not RobotsSet.from_warc(with_garbled_head(tmp_path, "a.example", *change)).complete
+
+
+@pytest.mark.parametrize(("url", "kind"), [(URL, b": snapshot"), ("a.example", b": Metadata")])
+def test_other_types_of_record_are_no_damage(tmp_path, url, kind):
+    assert RobotsSet.from_warc(with_garbled_head(tmp_path, url, b": response", kind)).complete

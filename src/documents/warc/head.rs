@@ -5,16 +5,22 @@ use crate::dates::{self, Moment};
 
 pub const RECORD_START: &[u8] = b"WARC/1.";
 
+/// The standard's types of record, less `response` and `revisit`.
+const TYPES_WITHOUT_ANSWER: [&str; 6] =
+    ["request", "metadata", "warcinfo", "resource", "conversion", "continuation"];
+
 pub struct Head {
     pub length: usize,
     pub block_length: usize,
-    /// Only a record that holds an HTTP answer has this.
+    /// Only a record that holds an HTTP answer, or may have, has this.
     pub response: Option<ResponseFields>,
 }
 
 pub struct ResponseFields {
     pub url: String,
     pub date: Option<Moment>,
+    /// Its date or its type cannot be read. No digest covers the head, so nothing else shows this.
+    pub is_garbled: bool,
     pub is_truncated: bool,
     pub is_revisit: bool,
     pub block_digest: Option<Digest>,
@@ -51,11 +57,19 @@ impl Head {
         let url = |name| text(name).map(|url| url.trim_matches(['<', '>']).to_owned());
         let kind = field("WARC-Type")?;
         let is_revisit = kind.eq_ignore_ascii_case(b"revisit");
+        let is_answer = is_revisit || kind.eq_ignore_ascii_case(b"response");
+        // Writers may add types of their own, so an unknown one is damage only where rules may be.
+        let may_have_been_answer = || {
+            !TYPES_WITHOUT_ANSWER.iter().any(|known| kind.eq_ignore_ascii_case(known.as_bytes()))
+                && url("WARC-Target-URI").is_some_and(|url| is_of_robots_file(&url))
+        };
         let mut response = None;
-        if is_revisit || kind.eq_ignore_ascii_case(b"response") {
+        if is_answer || may_have_been_answer() {
+            let date = field("WARC-Date").map(dates::read);
             response = Some(ResponseFields {
                 url: url("WARC-Target-URI")?,
-                date: field("WARC-Date").and_then(dates::read),
+                date: date.flatten(),
+                is_garbled: !is_answer || date == Some(None),
                 is_truncated: field("WARC-Truncated").or(field("WARC-Segment-Number")).is_some(),
                 is_revisit,
                 block_digest: field("WARC-Block-Digest").and_then(Digest::parse),
@@ -66,6 +80,10 @@ impl Head {
         }
         Some(Head { length, block_length: text("Content-Length")?.parse().ok()?, response })
     }
+}
+
+fn is_of_robots_file(url: &str) -> bool {
+    url.split(['?', '#']).next().is_some_and(|start| start.ends_with("/robots.txt"))
 }
 
 /// The fields with each line that starts with white space joined to the one before, and how many

@@ -45,7 +45,7 @@ pub struct Archive {
     pub captures: Vec<Capture>,
     /// How many records were read, of all types.
     pub records: usize,
-    /// How many could not be read. One that only fails its digest is a damaged capture instead.
+    /// How many could not be read. One that still tells its URL is a damaged capture instead.
     pub damaged: usize,
 }
 

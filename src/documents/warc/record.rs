@@ -97,7 +97,7 @@ fn capture_of(fields: ResponseFields, block: &[u8], is_whole: bool, limit: usize
     } else {
         Message::read(&fields.url, block, fields.is_truncated || !is_whole, limit)
     };
-    let is_damaged = is_whole && !matches_digest(&fields, block, &message);
+    let is_damaged = fields.is_garbled || (is_whole && !matches_digest(&fields, block, &message));
     let mut capture = Capture { url: fields.url, seen: fields.date, ..Capture::default() };
     if is_damaged {
         capture.answer = Answer::new(None, Some(FailureKind::Damaged.into()));
