@@ -306,3 +306,17 @@ def test_a_record_whose_date_or_type_is_garbled_is_damaged(tmp_path, change):
 @pytest.mark.parametrize(("url", "kind"), [(URL, b": snapshot"), ("a.example", b": Metadata")])
 def test_other_types_of_record_are_no_damage(tmp_path, url, kind):
     assert RobotsSet.from_warc(with_garbled_head(tmp_path, url, b": response", kind)).complete
+
+
+@pytest.mark.filterwarnings("ignore:.*damaged record")
+@pytest.mark.parametrize("rows", [RobotsSet.to_table, RobotsSet.versions])
+def test_a_saved_set_still_tells_of_the_damage_in_its_archive(tmp_path, rows):
+    paths = [tmp_path / f"{name}.warc.gz" for name in "ab"]
+    for path in paths:
+        path.write_bytes(record("a.example") + record("b.example")[:-30])
+    sites = RobotsSet.from_warc(paths)
+    with pytest.warns(UserWarning, match="2 damaged records"):
+        loaded = RobotsSet(through_parquet(rows(sites), tmp_path))
+    for copy in (loaded, pickle.loads(pickle.dumps(loaded))):
+        assert (list(copy), copy.notes, copy.complete) == (list(sites), sites.notes, False)
+        assert rows(copy).to_dicts() == rows(sites).to_dicts()

@@ -520,14 +520,14 @@ class Moments:
 
 # src/bindings/captures.rs
 
-def read_captures(paths: Sequence[str], dialect: Dialect) -> tuple[Columns, int, str | None]: ...
+def read_captures(paths: Sequence[str], dialect: Dialect) -> tuple[Columns, list[str]]: ...
 
 # src/bindings/site_set.rs
 
 @final
 class SiteSet:
     unusable_rows: Final[tuple[int, str | None]]
-    damaged_records: Final[tuple[int, str | None]]
+    damaged_records: Final[list[str]]
     lost_revisits: Final[int]
     outdated_origins: Final[int]
     dates: Final[tuple[int, int]]

@@ -46,13 +46,13 @@ fn archive_error(error: ArchiveError) -> PyErr {
     }
 }
 
-/// Returns the rows, how many of them stand for damage, and the first file with any.
+/// Returns the rows, and the file of each damaged record.
 #[pyfunction]
 pub fn read_captures(
     py: Python<'_>,
     paths: Vec<PathBuf>,
     dialect: &str,
-) -> PyResult<(Columns, usize, Option<String>)> {
+) -> PyResult<(Columns, Vec<String>)> {
     let captures = read_archives(py, &paths, dialect_named(dialect)?)?;
     let damage = damage_among(&captures);
     let mut parts: Vec<_> = captures.chunks(ROWS_A_BATCH).collect();
@@ -61,7 +61,7 @@ pub fn read_captures(
     }
     let batches = py.detach(|| parallel::map(parts, columns_of));
     let batches = batches.into_iter().collect::<PyResult<Vec<_>>>()?;
-    Ok((Columns::stacked(&batches)?, damage.count, damage.first))
+    Ok((Columns::stacked(&batches)?, damage))
 }
 
 fn columns_of(captures: &[Capture]) -> PyResult<Columns> {

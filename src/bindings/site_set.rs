@@ -1,5 +1,6 @@
 //! The storage behind `RobotsSet`, from columns or from WARC files.
 
+use std::iter::{RepeatN, repeat_n};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -18,6 +19,7 @@ use super::site_rows::RowColumns;
 use super::url_objects::url_argument;
 use crate::crawlers::Agent;
 use crate::documents::warc::Capture;
+use crate::http::{Answer, Failure, FailureKind};
 use crate::sites::{
     self, Comparison, FileId, Losses, RecentComparisons, SiteRow, SiteRows, Skipped,
     set_of_captures,
@@ -32,9 +34,9 @@ pub struct SiteSet {
     /// How many rows have no site, and what the first has in its place.
     #[pyo3(get)]
     unusable_rows: (usize, Option<String>),
-    /// How many records could not be read, and the first file with any.
+    /// The file of each record that could not be read, sorted.
     #[pyo3(get)]
-    damaged_records: (usize, Option<String>),
+    damaged_records: Vec<String>,
     #[pyo3(get)]
     lost_revisits: usize,
 }
@@ -53,7 +55,7 @@ impl SiteSet {
             inner,
             comparisons: Mutex::default(),
             unusable_rows: (rows.count, rows.first),
-            damaged_records: (losses.damaged.count, losses.damaged.first),
+            damaged_records: losses.damaged,
             lost_revisits: losses.lost_revisits,
         }
     }
@@ -73,16 +75,27 @@ impl SiteSet {
         }
     }
 
+    /// After the files comes a row for each damaged record, so that a saved table still tells of it.
     fn answer_columns(&self, files: &[FileId]) -> [(&'static str, ArrayRef); 4] {
+        let damage = |file: &String| Failure::new(FailureKind::Damaged, file.as_str());
+        let lost: Vec<_> =
+            self.damaged_records.iter().map(|file| Answer::new(None, Some(damage(file)))).collect();
         let stored = || files.iter().map(|&id| self.inner.stored(id));
-        let availabilities = stored().map(|file| Some(file.answer.availability().name()));
-        let errors = stored().map(|file| file.answer.failure.as_ref().map(ToString::to_string));
+        let answers = || stored().map(|file| &file.answer).chain(&lost);
+        let availabilities = answers().map(|answer| Some(answer.availability().name()));
+        let errors = answers().map(|answer| answer.failure.as_ref().map(ToString::to_string));
+        let bodies = stored().map(|file| file.body_if_any()).chain(self.blanks());
         [
-            ("status", integers(stored().map(|file| file.answer.status.map(i64::from)))),
+            ("status", integers(answers().map(|answer| answer.status.map(i64::from)))),
             ("availability", categories(availabilities, str::to_owned)),
             ("error", texts(errors)),
-            ("body", shared_bytes(stored().map(|file| file.body_if_any()))),
+            ("body", shared_bytes(bodies)),
         ]
+    }
+
+    /// An empty cell for each row that stands for a damaged record.
+    fn blanks<T: Clone>(&self) -> RepeatN<Option<T>> {
+        repeat_n(None, self.damaged_records.len())
     }
 
     pub fn comparison(&self, agents: &[Agent], purpose: Option<&'static str>) -> Arc<Comparison> {
@@ -99,21 +112,28 @@ impl SiteSet {
     fn from_sites(columns: RowColumns, dialect: &str, settled_from: usize) -> PyResult<SiteSet> {
         let mut rows = SiteRows::new(dialect_named(dialect)?, columns.len());
         let mut skipped = Skipped::default();
+        let mut losses = Losses::default();
         let mut numbers = 0..;
         columns.for_each(|row, body, keep| {
             let site = row.url.unwrap_or_default();
+            let answer = sites::answer_of_row(row.status, body.is_some(), row.error);
             let row = SiteRow {
                 site,
                 seen: row.seen,
-                answer: &sites::answer_of_row(row.status, body.is_some(), row.error),
+                answer: &answer,
                 body: body.unwrap_or_default(),
                 is_settled: numbers.next() >= Some(settled_from),
             };
-            if !rows.add(row, keep) {
-                skipped.add(1, || excerpt(&redact(site)));
+            if rows.add(row, keep) {
+                return;
+            }
+            match answer.failure.filter(|failure| failure.kind == FailureKind::Damaged) {
+                Some(damage) => losses.damaged.push(damage.detail.into()),
+                None => skipped.add(1, || excerpt(&redact(site))),
             }
         })?;
-        Ok(SiteSet::of(rows.into_set(), skipped, Losses::default()))
+        losses.damaged.sort_unstable();
+        Ok(SiteSet::of(rows.into_set(), skipped, losses))
     }
 
     #[staticmethod]
@@ -187,19 +207,23 @@ impl SiteSet {
         self.inner.sorted_sites().into_iter().map(|(name, _)| name).collect()
     }
 
-    /// A row for each site.
+    /// A row for each site, and then one for each damaged record.
     fn columns(&self) -> PyResult<Columns> {
         let (names, files): (Vec<_>, Vec<_>) = self.inner.sorted_sites().into_iter().unzip();
-        let site = ("site", texts(names.iter().map(Some)));
+        let site = ("site", texts(names.iter().map(Some).chain(self.blanks())));
         Columns::of([site].into_iter().chain(self.answer_columns(&files)))
     }
 
-    /// A row for each version of each site.
+    /// A row for each version of each site, and then one for each damaged record.
     fn versions(&self) -> PyResult<Columns> {
         let versions = self.inner.versions();
         let files: Vec<_> = versions.iter().map(|version| version.file).collect();
-        let site = ("site", texts(versions.iter().map(|version| Some(&version.site))));
-        let seen = ("seen", timestamps(versions.iter().map(|version| version.seen)));
+        let site = (
+            "site",
+            texts(versions.iter().map(|version| Some(&version.site)).chain(self.blanks())),
+        );
+        let seen =
+            ("seen", timestamps(versions.iter().map(|version| version.seen).chain(self.blanks())));
         Columns::of([site, seen].into_iter().chain(self.answer_columns(&files)))
     }
 }

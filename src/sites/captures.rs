@@ -10,7 +10,7 @@ use super::history::{Candidate, Content, Histories, HistoryId, UNDATED};
 use super::revisits::resolve_revisits;
 use super::set::{Dates, Slot};
 use super::stored::{DistinctFiles, Standing, tie_breaker};
-use super::{Host, OriginMap, Scheme, SiteSet, Skipped};
+use super::{Host, OriginMap, Scheme, SiteSet};
 use crate::dates::Moment;
 use crate::documents::warc::Capture;
 use crate::http::{Answer, FailureKind, MAX_REDIRECTS};
@@ -22,7 +22,8 @@ pub struct NoRobotsFile;
 
 #[derive(Default)]
 pub struct Losses {
-    pub damaged: Skipped,
+    /// The file of each damaged record.
+    pub damaged: Vec<String>,
     /// How many revisits of a robots.txt repeat a capture that is not there.
     pub lost_revisits: usize,
 }
@@ -59,12 +60,13 @@ pub fn set_of_captures(
     Ok((SiteSet::new(dialect, origins, files.finish(), histories, dates), losses))
 }
 
-/// The file that it names is the first by its name, so that the order of rows does not matter.
-pub fn damage_among(captures: &[Capture]) -> Skipped {
+/// The file of each damaged record. They are sorted, so that the order of rows does not matter.
+pub fn damage_among(captures: &[Capture]) -> Vec<String> {
     let damaged = captures.iter().filter(|capture| capture.is_damaged());
     let damage = damaged.filter_map(|capture| capture.answer.failure.as_deref());
-    let first = damage.clone().map(|failure| &*failure.detail).min();
-    Skipped { count: damage.count(), first: first.map(str::to_owned) }
+    let mut files: Vec<_> = damage.map(|failure| failure.detail.to_string()).collect();
+    files.sort_unstable();
+    files
 }
 
 /// The captures of each URL, oldest first.

@@ -31,14 +31,15 @@ def read_captures(paths: Path | Iterable[Path], dialect: Dialect = "google") -> 
     from a revisit to its body. A body is kept as far as the `dialect` reads it.
     """
     names = path_names(paths)
-    columns, damaged, first_file = _core.read_captures(names, dialect)
-    notes = damage_notes(damaged, first_file)
+    columns, damaged = _core.read_captures(names, dialect)
+    notes = damage_notes(damaged)
     return Table(columns, "Captures", notes, {"Files": listed(names, 3, 200)})
 
 
-def damage_notes(count: int, first_file: str | None) -> list[Note]:
-    if not count:
+def damage_notes(files: list[str]) -> list[Note]:
+    """`files` has the file of each damaged record."""
+    if not files:
         return []
-    where = f", the first in {first_file}" if first_file else ""
-    text = f"Warning: {counted(count, 'damaged record')} could not be read{where}."
+    where = f", the first in {files[0]}" if files[0] else ""
+    text = f"Warning: {counted(len(files), 'damaged record')} could not be read{where}."
     return [gap(text, DAMAGED_RECORD, DAMAGE_ADVICE)]

@@ -82,7 +82,7 @@ class RobotsSet(Batches, Result):
             text = f"Warning: {counted(unusable, 'row')} with no site could not be used: {fault}."
             notes.append(gap(text, "invalid-site"))
         known = files.notes if isinstance(files, Table) else ()
-        if self._sites.damaged_records[0]:
+        if self._sites.damaged_records:
             # The rows themselves tell of the damage, which is now counted over all of them.
             known = tuple(note for note in known if note.code != DAMAGED_RECORD)
         self.notes = _with_warnings(self._sites, notes, known)
@@ -144,15 +144,22 @@ class RobotsSet(Batches, Result):
         return {"Judged by": f"{files}: nothing was fetched"}
 
     def to_table(self) -> Table:
-        """A row for each site: site, status, availability, error and body."""
+        """A row for each site: site, status, availability, error and body.
+
+        Each damaged record of an archive follows as a row with no site, so that a set which is made
+        from the table is incomplete too.
+        """
         return Table(self._sites.columns(), self.title, self.notes, self.subject)
 
     def versions(self) -> Table:
-        """A row for each version of each site, with `seen`, the date from which it counted."""
+        """A row for each version of each site, with `seen`, the date from which it counted.
+
+        Damaged records follow, as in `to_table`.
+        """
         return Table(self._sites.versions(), "Versions of robots.txt", self.notes, self.subject)
 
     def blocks(self, limit: int) -> Blocks:
-        table = self.to_table()
+        table = self.to_table()[: len(self)]
         counts = Counter(table["availability"]).most_common()
         kinds = "".join(f", {count:,} {in_words(kind)}" for kind, count in counts)
         yield Heading(self.title, counted(len(table), "site") + kinds)
@@ -271,7 +278,7 @@ def _with_warnings(
 
     `known` are the notes of the set that this one is a copy of, which has warned of them.
     """
-    own = [*damage_notes(*sites.damaged_records), *_revisit_notes(sites), *_undated_notes(sites)]
+    own = [*damage_notes(sites.damaged_records), *_revisit_notes(sites), *_undated_notes(sites)]
     every = tuple(dict.fromkeys([*notes, *own, *known, *_mangled_body_notes(sites)]))
     # A column of verdicts, or a filter, has no notes in which to report a gap.
     for note in every:
