@@ -141,3 +141,13 @@ def test_generated_files_agree_with_googles_parser():
 def test_real_files_agree_with_googles_parser_on_urls_made_from_their_rules(sites, odd_files):
     contents = [site["content"] for site in sites + odd_files if len(site["content"]) < 100_000]
     assert next(differences_from_google(contents, "Googlebot", random.Random(1)), None) is None
+
+
+def test_several_names_for_one_crawler_get_a_note():
+    robots = RobotsFile("User-agent: GPTBot\nUser-agent: search\nDisallow: /\n")
+    for names in ("GPTBot,CCBot", "GPTBot, CCBot", "ai"):
+        verdict = robots.check("/", names)
+        assert verdict.allowed and "names several crawlers" in verdict.notes[0]
+        assert "names several crawlers" in verdict._repr_html_()
+    for name in ("CCBot", "search", "Mozilla/5.0 (KHTML, like Gecko) CCBot/2.0"):
+        assert not robots.check("/", name).notes

@@ -101,8 +101,13 @@ def near_miss_notes(user_agent: str, files: Sequence[_core.RobotsFile]) -> list[
 
 def refuse_several(user_agent: object) -> None:
     """A set or a list of names would pass for one unknown crawler, which few sites block."""
-    if isinstance(user_agent, str) and "/" not in user_agent and _is_several(user_agent):
+    if names_several(user_agent):
         raise ValueError(f"{user_agent!r} names several crawlers: use compare_many, or name one")
+
+
+def names_several(user_agent: object) -> bool:
+    """Whether it is a set or a list of names. A header may have commas of its own."""
+    return isinstance(user_agent, str) and "/" not in user_agent and _is_several(user_agent)
 
 
 def require_one_crawler(user_agent: Text) -> None:

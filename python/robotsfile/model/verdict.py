@@ -7,7 +7,7 @@ from .. import _core
 from ..render.blocks import Blocks, Facts, Heading, Notice, Source, Tone
 from ..tables.result import Note, Result, note_blocks
 from ..tables.table import Table, columns_from_rows
-from .catalogue import SEARCH_CRAWLERS, crawler_list
+from .catalogue import SEARCH_CRAWLERS, crawler_list, names_several
 from .extend import extends_core_class
 from .provenance import describe, file_notes, is_draft, source_fields
 from .records import Rule
@@ -58,7 +58,7 @@ class Verdict(_core.Verdict, Result):
     @property
     def notes(self) -> tuple[Note, ...]:
         """Why the verdict may mislead, as when the file is a web page."""
-        notes = file_notes(self.robots)
+        notes = _warnings(self)
         if caveat := _core.operator_caveat(self):
             notes.append(Note(f"{caveat}.", "read-otherwise"))
         return tuple(notes)
@@ -77,7 +77,7 @@ class Verdict(_core.Verdict, Result):
     def blocks(self, limit: int) -> Blocks:
         heading, *explanation = verdict_blocks(self)
         yield heading
-        yield from note_blocks(file_notes(self.robots), limit)
+        yield from note_blocks(_warnings(self), limit)
         yield from explanation
         yield from advice_blocks([self])
 
@@ -91,6 +91,16 @@ class Verdict(_core.Verdict, Result):
             "note": caveat_of(self),
             "robots": source_fields(self.robots),
         }
+
+
+def _warnings(verdict: Verdict) -> list[Note]:
+    """A set or a list passes for one unknown crawler, unless the file has a group of that name."""
+    notes = file_notes(verdict.robots)
+    user_agent = _core.user_agent_of(verdict)
+    if verdict.via != "own" and names_several(user_agent):
+        text = f"Warning: {user_agent!r} names several crawlers, but was read as the name of one."
+        notes.append(Note(text, "unknown-crawler", "warning", advice="Use compare, or name one."))
+    return notes
 
 
 def caveat_of(verdict: Verdict) -> str | None:
