@@ -262,7 +262,7 @@ def test_a_failed_expectation_has_one_alert_and_is_a_finding_until_it_is_met(rep
         ([], False),
         (["expectation-failed", "urls-opened"], True),
         ([], True),
-        (["urls-blocked", "expectation-met"], True),
+        (["expectation-met"], True),
         ([], False),
     ]
     assert "/secret is to be blocked, but it is allowed for Googlebot" in results[1][0].change
@@ -431,3 +431,18 @@ def test_an_outage_says_why_the_site_was_not_compared(replay):
 def test_a_flap_quotes_the_rule_that_shuts_the_site(replay):
     *_, (flapping,) = replay(RULES, SHUT, RULES, SHUT, RULES)
     assert "line 2 removed: Disallow: /\n" in flapping.lines
+
+
+@pytest.mark.parametrize(
+    ("crawler", "rules", "warns"),
+    [
+        ("Googlebot", "Disallow: /secret\n", False),
+        ("Googlebot", "Disallow: /s\n", True),
+        ("Googlebot", "Disallow: /secret\nDisallow: /blog\n", True),
+        ("GPTBot", "Disallow: /secret\n", True),
+    ],
+)
+def test_a_block_that_is_expected_is_no_loss_to_warn_of(replay, crawler, rules, warns):
+    *_, restored = replay(RULES, RULES + rules, expect=[(crawler, "/secret*", "blocked")])
+    assert "expectation-met" in restored["kind"]
+    assert ("urls-blocked" in restored["kind"]) == warns

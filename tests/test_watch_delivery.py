@@ -372,6 +372,28 @@ def test_a_page_keeps_earlier_alerts_in_order_and_with_their_lines(serve, cli, t
     page = (tmp_path / "alerts.html").read_text()
     parts = ["has since ended", "<code>Disallow: /<", "no longer shuts out", "the file is gone"]
     assert sorted(parts, key=page.index) == parts and page.count("has since ended") == 1
-    assert "Nothing new, but this file holds 3 earlier alerts, with 2 errors." in page
-    assert "put the file back" in page and "take that rule out" not in page
+    assert "Nothing new, but this file holds 3 earlier alerts, with 1 error." in page
+    assert "put the file back" in page and page.count("The advice was: Unless the site") == 1
+    assert page.count(" Error</span>") == 1 == page.count(" Ended</span>")
     assert "rf-marked rf-good" in page and "rf-marked rf-bad" in page
+
+
+def test_a_page_marks_each_fault_that_is_over_even_if_it_has_come_back(serve, cli, tmp_path):
+    site = serve({"/robots.txt": [RULES, Answer(404), RULES, Answer(404)]})
+    (tmp_path / "expect.csv").write_text("Googlebot,/private*,blocked\n")
+    command = ["watch", site.url, "--store", "robots.db", "--expect", "expect.csv", "-o", "a.html"]
+    pages = []
+    for _ in range(4):
+        cli(*command)
+        pages.append((tmp_path / "a.html").read_text())
+    badges = [(page.count(" Error</span>"), page.count(" Ended</span>")) for page in pages]
+    assert badges == [(0, 0), (2, 0), (0, 2), (2, 2)]
+    assert "2 changes on 1 site" in pages[2] and "i 2 changes" not in pages[2]
+
+
+def test_a_page_marks_flapping_as_over_once_the_site_has_settled(serve, cli, tmp_path):
+    site = serve({"/robots.txt": [RULES, Answer(404)] * 3 + [RULES]})
+    for _ in range(11):
+        cli("watch", site.url, "--store", "robots.db", "-o", "a.html")
+    page = (tmp_path / "a.html").read_text()
+    assert "The alert was: robots.txt keeps switching" in page and " Error</span>" not in page

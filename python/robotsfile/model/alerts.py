@@ -1,6 +1,6 @@
 """The changes between two versions of a site's file that somebody should hear of."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
@@ -46,13 +46,19 @@ _NO_LINES = RobotsFile(b"")
 
 
 class Alert(NamedTuple):
-    """The lowest `rank` is the worst. `lines` quotes the file."""
+    """The lowest `rank` is the worst. `lines` quotes the file.
+
+    `expectation` is the key of the one that fails or is met. `new_blocks` has the paths of the
+    rules behind a block of some URLs, if no other change has a part in it.
+    """
 
     kind: str
     text: str
     severity: Severity
     rank: int
     lines: str = ""
+    expectation: str = ""
+    new_blocks: Sequence[str] = ()
 
     @property
     def place(self) -> tuple[int, int]:
@@ -84,7 +90,14 @@ def _effect_alert(effect: Effect, lines: str, subject: str = "robots.txt now") -
     if rules := cited_rules(effect):
         text += f", through {rules}"
     text += f". {effect.cost.removesuffix('.')}"
-    return Alert(kind, text, effect.severity, effect.rank, lines)
+    paths = _new_blocks(effect) if kind == "urls-blocked" else ()
+    return Alert(kind, text, effect.severity, effect.rank, lines, new_blocks=paths)
+
+
+def _new_blocks(effect: Effect) -> Sequence[str]:
+    if any(rule.state != "applies" for rule in effect.rules):
+        return ()
+    return [rule.rule.partition(":")[2].strip() for rule in effect.rules]
 
 
 def is_real_file(robots: RobotsFile) -> bool:

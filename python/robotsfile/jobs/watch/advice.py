@@ -17,5 +17,7 @@ _BY_KIND = {
 
 
 def what_to_do(kind: str, text: str) -> str:
-    """It is empty if the alert's own `text` says enough, or if the fault is over."""
-    return "" if text.startswith(ENDED) else _BY_KIND.get(kind, "")
+    """It is empty if the alert's own `text` says enough. The advice on a fault that is over still
+    points to its cause."""
+    advice = _BY_KIND.get(kind, "")
+    return f"The advice was: {advice}" if advice and text.startswith(ENDED) else advice

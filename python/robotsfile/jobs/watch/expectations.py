@@ -14,15 +14,31 @@ from ...model.verification import Failure, Outcome, Verification
 from ...net.state import Version
 from ...render.words import counted, listed
 from ...tables.result import Note, gap
+from .events import FAILING, MET
 from .ledger import Mark
 
 NumberedRow = tuple[int, Sequence[Any]]
-FAILING = "expectation-failed"
 
 
 class Checked(NamedTuple):
+    """`met` has the keys of the expectations that hold. `demanded` has the paths and patterns from
+    which Googlebot is to be blocked, and with this version is again."""
+
     alerts: list[Alert]
     notes: list[Note]
+    met: Sequence[str] = ()
+    demanded: Sequence[str] = ()
+
+    def explains(self, change: Alert) -> bool:
+        """Whether it tells only of a block that was asked for, which is no loss to warn of."""
+        return bool(change.new_blocks) and all(
+            any(_covers(wanted, path) for wanted in self.demanded) for path in change.new_blocks
+        )
+
+
+def _covers(wanted: str, path: str) -> bool:
+    """Whether a rule with this path is the plain way to block what is `wanted`, or blocks less."""
+    return path == wanted or (wanted.endswith("*") and path.startswith(wanted.rstrip("*")))
 
 
 class Expectations:
@@ -42,7 +58,7 @@ class Expectations:
         """Finds each row's site, and gives a note for each site that is not watched."""
         strays = defaultdict(list)
         for row, url in self._urls.items():
-            if url.startswith(("/", "*")):
+            if _is_path(url):
                 self._for_all.append(row)
                 continue
             # A URL with no scheme is for whichever of the two is watched.
@@ -81,7 +97,7 @@ class Expectations:
             if set(failure.crawlers) <= set(reported.get(key, ())):
                 repeated.append(failure.first.row)
             else:
-                alerts.append(_failure_alert(failure, robots))
+                alerts.append(_failure_alert(failure, robots)._replace(expectation=key))
                 mark.failing[key] = sorted({*mark.failing.get(key, ()), *failure.crawlers})
         # While a site switches to and fro, so would these alerts.
         if not (mark.serving.is_flapping or mark.rules.is_flapping):
@@ -92,7 +108,16 @@ class Expectations:
         if unknown := [one.row for one in result.outcomes if one.holds is None]:
             cause = "it serves a web page, or the work limit was reached"
             notes.append(_unchecked(origin, unknown, cause))
-        return Checked(alerts, notes)
+        keys = [self._key(one) for one in result.outcomes]
+        still_open = {key for key, one in zip(keys, result.outcomes, strict=True) if not one.holds}
+        met = sorted(set(keys) - still_open - mark.failing.keys())
+        mended = {one.expectation for one in alerts if one.kind == MET}
+        demanded = [
+            _path_of(one.url)
+            for key, one in zip(keys, result.outcomes, strict=True)
+            if key in mended and (one.crawler.lower(), one.expect) == ("googlebot", "blocked")
+        ]
+        return Checked(alerts, notes, met, demanded)
 
     def _mended(self, outcomes: list[Outcome], mark: Mark) -> list[Alert]:
         """Forgets each failure that is over, so that it is reported if it comes back."""
@@ -106,7 +131,7 @@ class Expectations:
             if not open_for:
                 one = by_key[key][0]
                 text = f"row {one.row} of the expectations is met again: {one.url} is {one.expect}"
-                alerts.append(alert("expectation-met", text))
+                alerts.append(alert(MET, text)._replace(expectation=key))
         mark.failing = {key: mark.failing[key] for key in by_key if mark.failing.get(key)}
         return alerts
 
@@ -115,6 +140,14 @@ class Expectations:
         whom, *_ = self._rows[outcome.row]
         names = whom if isinstance(whom, str) else ",".join(whom)
         return f"{names} {outcome.url} {outcome.expect}"
+
+
+def _is_path(url: str) -> bool:
+    return url.startswith(("/", "*"))
+
+
+def _path_of(url: str) -> str:
+    return url if _is_path(url) else _core.site(url).path
 
 
 def _lacks_scheme(url: str) -> bool:

@@ -6,13 +6,12 @@ from itertools import groupby
 from typing import Any
 
 from ...model.quotes import quote_blocks
-from ...render.blocks import TONES, Blocks, Heading, Notice, more
+from ...render.blocks import TONES, Blocks, Heading, Notice, Tone, more
 from ...render.words import counted, moment, safe
 from ...tables.result import Note, note_blocks
 from ...tables.table import Table, columns_from_rows
 from .advice import what_to_do
-from .events import Event
-from .expectations import FAILING
+from .events import ENDED, FAILING, Event
 from .review import SHUT_OUT_NOW
 
 _COLUMNS = {
@@ -64,14 +63,15 @@ class SiteChanges(Table):
         if new:
             sites = len({row["site"] for row in new})
             detail = f"{counted(len(new), 'change')} on {counted(sites, 'site')}"
-            return Heading(self.title, detail, TONES[new[0]["severity"]])
+            lasting = (_tone(row) for row in new if not _is_over(row))
+            return Heading(self.title, detail, next(lasting, "plain"))
         if self._has_note(SHUT_OUT_NOW):
             return Heading(self.title, "no new alert, but a site is shut to search now", "bad")
         if self.has_findings:
             return Heading(self.title, "nothing new, but an expectation is still not met", "bad")
         if rows:
             detail = f"nothing new, but this file holds {counted(len(rows), 'earlier alert')}"
-            if errors := sum(row["severity"] == "error" for row in rows):
+            if errors := sum(_tone(row) == "bad" for row in rows):
                 detail += f", with {counted(errors, 'error')}"
             if not self.complete:
                 detail += ", and not everything was checked"
@@ -98,6 +98,14 @@ def _on_one_line(quotes: str | None) -> str:
     return (quotes or "").replace("\n", " | ")
 
 
+def _is_over(row: dict[str, Any]) -> bool:
+    return bool(row["change"].startswith(ENDED))
+
+
+def _tone(row: dict[str, Any]) -> Tone:
+    return "plain" if _is_over(row) else TONES[row["severity"]]
+
+
 def _section(row: dict[str, Any]) -> Heading:
     if not row.get("is_new", True):
         return Heading("From earlier runs", "delete this file once you have read them")
@@ -112,7 +120,8 @@ def _alert_blocks(rows: Iterable[dict[str, Any]]) -> Blocks:
         text = f"{row['site']}: {row['change']}"
         if action := what_to_do(row["kind"], row["change"]):
             text += f". {action}"
-        yield Notice(text, TONES[row["severity"]], advice, badge=row["severity"], keeps_place=True)
+        badge = "ended" if _is_over(row) else row["severity"]
+        yield Notice(text, _tone(row), advice, badge=badge, keeps_place=True)
         # One edit often has several effects, and its lines are shown under the worst.
         quote = (row["site"], row["seen"], row.get("lines"))
         if quote not in quoted:

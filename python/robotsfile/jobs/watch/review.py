@@ -100,6 +100,8 @@ class SiteReview:
         ended = set()
         if self._mark.down_since is None:
             ended.add("outage")
+        if not (self._mark.serving.is_flapping or self._mark.rules.is_flapping):
+            ended.add("flapping")
         if self._state.good:
             robots = self._file(self._state.good)
             if is_real_file(robots) and not is_web_page(robots):

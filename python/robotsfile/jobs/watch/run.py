@@ -21,7 +21,7 @@ from ...render.words import counted, listed
 from ...tables.result import Note, gap
 from ...tables.table import Table
 from ..sites import SiteDetails, distinct_sites, refuse_table, site_details, site_list
-from .events import Event, Present, in_site_order, worst_events_first
+from .events import Event, Present, in_site_order, with_ends_marked, worst_events_first
 from .expectations import Expectations
 from .ledger import ADDRESSED, SHOWN, Ledger, Mark
 from .notify import DeliveryError, Recipient, recipients
@@ -86,13 +86,10 @@ class Watch:
             self.ledger.close_alerts(queued.keys() - waiting)
 
     def result(self, events: Sequence[Event], earlier: Sequence[Event] = ()) -> SiteChanges:
-        new = list(map(self._updated, events))
-        old = list(in_site_order(dict(enumerate(map(self._updated, earlier)))).values())
+        every = with_ends_marked([*events, *earlier], self._present)
+        new = every[: len(events)]
+        old = list(in_site_order(dict(enumerate(every[len(events) :]))).values())
         return changes_of(new, old, self._details.columns, self.notes, self._subject)
-
-    def _updated(self, event: Event) -> Event:
-        present = self._present.get(event.site)
-        return present.update(event) if present else event
 
     def _origins(self, sites: list[object]) -> Iterator[str]:
         for name in map(str, sites):
@@ -135,11 +132,15 @@ class Watch:
         events = review.events
         self.notes += review.notes
         if self._expectations:
-            alerts, notes = self._expectations.check(origin, review.current, mark, dialect)
-            self.notes += notes
+            checked = self._expectations.check(origin, review.current, mark, dialect)
+            self.notes += checked.notes
+            self._present[origin] = self._present[origin]._replace(met=checked.met)
+            events = [event for event in events if not checked.explains(event.alert)]
             if review.current:
                 seen = review.current.first_seen
-                events += (Event(origin, one, seen, noticed=review.noticed) for one in alerts)
+                events += (
+                    Event(origin, one, seen, noticed=review.noticed) for one in checked.alerts
+                )
         details = self._details.by_site.get(origin, {})
         return [event._replace(details=details) for event in events]
 
@@ -165,7 +166,8 @@ class Watch:
         """Sends what the recipient has not had yet. Gives the ids of all that it has now had."""
         key = recipient.key(self.ledger.salt())
         delivered = self.ledger.delivered_to(key)
-        due = {one: self._updated(event) for one, event in queued.items() if one not in delivered}
+        marked = zip(queued, with_ends_marked(list(queued.values()), self._present), strict=True)
+        due = {one: event for one, event in marked if one not in delivered}
         try:
             for accepted in recipient.deliver(in_site_order(due)):
                 self.ledger.note_delivery(key, accepted)
