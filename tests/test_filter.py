@@ -223,9 +223,11 @@ def test_a_damaged_archive_is_refused_or_else_told_of_on_every_run(run, tmp_path
     refused = run()
     assert refused.returncode == 2 and "3.warc.gz" in refused.err
     assert not any((tmp_path / "out").iterdir())
-    for result in (run("--allow-damage"), run()):
+    for result in (run("--allow-damage"), run("--allow-damage")):
         assert (result.returncode, result.summary["complete"]) == (0, False)
         assert result.summary["note_kinds"][0] == {"level": "warning", "code": "damaged-record"}
+    again = run()
+    assert again.returncode == 2 and "--allow-damage" in again.err and not again.out
 
 
 def test_an_opt_out_that_is_meant_but_malformed_is_honoured(run, tmp_path):
@@ -326,3 +328,12 @@ def test_a_shard_that_a_failed_download_left_empty_is_no_pass(run, tmp_path, nam
     result = run()
     assert result.returncode == 2 and "no bytes" in result.err
     assert not (tmp_path / "out" / name).exists()
+
+
+@pytest.mark.parametrize(("cut", "end", "code"), [(0, "", 0), (5, "", 2), (5, "\n", 0)])
+def test_json_lines_that_end_within_a_line_are_a_cut_download(run, tmp_path, cut, end, code):
+    text = "\n".join(json.dumps({"url": url}) for url in KEPT)
+    (tmp_path / "in/a.jsonl").write_text(text[: len(text) - cut] + end)
+    result = run()
+    assert result.returncode == code and ("cut short" in result.err) == bool(code)
+    assert (tmp_path / "out/a.jsonl").exists() != bool(code)

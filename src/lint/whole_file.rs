@@ -23,8 +23,9 @@ const UNREACHABLE: Check = Check {
     severity: Severity::Error,
     explanation: "The server answered 5xx or 429, or not at all. Google then crawls nothing for 12 \
         hours, uses its last good copy for up to 30 days, and after that crawls as if there were no \
-        file. A 401, a 403, too many redirects or a redirect to a missing page is a warning: Google \
-        takes each to mean that everything is allowed.",
+        file. A refusal (a 400, 401, 403 or any other 4xx but 404 and 410), too many redirects or a \
+        redirect to a missing page is a warning: Google takes each to mean that everything is \
+        allowed.",
     example: "# (served with HTTP 503)\nUser-agent: *\nDisallow: /cart/\n",
     mended: "# (served with HTTP 200)\nUser-agent: *\nDisallow: /cart/\n",
 };
@@ -189,7 +190,7 @@ fn diversion(file: &RobotsFile, end: &str) -> Option<Note> {
 }
 
 fn diversion_of(answer: &Answer, end: &str) -> Option<Note> {
-    let url = excerpt(answer.diverted_to.as_ref()?.as_bytes());
+    let url = excerpt(answer.diverted_to()?.as_bytes());
     Some(note(
         format!("robots.txt redirects to {url}, {end}"),
         "Exempt /robots.txt from that redirect, and serve the file there to everyone, or a 404 if \
@@ -286,16 +287,19 @@ fn answer_problem(answer: &Answer) -> Option<(Severity, Note)> {
         (Availability::Unreachable, _) => (
             Severity::Error,
             note(
-                format!("robots.txt is unreachable ({cause}), which blocks the whole site"),
+                format!(
+                    "robots.txt is unreachable ({}), which blocks the whole site",
+                    answer.why_unreachable()
+                ),
                 "Make it answer 200, or 404 if there are no rules. Google stops crawling for 12 \
                  hours, then uses its last good copy for up to 30 days, then assumes no rules.",
             ),
         ),
-        (_, Some(401 | 403)) => (
+        (_, Some(status)) if answer.is_refusal() => (
             Severity::Warning,
             note(
                 format!("robots.txt is refused ({cause}), which Google takes to allow everything"),
-                "Let everyone read the file. Some other crawlers take a refusal to block everything.",
+                refusal_advice(status),
             ),
         ),
         (_, Some(300..=399)) => (
@@ -309,6 +313,19 @@ fn answer_problem(answer: &Answer) -> Option<(Severity, Note)> {
         ),
         _ => return None,
     })
+}
+
+fn refusal_advice(status: u16) -> &'static str {
+    match status {
+        401 | 403 => {
+            "Let everyone read the file. Some other crawlers take a refusal to block everything."
+        }
+        400 | 421 => {
+            "See that the server accepts this host name, and make it answer 200, or 404 if there \
+             are no rules."
+        }
+        _ => "Make it answer 200 to everyone, or 404 if there are no rules.",
+    }
 }
 
 fn check_size(report: &mut Report, limit: usize) {

@@ -90,19 +90,23 @@ impl RobotsFile {
         if let Some(id) = decision.rule {
             return format!("line {} says '{}'", self.rules[id].line, excerpt(self.rules.text(id)));
         }
-        let cause = || self.answer().map(Answer::cause).unwrap_or_default();
+        let said = |words: fn(&Answer) -> String| self.answer().map(words).unwrap_or_default();
         match decision.reason {
             Reason::NoMatchingGroup => "no group applies to it".to_owned(),
-            Reason::NoRobotsFile => format!("{} ({})", self.why_no_file(), cause()),
-            Reason::Unreachable => format!("robots.txt is unreachable ({})", cause()),
+            Reason::NoRobotsFile => format!("{} ({})", self.why_no_file(), said(Answer::cause)),
+            Reason::Unreachable => {
+                format!("robots.txt is unreachable ({})", said(Answer::why_unreachable))
+            }
             Reason::RobotsFileItself => "robots.txt itself is always allowed".to_owned(),
             Reason::Rule | Reason::NoMatchingRule => "no rule matches".to_owned(),
         }
     }
 
     fn why_no_file(&self) -> &'static str {
+        if self.answer().is_some_and(Answer::is_refusal) {
+            return "a robots.txt that is refused counts as none";
+        }
         match self.answer().and_then(|answer| answer.status) {
-            Some(401 | 403) => "a robots.txt that is refused counts as none",
             Some(300..=399) => "a robots.txt whose redirects lead to no file counts as none",
             _ => "the site has no robots.txt",
         }

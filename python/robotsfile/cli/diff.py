@@ -8,7 +8,7 @@ from ..tables.result import Format
 from . import options
 from .listing import Listing
 from .output import leave, write
-from .sources import Sources
+from .sources import Sources, refuse_same_file
 
 _DIRECTIVES = {
     "verdicts": (),
@@ -41,9 +41,9 @@ def _fails(change: RecordChange, kinds: list[str]) -> bool:
     metavar="|".join(_KINDS.choices),
     multiple=True,
     callback=_kinds,
-    help="Beside changed verdicts, exit with 1 for a sitemap that is gone, a changed content "
-    "signal or AI training preference, delay or licence, or any changed record. Repeated, or with "
-    "commas between.",
+    help="By default, only changed verdicts give exit 1. Also give it for a sitemap that is gone, "
+    "a changed content signal or AI training preference, delay or licence, or any changed record. "
+    "Repeated, or with commas between.",
 )
 @options.writes()
 def diff(
@@ -56,8 +56,9 @@ def diff(
     sources: Sources,
 ) -> None:
     """Show exactly which verdicts differ between two SOURCEs."""
-    before = listing.placed(sources.read_reachable(old))
-    after = listing.placed(sources.read_reachable(new))
+    before, after = (sources.read_reachable(source, stays_local=True) for source in (old, new))
+    refuse_same_file(before, after)
+    before, after = listing.placed(before), listing.placed(after)
     if _core.hides_rules(before) and _core.hides_rules(after):
         raise ValueError("neither version is a robots.txt, so there are no rules to compare")
     changes = listing.compare(listing.read([before, after]), before, after, agents or None)

@@ -32,7 +32,7 @@ def verify(
 
     Each row of EXPECTATIONS has a crawler or set, a URL or pattern, and allowed or blocked.
     """
-    robots = sources.read_reachable(source)
+    robots = sources.read_reachable(source, stays_local=True)
     with sources.open(expectations) as file:
         try:
             result = Verification(robots, read_expectations(file, sheet, encoding))
@@ -41,6 +41,12 @@ def verify(
     if form == "junit":
         click.echo(annotations.junit(label(expectations), result))
     elif form == "github":
+        for note in result.notes:
+            level = "warning" if result.complete else "error"
+            text = f"{note.statement} {note.advice}".rstrip()
+            click.echo(
+                annotations.command(level, {"file": label(source), "title": note.code}, text)
+            )
         for failure in result.failures:
             place = {"file": label(source), "line": failure.first.line, "title": "expectation"}
             click.echo(annotations.command("error", place, str(failure)))
