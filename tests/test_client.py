@@ -172,7 +172,10 @@ def test_concurrency_limits_the_fetches_at_a_time(serve):
 
 
 @unix_only("signals for one thread")
-def test_an_interruption_stays_in_its_own_thread(serve):
+def test_an_interruption_stays_in_its_own_thread(serve, request):
+    # A shell starts a job in the background with this signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     interrupted = threading.Event()
 
     def answer(handler):

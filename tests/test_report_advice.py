@@ -215,12 +215,30 @@ def test_the_edited_file_opens_nothing_that_may_be_private(small):
 
 def test_private_pages_are_to_leave_the_sitemap(serve):
     site = serve({"/robots.txt": f"{ALL}Disallow: /rechnungen/", "/": "<p>"})
-    site.routes["/sitemap.xml"] = f"{site.url}/rechnungen/1.pdf"
+    site.routes |= {"/sitemap.xml": f"{site.url}/rechnungen/1.pdf", "/rechnungen/1.pdf": "%PDF"}
     result = report(site.url, urls=["/"], weights=[9])
     task = result.tasks[0]
     assert summary(result).startswith("One page that looks private may be open to anyone.")
     assert "take it out of the sitemap, and put it behind a password" in task.action
     assert "clicks" not in task.problem
+
+
+@pytest.mark.parametrize("status", [401, 404])
+def test_a_private_page_that_is_closed_is_not_called_open(serve, status):
+    site = serve({"/robots.txt": f"{ALL}Disallow: /invoices/", "/": "<p>"})
+    site.routes |= {"/sitemap.xml": f"{site.url}/invoices/1", "/invoices/1": Answer(status)}
+    result = report(site.url)
+    (task,) = (task for task in result.tasks if not task.is_housekeeping)
+    assert (task.title, task.severity) == ("Take /invoices/ out of the sitemap", "warning")
+    assert f"is not open to visitors (HTTP {status})" in task.problem
+    assert "open to anyone" not in summary(result) and "password" not in task.action
+
+
+@pytest.mark.parametrize("folder", ["/clients/", "/customers/", "/members/", "/dev/"])
+def test_a_stray_click_is_no_reason_to_open_what_may_be_private(small, folder):
+    result = small(f"{ALL}Disallow: {folder}", {"/": 900, f"{folder}jane": 2})
+    assert result.tasks[0].action.startswith("The rule's name suggests something private.")
+    assert result.edited is None
 
 
 def test_a_download_is_to_be_looked_at_before_it_is_opened(small):

@@ -446,3 +446,9 @@ def test_a_block_that_is_expected_is_no_loss_to_warn_of(replay, crawler, rules, 
     *_, restored = replay(RULES, RULES + rules, expect=[(crawler, "/secret*", "blocked")])
     assert "expectation-met" in restored["kind"]
     assert ("urls-blocked" in restored["kind"]) == warns
+
+
+def test_an_alert_tells_the_block_that_is_expected_from_the_others(replay):
+    *_, mixed = replay(RULES, f"{SECRET}Disallow: /blog\n", expect=EXPECT[:1])
+    (warning,) = (row.change for row in mixed if row.kind == "urls-blocked")
+    assert "Your expectations ask for the block of /secret, but not of /blog" in warning

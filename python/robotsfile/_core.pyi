@@ -788,6 +788,7 @@ class RuleCost:
     weight: Final[float]
     remedy: Final[str | None]
     is_owners_choice: Final[bool]
+    guards_privacy: Final[bool]
     patch: Final[Patch | None]
     page_count: Final[int]
     in_list: Final[int]

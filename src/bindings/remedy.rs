@@ -7,6 +7,7 @@ use super::arguments::{owned_agent, owned_agents, text};
 use super::file::File;
 use super::page_list::Pages;
 use crate::edit;
+use crate::harm::guards_privacy;
 use crate::remedy::{self, KnownPages};
 use crate::robots::RobotsFile;
 use crate::syntax::{Lines, excerpt};
@@ -83,6 +84,9 @@ pub struct RuleCost {
     remedy: Option<&'static str>,
     #[pyo3(get)]
     is_owners_choice: bool,
+    /// Whether the rule's name suggests that it is there for something private.
+    #[pyo3(get)]
+    guards_privacy: bool,
     #[pyo3(get)]
     patch: Option<Patch>,
 }
@@ -104,6 +108,7 @@ impl RuleCost {
             weight: cost.weight(),
             remedy: kind.map(remedy::RemedyKind::name),
             is_owners_choice: kind.is_some_and(remedy::RemedyKind::is_owners_choice),
+            guards_privacy: guards_privacy(rules.pattern(cost.rules[0])),
             patch: cost.remedy.and_then(|remedy| Some(Patch::of(remedy.patch?, file))),
             crawlers: cost.crawlers,
             pages: cost.pages,

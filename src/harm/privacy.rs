@@ -15,6 +15,18 @@ const COPY_WORDS: &[&str] =
     &["old", "new", "files", "data", "docs", "db", "dump", "dumps", "hr", "site", "shop", "area"];
 /// A rule for one of these is also there for such names as `/test2/`, `/devsite/` and `/dev.zip`.
 const WORKSHOPS: &[&str] = &["test", "dev", "tmp", "temp", "old", "beta", "demo", "stage", "draft"];
+/// What a site keeps about its people is mostly under one of these, or its plural.
+#[rustfmt::skip]
+const PEOPLE: &[&str] = &[
+    "member", "client", "customer", "user", "profile", "staff", "employee", "patient", "student",
+    "portal", "dashboard", "intranet", "extranet", "invoice", "kunde", "kunden", "mitglieder",
+];
+/// With one of these after it, a private word keeps its sense, as in `members` and `devel`.
+#[rustfmt::skip]
+const KIN_ENDINGS: &[&str] = &[
+    "s", "list", "settings", "info", "login", "panel", "el", "elop", "elopment", "ing", "orary",
+    "istration", "istrator", "sarea", "slist", "sonly",
+];
 /// Where WordPress's form plug-ins keep what visitors send in.
 const FORM_UPLOADS: &[&str] = &["gravity-forms", "wpforms", "wpcf7-uploads", "ninja-forms"];
 const PRIVATE_ENDINGS: &[&str] = &[".sql", ".sql.gz", ".bak", ".env", ".log"];
@@ -25,10 +37,19 @@ const DATA_ENDINGS: &[&str] = &[".csv", ".xls", ".xlsx", ".json", ".zip", ".gz",
 pub fn guards_privacy(pattern: &[u8]) -> bool {
     let text = normalised(pattern);
     let name = leading_segment(&text);
+    // `leading_segment` passes over `/customer/`, which may be all of the pattern.
+    let folder = if name.is_empty() { text.trim_matches(['/', '*']) } else { name };
     is_behind_login(name)
         || WORKSHOPS.contains(&name)
-        || name == "invoice"
+        || PEOPLE.contains(&folder.strip_suffix('s').unwrap_or(folder))
         || looks_private(pattern)
+}
+
+/// Whether the path only goes on with the word that ends the pattern, and keeps its sense.
+pub fn is_kin(pattern: &[u8], path: &[u8]) -> bool {
+    let rest = normalised(path.strip_prefix(pattern).unwrap_or_default());
+    let ending = rest.split(|character: char| !character.is_ascii_alphabetic()).next();
+    ending.is_some_and(|ending| KIN_ENDINGS.contains(&ending) || COPY_WORDS.contains(&ending))
 }
 
 /// `pattern` is that of the rule that blocks the path.

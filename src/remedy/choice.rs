@@ -1,6 +1,7 @@
 //! Chooses what to do about a rule that blocks pages which matter.
 
-use super::exceptions::{guarded, is_plain_page, spares_other_rules};
+use super::exceptions::{guarded, is_plain_page};
+use super::guards::spares_other_rules;
 use super::lines::{allowing, deleting, exactly, if_it_opens, patterns_of, replacing};
 use crate::crawlers::Agent;
 use crate::edit::{Cut, Patch, cut_in, rules_that_open, whole_name_rules};
@@ -111,7 +112,11 @@ impl Blame<'_> {
         let by_word = || patterns_of(&cut, up_to_word_end).filter(|_| is_plain);
         let allows = patterns_of(&cut, exactly).or_else(by_word)?;
         let is_sure = cut.iter().all(|path| is_plain_page(path) && !looks_private(path));
-        Some((is_cut, self.exception(&allows, &cut, is_sure)?))
+        let mut remedy = self.exception(&allows, &cut, is_sure)?;
+        if is_plain && remedy.kind == RemedyKind::OpenEach {
+            remedy.kind = RemedyKind::MayNarrow;
+        }
+        Some((is_cut, remedy))
     }
 
     /// As `for_lookalikes`, where the pattern's word is the first of a longer name, as `/search` is
@@ -154,16 +159,22 @@ impl Blame<'_> {
         if !self.routine.iter().all(|path| stays(path)) {
             return None;
         }
-        let opened: Vec<_> = paths.iter().copied().filter(|path| !stays(path)).collect();
+        let set = self.set();
+        // A weaker rule may block a path too, and would take over.
+        let opens = |path: &[u8]| {
+            !stays(path) && set.allows(set.winner(path, |id| !self.rules.contains(&id)))
+        };
+        let opened: Vec<_> = paths.iter().copied().filter(|path| opens(path)).collect();
+        opened.first()?;
         let written = whole_names(self.file.rules().written_pattern(self.rules[0]));
         let patch = replacing(self.file, self.rules, &written);
         let remedy = self.remedy(RemedyKind::Narrow, patch, &opened)?;
-        Some((paths.iter().map(|path| !stays(path)).collect(), remedy))
+        Some((paths.iter().map(|path| opens(path)).collect(), remedy))
     }
 
     /// It is the owner's choice unless it `is_sure`, and opens nothing that other rules block.
     fn exception(&self, allows: &[Vec<u8>], paths: &[&[u8]], is_sure: bool) -> Option<Remedy> {
-        let patch = guarded(self.file, self.agent, self.rules, allows, paths);
+        let patch = guarded(self.file, self.agent, self.rules, allows, paths)?;
         let is_sure = is_sure && spares_other_rules(self.file, self.agent, self.rules, &patch);
         self.remedy(if is_sure { RemedyKind::Except } else { RemedyKind::OpenEach }, patch, paths)
     }

@@ -341,6 +341,52 @@ mod tests {
     }
 
     #[test]
+    fn a_private_word_keeps_its_sense_in_the_plural_and_the_like() {
+        for (rule, public, private) in [
+            ("/member", "/membership", "/members/jane"),
+            ("/member", "/membership", "/memberlist.php"),
+            ("/customer", "/customerstories", "/customers/42"),
+            ("/dev", "/developers", "/devel/index"),
+            ("/account", "/accountant", "/accountsettings"),
+        ] {
+            assert_eq!(
+                advice(&format!("Disallow: {rule}"), None, &[(public, 500.0), (private, 50.0)]),
+                [format!("except 500 Allow: {public}$"), format!("open-each 50 Allow: {private}$")]
+            );
+        }
+    }
+
+    #[test]
+    fn pages_of_lists_are_opened_with_every_guard_or_one_by_one() {
+        let list = [("/", 500.0), ("/a?page=2", 200.0)];
+        let with = |others: &[&str]| {
+            advice(
+                &format!("Disallow: /*?\nDisallow: {}", others.join("\nDisallow: ")),
+                None,
+                &list,
+            )
+        };
+        let few = with(&["/b/", "/c/", "/d/", "/admin/", "/*.pdf"]).concat();
+        assert!(few.starts_with("except 200 Allow: /*?page=,"), "{few}");
+        assert!(few.ends_with("Disallow: /admin/*?page=, Disallow: /*.pdf***"), "{few}");
+        let many: Vec<_> = (10..30).map(|number| format!("/{number}/")).collect();
+        let many: Vec<_> = many.iter().map(String::as_str).collect();
+        assert_eq!(with(&many), ["open-each 200 Allow: /a?page=2$"]);
+    }
+
+    #[test]
+    fn a_page_that_two_rules_block_does_not_stop_the_narrowing() {
+        let list = [("/cartridges", 500.0), ("/cartridges?page=2", 20.0)];
+        assert_eq!(
+            advice("Disallow: /*?\nDisallow: /cart", None, &list),
+            [
+                "narrow 500 Disallow: /cart/, Disallow: /cart?, Disallow: /cart$",
+                "may-narrow 20 Allow: /cartridges?page=2$"
+            ]
+        );
+    }
+
+    #[test]
     fn a_staging_file_is_not_mended_by_opening_all() {
         assert_eq!(
             advice("Disallow: /", Some("Disallow: /admin/"), &[("/", 1.0)]),

@@ -2,6 +2,8 @@
 
 mod lines;
 
+mod guards;
+
 mod exceptions;
 
 mod needed_files;

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::exceptions::spares_other_rules;
+use super::guards::{
+    allowing_with_guards, disallows, guards_for, rules_against, spares_other_rules,
+};
 use super::lines::{MAX_ALLOWS, allowing, deleting, exactly, if_it_opens, patterns_of};
 use crate::crawlers::Agent;
 use crate::edit::Patch;
-use crate::harm::{is_image, is_page_file, trim_end};
+use crate::harm::{
+    guards_privacy, is_for_page_files, is_image, is_page_file, is_routine, trim_end,
+};
 use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet};
-
-const MAX_GUARDS: usize = 8;
 
 /// Opens those of the URLs that the file blocks. A stylesheet, script or font stands for all of its
 /// kind under the same rule, since other pages need other ones.
@@ -50,35 +52,38 @@ fn open_paths(
     let for_each_path = |pattern_of: &dyn Fn(&[u8]) -> Option<Vec<u8>>| {
         patterns_of(paths, |path| pattern_of(path).or_else(|| exactly(path)))
     };
-    let by_kind = for_each_path(&|path| of_its_kind(path, wide)).map(styles_and_scripts);
-    let by_folder = for_each_path(&|path| folder_of_image(path, wide).map(<[u8]>::to_vec));
-    // A stylesheet is never private, but an image that another rule blocks may be.
     let has_images = paths.iter().any(|path| is_image(path));
-    let general = [by_kind, by_folder].into_iter().flatten();
-    let general = general
-        .map(|patterns| allowing_with_guards(set, rule, &patterns))
-        .filter(|patch| !has_images || spares_other_rules(file, agent, &[rule], patch));
+    let mut yielding = rules_against(set, paths);
+    if !has_images {
+        yielding.extend(disallows(set).filter(|&id| is_for_other_kinds(set.rules().pattern(id))));
+        yielding.sort_unstable();
+        yielding.dedup();
+    }
+    let has_rules_for_endings = disallows(set).any(|id| is_for_an_ending(set.rules().pattern(id)));
+    let by_kind = for_each_path(&|path| of_its_kind(path, wide))
+        .map(|patterns| styles_and_scripts(patterns, has_rules_for_endings));
+    let by_folder = for_each_path(&|path| folder_of_image(path, wide).map(<[u8]>::to_vec));
+    let guarded = |allows: Vec<Vec<u8>>| {
+        allowing_with_guards(file, &[rule], &allows, &guards_for(set, &yielding, &allows))
+    };
+    let general = [by_kind, by_folder].into_iter().flatten().filter_map(guarded);
+    let general = general.filter(|patch| spares_other_rules(file, agent, &yielding, patch));
     let each = patterns_of(paths, exactly).map(|patterns| allowing(file, &[rule], &patterns));
     let mut patches = deletion.into_iter().chain(general).chain(each);
     patches.find_map(|patch| if_it_opens(patch, file, agent, paths))
 }
 
-/// An `Allow` for a folder outranks a short rule such as `/*.pdf$`, which is therefore said again
-/// for that folder.
-fn allowing_with_guards(set: &RuleSet, rule: RuleId, patterns: &[Vec<u8>]) -> Patch {
-    let rules = set.rules();
-    let mut patch = allowing(set.file, &[rule], patterns);
-    for folder in patterns.iter().filter_map(|pattern| pattern.strip_suffix(b"/")) {
-        let others = set.members().filter(|&id| id != rule && !rules[id].allow);
-        let outranked = others
-            .map(|id| rules.pattern(id))
-            .filter(|other| other.len() <= folder.len() + 1)
-            .map(|other| other.strip_prefix(b"/").unwrap_or(other))
-            .filter(|other| other.starts_with(b"*"));
-        let guard = |other| (rules[rule].line, [b"Disallow: ", folder, other].concat());
-        patch.added.extend(outranked.take(MAX_GUARDS).map(guard));
-    }
-    patch
+/// Whether the rule is there for what no stylesheet or script is, such as feeds or `.php` pages.
+fn is_for_other_kinds(pattern: &[u8]) -> bool {
+    is_for_an_ending(pattern)
+        || matches!(trim_end(pattern, b"*"), b"/*?" | b"*?")
+        || (is_routine(pattern) && !guards_privacy(pattern))
+}
+
+/// As `/*.php$` is.
+fn is_for_an_ending(pattern: &[u8]) -> bool {
+    let end = pattern.rsplit(|&byte| byte == b'*').next().unwrap_or_default();
+    end.starts_with(b".") && end.ends_with(b"$") && !is_for_page_files(pattern)
 }
 
 /// The folder of an image, less any date, if an `Allow` for that outranks the `wide` rule.
@@ -119,15 +124,15 @@ fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// A folder that has a page's stylesheet or script is likely to have the other kind too. `.js`
-/// alone would also open `.json`.
-fn styles_and_scripts(patterns: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+/// alone would also open `.json`, and `.css` would outrank a rule for an ending such as `.map`.
+fn styles_and_scripts(patterns: Vec<Vec<u8>>, has_rules_for_endings: bool) -> Vec<Vec<u8>> {
+    let styles: &[&str] = if has_rules_for_endings { &["*.css$", "*.css?"] } else { &["*.css"] };
     let mut both = Vec::new();
     for pattern in patterns {
         match pattern.strip_suffix(b"*.css").or_else(|| pattern.strip_suffix(b"*.js")) {
             Some(folder) => {
-                both.extend(
-                    ["*.css", "*.js$", "*.js?"].map(|end| [folder, end.as_bytes()].concat()),
-                );
+                let endings = styles.iter().chain(&["*.js$", "*.js?"]);
+                both.extend(endings.map(|end| [folder, end.as_bytes()].concat()));
             }
             None => both.push(pattern),
         }
@@ -163,6 +168,28 @@ mod tests {
     }
 
     #[test]
+    fn scripts_are_opened_without_what_other_rules_block() {
+        let others =
+            ["/w/dev/", "/*/private/", "/*.bak", "/*?token=", "/*.map$", "/*?s=", "*/feed"];
+        let old = file(&format!(
+            "User-agent: *\nDisallow: /w/\nDisallow: {}",
+            others.join("\nDisallow: ")
+        ));
+        let agent = Agent::named("Googlebot");
+        let patch = open_urls(&old, &agent, &[b"/w/a/b.js"]).unwrap();
+        let new = patch.tried_on(&old).unwrap();
+        let may_fetch = |path: &str| new.decide(&agent, path.as_bytes()).allowed;
+        assert!(["/w/c.js?v=1", "/w/d/e.css", "/w/d/e.css?v=1"].into_iter().all(may_fetch));
+        for path in
+            ["/w/dev/a.js", "/w/private/a.css", "/w/a.bak.js", "/w/a.js?token=1", "/w/a.css.map"]
+        {
+            assert!(!may_fetch(path), "{path}");
+        }
+        // Searches, feeds and rules that are longer than the new lines need no guard.
+        assert_eq!(patch.added.len(), 4 + 3);
+    }
+
+    #[test]
     fn images_are_opened_without_what_other_rules_block() {
         let rules = "/m/\nDisallow: /*.pdf$\nDisallow: /*/bills/";
         assert!(opened(rules, &["/m/uploads/2026/a.jpg"]).starts_with(
@@ -170,7 +197,7 @@ mod tests {
         ));
         assert_eq!(
             opened("/m/\nDisallow: /m/up/cv/", &["/m/up/a.jpg"]),
-            "Allow: /m/up/, Disallow: /m/, Disallow: /m/up/cv/"
+            "Allow: /m/up/*.jpg, Disallow: /m/up/cv/***, Disallow: /m/, Disallow: /m/up/cv/"
         );
     }
 }

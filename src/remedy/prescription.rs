@@ -7,7 +7,7 @@ use super::costs::{BlockedPage, RuleCost};
 use super::lines::opens_more_than;
 use super::openings::let_in;
 use crate::crawlers::Agent;
-use crate::harm::{Extent, guards_privacy, is_routine, looks_private_under};
+use crate::harm::{Extent, guards_privacy, is_kin, is_routine, looks_private_under};
 use crate::robots::RobotsFile;
 
 /// Each remedy is proven, which reads the file again. Nobody makes more edits than this at once.
@@ -115,9 +115,13 @@ fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Ve
         |page: &BlockedPage| live.is_none() && looks_private_under(blame.pattern(), &page.path);
     parts.push(cost.split_off(is_private, Remedy { kind: RemedyKind::Protect, patch: None }));
     let may_open_unasked = |page: &BlockedPage| {
-        !guards_privacy(blame.pattern()) || page.is_in_sitemap || page.weight > MOST_STRAY_CLICKS
+        let seems_public = page.is_in_sitemap || page.weight > MOST_STRAY_CLICKS;
+        !guards_privacy(blame.pattern()) || (seems_public && !is_kin(blame.pattern(), &page.path))
     };
-    parts.extend(cost.split_by(may_open_unasked, |paths| blame.for_lookalikes(paths)));
+    // Narrowing leaves the pages that a weaker rule blocks too. The second round excepts those.
+    for _ in 0..2 {
+        parts.extend(cost.split_by(may_open_unasked, |paths| blame.for_lookalikes(paths)));
+    }
     parts.extend(cost.split_by(|_| true, |paths| blame.for_longer_names(paths)));
     if !cost.pages.is_empty() {
         cost.remedy = Some(blame.remedy_for(&cost.paths(), live));

@@ -114,7 +114,7 @@ class Details:
     def _pages_of(self, task_number: int, cost: _core.RuleCost) -> Blocks:
         stakes = self._stakes
         amount = counted(cost.page_count, "page")
-        if stakes.has_weights:
+        if stakes.has_weights and cost.is_googles:
             amount += f", {stakes.amount(cost.weight)}"
         whom = "" if cost.is_googles else " for Bing"
         yield Heading(f"Task {task_number}, {cost.rule} on {lines_named(cost.lines)}{whom}", amount)

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from ... import _core
 from ...model.provenance import name_of
 from ...render.words import capitalised, counted
+from ..page.result import Page
 from .checked import CRAWLER, Checked
+from .page_advice import is_closed, stand_in
 from .stakes import Stakes, harmful
 from .task import Advice, Stage, address, in_words, instruction, lines_named
 
@@ -89,12 +91,40 @@ class _RuleAdvice:
             cost.is_owners_choice,
             cost,
         )
-        if cost.remedy == "protect":
+        if cost.remedy == "protect" and (tried := self._closed_when_tried()):
+            self._tell_of_closed_pages(advice, tried)
+        elif cost.remedy == "protect":
             advice.severity = "error"
             size = cost.weight if self._stakes.has_weights else cost.page_count
             advice.ranks_as = max(size, self._stakes.as_much_as(_SHARE_FOR_A_LEAK))
             advice.is_leak = advice.ranks_as > size
         return advice
+
+    def _closed_when_tried(self) -> list[Page]:
+        """The sampled pages of the rule, if a visitor gets none of them."""
+        sample, cost = self._checked.pages, self._cost
+        own = {address(page.url, self._checked.site) for page in cost.pages(cost.page_count)}
+        tried = [page for page in sample if address(page.url, self._checked.site) in own]
+        # A firewall that refuses the home page too may only have turned this check away.
+        is_known = bool(tried) and sample[0].was_read and not stand_in(sample[0])
+        return tried if is_known and all(map(is_closed, tried)) else []
+
+    def _tell_of_closed_pages(self, advice: Advice, tried: list[Page]) -> None:
+        cost = self._cost
+        them = "it" if cost.page_count == 1 else "them"
+        answer = stand_in(tried[0]) or tried[0].response.outcome
+        advice.problem = f"{self._private_pages()}."
+        advice.detail = f"What we tried of {them} is not open to visitors ({answer})."
+        advice.stage, advice.severity = Stage.OTHER, "warning"
+        advice.title = f"Take {in_words(cost.pattern)} out of the sitemap"
+        advice.action = f"Have {them} left out of the sitemap. The rule can stay."
+        if not cost.in_sitemap:
+            advice.title = f"Keep {in_words(cost.pattern)} closed"
+            advice.action = "The rule can stay."
+        if len(tried) < cost.page_count:
+            advice.action += " See that the others are closed too."
+        elif not cost.in_sitemap:
+            advice.stage, advice.severity = Stage.HOUSEKEEPING, "info"
 
     def _stage(self) -> Stage:
         cost = self._cost
@@ -159,23 +189,33 @@ class _RuleAdvice:
             action = f"Such addresses are mostly best left blocked. {action}"
         elif cost.remedy == "open-each":
             action += " The rule stays for the rest."
-        if any(_DOCUMENT.search(page.url) for page in cost.pages(_PAGES_LOOKED_AT)):
+        if cost.guards_privacy and not cost.is_new:
+            action = (
+                f"The rule's name suggests something private. If so, keep the rule, and see that "
+                f"a password protects {them}, as anyone can still look. {action}"
+            )
+        elif any(_DOCUMENT.search(page.url) for page in cost.pages(_PAGES_LOOKED_AT)):
             action += " First see that those files hold nothing private."
         return title, f"{self._lines} {blocks}.", action
 
-    def _for_private(self) -> tuple[str, str, str]:
+    def _private_pages(self) -> str:
         cost = self._cost
         example = address(cost.pages(1)[0].url, self._checked.site)
         subject, them = f"{example} looks", "it"
         if cost.page_count > 1:
             subject, them = f"{cost.page_count:,} addresses, such as {example}, look", "them"
-        source, steps = "your list has", f"put {them} behind a password"
+        source = "your sitemap tells everyone of" if cost.in_sitemap else "your list has"
+        return f"{subject} private, but {source} {them}"
+
+    def _for_private(self) -> tuple[str, str, str]:
+        cost = self._cost
+        them = "it" if cost.page_count == 1 else "them"
+        steps = f"put {them} behind a password"
         if cost.in_sitemap:
-            source = "your sitemap tells everyone of"
             steps = f"take {them} out of the sitemap, and {steps}"
         return (
             f"Check whether {in_words(cost.pattern)} should be public at all",
-            f"{subject} private, but {source} {them}. {self._lines} only "
+            f"{self._private_pages()}. {self._lines} only "
             f"{self._verb('asks', 'ask')} search engines to stay away, and anyone can still look.",
             f"If that is private, {steps}. If it is for the public, have {lines_named(cost.lines)} "
             f"('{cost.rule}') changed to open {them}.",

@@ -71,7 +71,7 @@ def _answer(plan: Plan, is_complete: bool) -> str:
 def _kind(advice: Advice) -> object:
     """Tasks of one kind are summed up in one sentence."""
     cost = advice.cost
-    if cost is None or cost.is_site_wide:
+    if cost is None or cost.is_site_wide or not _is_loss(advice):
         return id(advice)
     if advice.is_leak:
         return "leak"
@@ -83,7 +83,7 @@ def _other_news(plan: Plan, first: Advice) -> Iterator[Advice]:
     told = {_kind(first)}
     for advice in plan.that_matter:
         cost = advice.cost
-        is_news = cost and (cost.shuts_out or cost.is_new or cost.is_googles)
+        is_news = cost and _is_loss(advice) and (cost.shuts_out or cost.is_new or cost.is_googles)
         is_grave = advice.severity == "error" and bool(advice.weight)
         if (is_news or is_grave) and _kind(advice) not in told and len(told) < 3:
             told.add(_kind(advice))

@@ -135,7 +135,9 @@ def instruction(patch: _core.Patch) -> str:
         return f"replace {lines_named(removed)} as shown"
     places = list(dict.fromkeys(above for above, _ in patch.added))
     new_lines = "the new line" if len(patch.added) == 1 else "the new lines"
-    return f"add {new_lines} before {lines_named(places)}"
+    is_padded = any("**" in text or text.endswith("*") for _, text in patch.added)
+    why = " (the extra stars keep other rules in force)" if is_padded else ""
+    return f"add {new_lines} before {lines_named(places)}{why}"
 
 
 def lines_named(numbers: Sequence[int], most: int = 4) -> str:

@@ -31,9 +31,20 @@ class Checked(NamedTuple):
 
     def explains(self, change: Alert) -> bool:
         """Whether it tells only of a block that was asked for, which is no loss to warn of."""
-        return bool(change.new_blocks) and all(
-            any(_covers(wanted, path) for wanted in self.demanded) for path in change.new_blocks
-        )
+        return bool(change.new_blocks) and self._asked_for(change) == list(change.new_blocks)
+
+    def with_what_was_asked(self, change: Alert) -> Alert:
+        """Tells the blocks that were asked for from the others in the same alert."""
+        asked = self._asked_for(change)
+        if not asked:
+            return change
+        others = listed([path for path in change.new_blocks if path not in asked])
+        text = f"Your expectations ask for the block of {listed(asked)}, but not of {others}"
+        return change._replace(text=f"{change.text}. {text}")
+
+    def _asked_for(self, change: Alert) -> list[str]:
+        paths = change.new_blocks
+        return [path for path in paths if any(_covers(wanted, path) for wanted in self.demanded)]
 
 
 def _covers(wanted: str, path: str) -> bool:

@@ -135,7 +135,11 @@ class Watch:
             checked = self._expectations.check(origin, review.current, mark, dialect)
             self.notes += checked.notes
             self._present[origin] = self._present[origin]._replace(met=checked.met)
-            events = [event for event in events if not checked.explains(event.alert)]
+            events = [
+                event._replace(alert=checked.with_what_was_asked(event.alert))
+                for event in events
+                if not checked.explains(event.alert)
+            ]
             if review.current:
                 seen = review.current.first_seen
                 events += (
