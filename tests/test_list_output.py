@@ -189,6 +189,16 @@ def test_a_parquet_footer_that_would_abort_pyarrow_is_refused(run, tmp_path):
     assert (result.returncode, "it is damaged" in result.err) == (2, True)
 
 
+def test_a_parquet_footer_whose_counts_disagree_is_refused(tmp_path):
+    path = tmp_path / "list.parquet"
+    pq.write_table(pa.table({"url": [f"/{number}" for number in range(9)]}), path)
+    # In the footer's encoding, these bytes are a count of nine. The last is the row group's.
+    before, _, after = path.read_bytes().rpartition(b"\x16\x12")
+    path.write_bytes(before + b"\x16\x10" + after)
+    with pytest.raises(ValueError, match="counts both 9 and 8 rows"):
+        robotsfile.read_urls(path)
+
+
 def shared_text(rows):
     return pa.DictionaryArray.from_arrays(pa.array([0] * rows, pa.int32()), ["/" + "a" * (4 << 20)])
 

@@ -234,6 +234,22 @@ def test_a_private_page_that_is_closed_is_not_called_open(serve, status):
     assert "open to anyone" not in summary(result) and "password" not in task.action
 
 
+def test_a_page_of_each_private_rule_is_tried_and_an_open_one_is_named(serve):
+    paths = [*(f"/private/{number}" for number in range(60)), "/staging/a", "/backup/a.sql"]
+    rules = f"{ALL}Disallow: /private/\nDisallow: /staging/\nDisallow: /backup/"
+    site = serve({"/robots.txt": rules, "/": "<p>", **dict.fromkeys(paths, Answer(401))})
+    site.routes |= {"/sitemap.xml": "\n".join(site.url + path for path in paths), paths[-1]: "x"}
+    (error,) = (task for task in report(site.url, pages=6).tasks if task.severity == "error")
+    assert "We opened /backup/a.sql with no password." in error.problem
+
+
+def test_the_edited_file_opens_the_pages_of_a_list_that_two_rules_block(small):
+    clicks = {"/cartridges": 500, "/cartridges?page=2": 90, "/paper?page=2": 20}
+    edited = small(f"{ALL}Disallow: /cart\nDisallow: /*?\n", clicks).edited
+    paths = [*clicks, "/cartridges?page=6", "/cart?page=2", "/cartridges?page=2&sort=a"]
+    assert edited.can_fetch_many(paths, "Googlebot") == [True] * 4 + [False] * 2
+
+
 @pytest.mark.parametrize("folder", ["/clients/", "/customers/", "/members/", "/dev/"])
 def test_a_stray_click_is_no_reason_to_open_what_may_be_private(small, folder):
     result = small(f"{ALL}Disallow: {folder}", {"/": 900, f"{folder}jane": 2})

@@ -121,6 +121,15 @@ def test_learnt_rules_spare_the_rest_of_the_list_and_say_what_they_pass_over():
     assert "failure" in asker.edit("learn", who="everyone", rows=[-1])
 
 
+def test_rules_for_tracked_rows_spare_ads_and_say_that_the_page_stays_open():
+    asker = Asker(f"{SHOP}\nUser-agent: AdsBot-Google\nDisallow: /cart/\n")
+    asker.list = {"text": "/offer?gclid=12\n/shoes"}
+    message = asker.edit("learn", who="everyone", rows=[0])["message"]
+    assert not asker.robots.can_fetch("/offer?gclid=12", "Googlebot")
+    assert asker.robots.can_fetch("/shoes?gclid=1", "AdsBot-Google")
+    assert "the page /offer itself stays open" in message["advice"]
+
+
 @pytest.fixture
 def list_bench(bench):
     bench.paste(bench.text, SHOP)

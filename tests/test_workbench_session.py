@@ -9,6 +9,7 @@ import trustme
 from loopback import RULES, Answer, redirect
 from robotsfile import RobotsFile, _core
 from robotsfile.workbench.messages import advised
+from robotsfile.workbench.replacing import comparison
 from robotsfile.workbench.starters import AI_CHOICES, STARTERS
 from workbench_driver import Asker
 
@@ -397,3 +398,30 @@ def test_a_redirect_loop_is_told_in_plain_words(serve):
     messages = [fetched, review["headline"], finding["message"], *review["page"]["messages"]]
     assert not re.search("HTTP|hops", " ".join([finding["text"], *map(shown, messages)]))
     assert "HTTP 302" in fetched["details"][0]
+
+
+def test_opening_the_site_says_that_it_lifts_a_block_of_bing_by_name():
+    asker = Asker("User-agent: *\nDisallow: /\n\nUser-agent: Bingbot\nDisallow: /\n")
+    message = asker.edit("switch-on", who="everyone")["message"]
+    assert "That lets in Bing, which the file blocked by name." in message["advice"]
+
+
+@pytest.mark.parametrize(
+    "answer", [Answer(202), redirect("/login?next=/robots.txt"), redirect("/robots.txt")]
+)
+def test_a_login_or_a_loop_is_not_taken_for_a_site_with_no_file(serve, answer):
+    site = serve({"/robots.txt": answer, "/login?next=/robots.txt": "<!doctype html><form>"})
+    failure = Asker().fetch(site.url)["failure"]
+    assert failure["tone"] == "mixed" and not failure["offers"]
+
+
+def test_rules_to_copy_over_name_their_crawlers_and_are_not_cloudflares():
+    managed = "User-agent: GPTBot\nDisallow: /ai\n"
+    live = RobotsFile(
+        f"# BEGIN Cloudflare Managed content\n{managed}# END Cloudflare Managed Content\n"
+        "User-agent: BadBot\nDisallow: /\n",
+        "https://shop.example/",
+    )
+    message = comparison(live, RobotsFile(SHOP))
+    assert message.text.endswith("1 rule of the site's own: 'Disallow: /' (only for BadBot).")
+    assert "Cloudflare adds rules of its own" in message.advice

@@ -200,6 +200,13 @@ pub fn changes_managed_block(old: &[u8], new: &[u8]) -> bool {
     edit::changes_managed_block(old, new)
 }
 
+/// The numbers of the lines that Cloudflare writes, as the start and stop of a range.
+#[pyfunction]
+pub fn managed_lines(content: &[u8]) -> (u32, u32) {
+    let lines = crate::syntax::managed_lines(content);
+    (lines.start, lines.end)
+}
+
 /// For each crawler, the place of the first one that obeys the same groups.
 #[pyfunction]
 pub fn first_alike(file: &File, crawlers: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<usize>> {

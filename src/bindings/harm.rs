@@ -169,6 +169,11 @@ pub fn severity_of_losing(weight: f64, total: f64) -> &'static str {
 
 /// Whether the path is that of a page on which to sign in.
 #[pyfunction]
+pub fn looks_private(path: &str) -> bool {
+    harm::looks_private(path.as_bytes())
+}
+
+#[pyfunction]
 pub fn is_sign_in(path: &str) -> bool {
     harm::is_sign_in(path.as_bytes())
 }

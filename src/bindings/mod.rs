@@ -93,8 +93,8 @@ mod _core {
         documents::{PageTags, Resource, Sitemap, read_page, read_sitemap},
         edit::{
             Edited, Learnt, LearntRule, Tidied, Unblocked, block_urls, changes_managed_block,
-            counterexample, distinct_crawlers, first_alike, is_tracking_parameter, opt_out_answers,
-            rule_changes, set_verdict, tidy, unblock,
+            counterexample, distinct_crawlers, first_alike, is_tracking_parameter, managed_lines,
+            opt_out_answers, rule_changes, set_verdict, tidy, unblock,
         },
         extensible::Extensible,
         fast_call::{has_fast_call, install_fast_call},
@@ -103,7 +103,7 @@ mod _core {
         fresh_files::{ClientBase, FreshFiles, can_fetch, install_judges},
         harm::{
             Effect, EffectCause, Judgement, audience, has_value, is_image, is_routine, is_sign_in,
-            judge_harm, rank_of, redirect_chains, search_block, severity_of_losing,
+            judge_harm, looks_private, rank_of, redirect_chains, search_block, severity_of_losing,
             unreadable_redirects, who,
         },
         json_lines::JsonLines,

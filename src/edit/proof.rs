@@ -9,7 +9,7 @@ use crate::analysis::{
     flips_among, matches_some_url, record_changes,
 };
 use crate::crawlers::{Agent, find};
-use crate::http::{Answer, Availability};
+use crate::http::Availability;
 use crate::matcher::pattern::matches;
 use crate::robots::{RobotsFile, RuleSet};
 use crate::syntax::{Defect, Key, Lines, counted_length, excerpt};
@@ -29,9 +29,9 @@ pub fn ensure_editable(file: &RobotsFile) -> Result<(), EditError> {
     if let Some(defect) = Defect::find(file.content(), Dialect::Google.size_limit()) {
         return Err(EditError(defect.to_string()));
     }
-    if file.answer().is_some_and(Answer::is_refusal) {
+    if file.is_withheld() {
         return Err(EditError(
-            "the server refuses robots.txt, so what it says is not known".into(),
+            "the server refuses or withholds robots.txt, so what it says is not known".into(),
         ));
     }
     if file.is_foreign() {

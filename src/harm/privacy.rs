@@ -24,7 +24,7 @@ const PEOPLE: &[&str] = &[
 /// With one of these after it, a private word keeps its sense, as in `members` and `devel`.
 #[rustfmt::skip]
 const KIN_ENDINGS: &[&str] = &[
-    "s", "list", "settings", "info", "login", "panel", "el", "elop", "elopment", "ing", "orary",
+    "s", "list", "settings", "info", "login", "panel", "el", "elop", "elopment", "orary",
     "istration", "istrator", "sarea", "slist", "sonly",
 ];
 /// Where WordPress's form plug-ins keep what visitors send in.
@@ -49,7 +49,9 @@ pub fn guards_privacy(pattern: &[u8]) -> bool {
 pub fn is_kin(pattern: &[u8], path: &[u8]) -> bool {
     let rest = normalised(path.strip_prefix(pattern).unwrap_or_default());
     let ending = rest.split(|character: char| !character.is_ascii_alphabetic()).next();
-    ending.is_some_and(|ending| KIN_ENDINGS.contains(&ending) || COPY_WORDS.contains(&ending))
+    // `/testing/` is a workshop, but `/accounting-software` is a product.
+    rest.split('/').next() == Some("ing")
+        || ending.is_some_and(|end| KIN_ENDINGS.contains(&end) || COPY_WORDS.contains(&end))
 }
 
 /// `pattern` is that of the rule that blocks the path.

@@ -62,6 +62,25 @@ impl Answer {
         matches!(self.status, Some(status @ 400..=499) if !matches!(status, 404 | 407 | 410 | 429))
     }
 
+    /// Whether the redirects went round, went on too long, or named no place to go.
+    pub fn is_dead_end(&self) -> bool {
+        matches!(self.status, Some(300..=399)) && self.failure.is_none()
+    }
+
+    /// Whether the body is empty without being an empty file. Some firewalls answer a bot with an
+    /// empty 202, and a sign-in page may have nothing in it for one.
+    pub fn is_empty_stand_in(&self, body: &[u8]) -> bool {
+        let is_at_a_page = self.diverted_to().is_some_and(|url| !url.ends_with(".txt"));
+        self.availability() == Availability::Parsed
+            && (self.status == Some(202) || is_at_a_page)
+            && body.trim_ascii().is_empty()
+    }
+
+    /// Whether the site may have rules that this answer does not show, whatever the body says.
+    pub fn withholds_file(&self, body: &[u8]) -> bool {
+        self.is_refusal() || self.is_dead_end() || self.is_empty_stand_in(body)
+    }
+
     /// A status that comes with no headers, or a redirect whose target we do not have. The file may
     /// well be at that target, so this must not pass for "there is no file".
     pub fn handed_over(status: Option<u16>) -> Answer {

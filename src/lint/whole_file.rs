@@ -23,8 +23,8 @@ const UNREACHABLE: Check = Check {
     severity: Severity::Error,
     explanation: "The server answered 5xx or 429, or not at all. Google then crawls nothing for 12 \
         hours, uses its last good copy for up to 30 days, and after that crawls as if there were no \
-        file. A refusal (a 400, 401, 403 or any other 4xx but 404 and 410), too many redirects or a \
-        redirect to a missing page is a warning: Google takes each to mean that everything is \
+        file. A refusal (a 400, 401, 403 or any other 4xx but 404 and 410), an empty 202, too many \
+        redirects or a redirect to a missing or empty page is a warning: Google takes each to mean that everything is \
         allowed.",
     example: "# (served with HTTP 503)\nUser-agent: *\nDisallow: /cart/\n",
     mended: "# (served with HTTP 200)\nUser-agent: *\nDisallow: /cart/\n",
@@ -102,10 +102,8 @@ const WRONG_FILE_ADVICE: &str = "See that this is the right file, and that the s
 /// Returns whether the lines are worth checking one by one.
 pub fn check(report: &mut Report) -> bool {
     check_location(report);
-    if report.file.availability() != Availability::Parsed {
-        if let Some((severity, note)) = report.file.answer().and_then(answer_problem) {
-            report.add_as(&UNREACHABLE, severity, None, || note);
-        }
+    if let Some((severity, note)) = answer_problem(report.file) {
+        report.add_as(&UNREACHABLE, severity, None, || note);
         return false;
     }
     let content = report.file.content();
@@ -223,7 +221,7 @@ fn check_location(report: &mut Report) {
 
 /// Why a file's verdicts may mislead, or are not its owner's choice, and the check that says so.
 pub fn file_problem(file: &RobotsFile) -> Option<(&'static Check, Note)> {
-    if let Some((_, note)) = file.answer().and_then(answer_problem) {
+    if let Some((_, note)) = answer_problem(file) {
         return Some((&UNREACHABLE, note));
     }
     let (check, what, plain_note) = match file.defect() {
@@ -263,8 +261,17 @@ fn advice(defect: Defect) -> &'static str {
     }
 }
 
-fn answer_problem(answer: &Answer) -> Option<(Severity, Note)> {
+fn answer_problem(file: &RobotsFile) -> Option<(Severity, Note)> {
+    let answer = file.answer()?;
     let cause = answer.cause();
+    if answer.is_empty_stand_in(file.content()) {
+        let end = "which is an empty page, so Google takes everything to be allowed";
+        let message =
+            format!("robots.txt is answered with nothing ({cause}), as some firewalls do");
+        let plain_note =
+            note(message, "Make it answer 200 to everyone, or 404 if there are no rules.");
+        return Some((Severity::Warning, diversion_of(answer, end).unwrap_or(plain_note)));
+    }
     let is_ours = answer.failure.as_ref().is_some_and(|failure| failure.kind.is_ours());
     if is_ours && answer.availability() == Availability::Unreachable {
         let message = format!(
@@ -302,7 +309,7 @@ fn answer_problem(answer: &Answer) -> Option<(Severity, Note)> {
                 refusal_advice(status),
             ),
         ),
-        (_, Some(300..=399)) => (
+        _ if answer.is_dead_end() => (
             Severity::Warning,
             note(
                 format!(

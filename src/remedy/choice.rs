@@ -1,7 +1,7 @@
 //! Chooses what to do about a rule that blocks pages which matter.
 
-use super::exceptions::{guarded, is_plain_page};
-use super::guards::spares_other_rules;
+use super::exceptions::{guarded, is_plain_page, pages_of_list};
+use super::guards::{rules_against, spares_other_rules};
 use super::lines::{allowing, deleting, exactly, if_it_opens, patterns_of, replacing};
 use crate::crawlers::Agent;
 use crate::edit::{Cut, Patch, cut_in, rules_that_open, whole_name_rules};
@@ -110,7 +110,8 @@ impl Blame<'_> {
             Some(path[..wide.len() + rest.count()].to_vec())
         };
         let by_word = || patterns_of(&cut, up_to_word_end).filter(|_| is_plain);
-        let allows = patterns_of(&cut, exactly).or_else(by_word)?;
+        let by_list = patterns_of(&cut, pages_of_list);
+        let allows = by_list.or_else(|| patterns_of(&cut, exactly)).or_else(by_word)?;
         let is_sure = cut.iter().all(|path| is_plain_page(path) && !looks_private(path));
         let mut remedy = self.exception(&allows, &cut, is_sure)?;
         if is_plain && remedy.kind == RemedyKind::OpenEach {
@@ -172,10 +173,15 @@ impl Blame<'_> {
         Some((paths.iter().map(|path| opens(path)).collect(), remedy))
     }
 
-    /// It is the owner's choice unless it `is_sure`, and opens nothing that other rules block.
+    /// It is the owner's choice unless it `is_sure`, and opens nothing that other rules block. One
+    /// for every query is not meant for the pages of a list, and so does not count.
     fn exception(&self, allows: &[Vec<u8>], paths: &[&[u8]], is_sure: bool) -> Option<Remedy> {
         let patch = guarded(self.file, self.agent, self.rules, allows, paths)?;
-        let is_sure = is_sure && spares_other_rules(self.file, self.agent, self.rules, &patch);
+        let mut yielding = rules_against(&self.set(), paths);
+        yielding.retain(|id| {
+            self.rules.contains(id) || is_for_any_query(self.file.rules().pattern(*id))
+        });
+        let is_sure = is_sure && spares_other_rules(self.file, self.agent, &yielding, &patch);
         self.remedy(if is_sure { RemedyKind::Except } else { RemedyKind::OpenEach }, patch, paths)
     }
 
@@ -231,7 +237,9 @@ impl Blame<'_> {
         };
         let is_for_all_paths = is_accident && self.pattern().starts_with(b"/*");
         match patterns_of(paths, first_parameter).filter(|_| is_for_all_paths) {
-            Some(allows) => self.exception(&allows, paths, true),
+            Some(allows) => self
+                .exception(&allows, paths, true)
+                .or_else(|| self.exception(&patterns_of(paths, pages_of_list)?, paths, true)),
             None => self.opened_by_kind(paths, is_accident),
         }
     }

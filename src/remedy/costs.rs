@@ -347,7 +347,8 @@ mod tests {
             ("/member", "/membership", "/memberlist.php"),
             ("/customer", "/customerstories", "/customers/42"),
             ("/dev", "/developers", "/devel/index"),
-            ("/account", "/accountant", "/accountsettings"),
+            ("/account", "/accounting-software", "/accountsettings"),
+            ("/test", "/testimonials", "/testing/a"),
         ] {
             assert_eq!(
                 advice(&format!("Disallow: {rule}"), None, &[(public, 500.0), (private, 50.0)]),
@@ -357,7 +358,7 @@ mod tests {
     }
 
     #[test]
-    fn pages_of_lists_are_opened_with_every_guard_or_one_by_one() {
+    fn pages_of_lists_are_opened_with_every_guard_or_list_by_list() {
         let list = [("/", 500.0), ("/a?page=2", 200.0)];
         let with = |others: &[&str]| {
             advice(
@@ -371,7 +372,7 @@ mod tests {
         assert!(few.ends_with("Disallow: /admin/*?page=, Disallow: /*.pdf***"), "{few}");
         let many: Vec<_> = (10..30).map(|number| format!("/{number}/")).collect();
         let many: Vec<_> = many.iter().map(String::as_str).collect();
-        assert_eq!(with(&many), ["open-each 200 Allow: /a?page=2$"]);
+        assert_eq!(with(&many), ["except 200 Allow: /a?page=, Disallow: /a?page=*&"]);
     }
 
     #[test]
@@ -381,7 +382,7 @@ mod tests {
             advice("Disallow: /*?\nDisallow: /cart", None, &list),
             [
                 "narrow 500 Disallow: /cart/, Disallow: /cart?, Disallow: /cart$",
-                "may-narrow 20 Allow: /cartridges?page=2$"
+                "except 20 Allow: /cartridges?page=, Disallow: /cartridges?page=*&"
             ]
         );
     }

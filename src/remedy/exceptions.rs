@@ -44,6 +44,13 @@ pub fn guarded(
     with(&guards).or_else(|| with(&[guards, guards_for(&set, &yielding, allows)].concat()))
 }
 
+/// A pattern for all the pages of the one list, such as `/shop?page=`.
+pub fn pages_of_list(path: &[u8]) -> Option<Vec<u8>> {
+    let query = memchr::memchr(b'?', path)?;
+    let start = &path[..=query + memchr::memchr(b'=', &path[query..])?];
+    (is_plain_page(path) && !start.contains(&b'*')).then(|| start.to_vec())
+}
+
 /// Whether any parameters of the path only choose a page.
 pub fn is_plain_page(path: &[u8]) -> bool {
     let query = path.splitn(2, |&byte| byte == b'?').nth(1);

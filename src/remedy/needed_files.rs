@@ -9,7 +9,7 @@ use super::lines::{MAX_ALLOWS, allowing, deleting, exactly, if_it_opens, pattern
 use crate::crawlers::Agent;
 use crate::edit::Patch;
 use crate::harm::{
-    guards_privacy, is_for_page_files, is_image, is_page_file, is_routine, trim_end,
+    guards_privacy, is_for_page_files, is_image, is_kin, is_page_file, is_routine, trim_end,
 };
 use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet};
@@ -116,11 +116,21 @@ fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
     let undated = without_date(folder);
     let start = match (is_page_file(path), wide.contains(&b'?')) {
         (true, true) => return Some([b"/*", ending, b"?"].concat()),
+        (true, false) if guards_privacy(wide) => lookalike_folder(folder, wide)?,
         (true, false) if !wide.contains(&b'*') && wide.len() <= folder.len() => wide,
         _ if undated.ends_with(b"/") && undated.len() >= wide.len() => undated,
         _ => folder,
     };
     Some([start, b"*", ending].concat())
+}
+
+/// The top folder of a file that a rule for something private catches only by its first letters.
+fn lookalike_folder<'a>(folder: &'a [u8], wide: &[u8]) -> Option<&'a [u8]> {
+    let rest = folder.strip_prefix(wide)?;
+    let is_other_word =
+        !wide.ends_with(b"/") && rest.first()?.is_ascii_alphabetic() && !is_kin(wide, folder);
+    let end = wide.len() + memchr::memchr(b'/', rest)?;
+    is_other_word.then_some(&folder[..=end])
 }
 
 /// A folder that has a page's stylesheet or script is likely to have the other kind too. `.js`
@@ -187,6 +197,18 @@ mod tests {
         }
         // Searches, feeds and rules that are longer than the new lines need no guard.
         assert_eq!(patch.added.len(), 4 + 3);
+    }
+
+    #[test]
+    fn a_rule_for_what_is_private_keeps_its_own_scripts() {
+        assert_eq!(
+            opened("/dev", &["/devices/a/b.js"]),
+            "Allow: /devices/*.css, Allow: /devices/*.js$, Allow: /devices/*.js?, Disallow: /dev"
+        );
+        assert_eq!(
+            opened("/admin", &["/admin/js/a.js"]),
+            "Allow: /admin/js/a.js$, Disallow: /admin"
+        );
     }
 
     #[test]

@@ -157,7 +157,12 @@ impl RobotsFile {
     /// Whether a refusal or something else stands in place of the site's rules. A 404 hides
     /// nothing, since it is a way to say that there are none.
     pub fn hides_rules(&self) -> bool {
-        self.answer().is_some_and(Answer::is_refusal) || hides_rules(self.content(), self.dialect)
+        self.is_withheld() || hides_rules(self.content(), self.dialect)
+    }
+
+    /// Whether the server's answer alone shows that the site's rules were not seen.
+    pub fn is_withheld(&self) -> bool {
+        self.answer().is_some_and(|answer| answer.withholds_file(self.content()))
     }
 
     pub fn rules(&self) -> &Rules {

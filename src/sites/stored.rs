@@ -44,8 +44,7 @@ impl Standing {
         let is_real = match answer.availability() {
             Availability::Unreachable => return Standing::Failure,
             Availability::NoFile => matches!(answer.status, Some(404 | 410)),
-            // Some firewalls answer a bot with an empty 202.
-            Availability::Parsed if answer.status == Some(202) && body.is_empty() => false,
+            Availability::Parsed if answer.is_empty_stand_in(body) => false,
             Availability::Parsed => !hides_rules(body, dialect) && !only_echoes(body),
         };
         if is_real { Standing::Real } else { Standing::Wall }

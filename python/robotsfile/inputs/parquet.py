@@ -59,6 +59,11 @@ def _checked_metadata(file: IO[bytes]) -> Any:
     """pyarrow ends the whole process if it is asked about a column whose record is faulty. Its
     reader raises for the same fault, and does so before it reads any of the row group."""
     metadata = _open(file).metadata
+    rows = sum(metadata.row_group(group).num_rows for group in range(metadata.num_row_groups))
+    if rows != metadata.num_rows:
+        raise ValueError(
+            f"it is damaged: its footer counts both {metadata.num_rows:,} and {rows:,} rows"
+        )
     reader = _open(_Unreadable(file), metadata=metadata)
     for group in range(metadata.num_row_groups):
         with suppress(_ReadBeganError):

@@ -10,7 +10,7 @@ from ..render.blocks import TONES, Blocks, Heading, Notice, Source, more
 from ..render.words import counted
 from ..tables.result import Note, Result, gap, note_blocks
 from ..tables.table import Table, columns_from_rows
-from .provenance import absence_blocks, describe, file_notes_with_url, name_of
+from .provenance import absence_blocks, describe, file_notes_with_url, name_of, unseen_rules_notes
 from .source import source_lines
 
 if TYPE_CHECKING:
@@ -89,6 +89,8 @@ class Diagnostics(Result, list[Diagnostic]):
             findings.notes = (_WORK_LIMIT,)
         elif robots.availability == "unreachable":
             findings.notes = tuple(file_notes_with_url(robots))
+        elif not robots.content.strip():
+            findings.notes = tuple(unseen_rules_notes(robots))
         return findings
 
     def _note_harm(self, listed: list[_core.Finding]) -> None:

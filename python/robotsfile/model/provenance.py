@@ -70,9 +70,10 @@ def file_notes_with_url(robots: _core.RobotsFile) -> list[Note]:
 
 def absence_blocks(robots: _core.RobotsFile | None) -> Blocks:
     if robots and robots.availability == "no-robots-file":
-        yield Notice(
-            f"The site has no robots.txt ({why_absent(robots)}), so everything is allowed.", "plain"
-        )
+        text = f"The site has no robots.txt ({why_absent(robots)}), so everything is allowed."
+        if _core.file_problem(robots):
+            text = f"No robots.txt was read: {why_absent(robots)}."
+        yield Notice(text, "plain")
 
 
 def why_absent(robots: _core.RobotsFile) -> str:

@@ -50,7 +50,7 @@ def place_of(robots: RobotsFile, typed: str, is_exact: bool) -> Place:
         raise ValueError("enter a path such as /cart/, or paste the address of a page")
     if not typed.startswith(("/", "*")):
         typed = _path_of(robots, page_url(typed))
-    pattern, tracking = _without_tracking(typed.removesuffix("$"))
+    pattern, tracking = _place_without_tracking(typed.removesuffix("$"))
     pattern = quote(pattern, safe=string.punctuation, errors="surrogateescape")
     # A link to the home page must not turn into a rule for the whole site.
     if is_exact or typed.endswith("$") or (tracking and pattern == "/"):
@@ -58,7 +58,13 @@ def place_of(robots: RobotsFile, typed: str, is_exact: bool) -> Place:
     return Place(pattern, tracking)
 
 
-def _without_tracking(typed: str) -> Place:
+def without_tracking(path: str) -> str | None:
+    """The path of the page itself, if this one has parameters that track visitors."""
+    page, tracking = _place_without_tracking(path)
+    return page if tracking else None
+
+
+def _place_without_tracking(typed: str) -> Place:
     """With a wildcard, or with no value, it is a rule about that parameter and not an address.
 
     Trackers put stars inside their values, so only a star at the end of one is a wildcard.

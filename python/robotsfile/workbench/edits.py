@@ -15,7 +15,7 @@ from ..render.blocks import Block, Notice, Rows
 from ..render.words import counted, listed
 from ..tables.table import Table
 from .access import shut_out_by
-from .addresses import Place, place_of
+from .addresses import Place, place_of, without_tracking
 from .changes import diff_of, headline_of
 from .fields import NOT_UNDERSTOOD, Fields, Json
 from .groups import ENGINES, EVERYONE, for_edit, meant, members, noun_of, spoken
@@ -195,8 +195,8 @@ def _rules_that_go(old: RobotsFile, blocked: RobotsFile, crawlers: list[str]) ->
         return []
     rules = listed(lost, 5, 120)
     return [
-        f"The block takes the place of {rules}, which switching on later will not bring back. "
-        "That changes which pages they may fetch then. Only Undo restores the old rules."
+        f"The block takes the place of {rules}, which switching on later may not bring back. "
+        "That changes which pages they may fetch then. Undo restores the old rules."
     ]
 
 
@@ -218,10 +218,7 @@ def _let_in(robots: RobotsFile, who: str) -> _Edit:
         if refusal.is_whole_site and who == EVERYONE:
             offers.append(Offer("Allow AI training too", "unblock", "ai-training"))
     summary = f"Opened the site to {noun_of(who, robots)}."
-    surprises = []
-    by_name = [name for name in let_in if name != "*" and robots.check("/", name).via == "own"]
-    if who == EVERYONE and by_name:
-        surprises.append(f"That lets in {spoken(by_name)}, which the file blocked by name.")
+    surprises = _let_in_despite_name(robots, let_in) if who == EVERYONE else []
     return _Edit(new.content, summary, remarks=remarks, offers=offers, surprises=surprises)
 
 
@@ -233,14 +230,20 @@ def _has_training_crawler(crawlers: list[str]) -> bool:
 def _open_site(robots: RobotsFile) -> _Edit:
     """A block of other crawlers by name, such as of those for AI, is a choice that stays."""
     new = opened(robots, ["*", *ENGINES])
+    remarks: list[str] = []
+    surprises = _let_in_despite_name(robots, [one for one in ENGINES if shut_out_by(robots, one)])
     blocks = {name: block for name in members(EVERYONE, new) if (block := shut_out_by(new, name))}
-    if not blocks:
-        return _Edit(new.content, "Opened the site.")
-    others = sorted(blocks, key=lambda name: blocks[name].rank)
-    told = [f"The file still blocks {spoken(others)} by name. The Crawlers tab has their switches."]
-    if blocks[others[0]].severity == "info":
-        return _Edit(new.content, "Opened the site.", remarks=told)
-    return _Edit(new.content, "Opened the site.", surprises=told)
+    if others := sorted(blocks, key=lambda name: blocks[name].rank):
+        told = remarks if blocks[others[0]].severity == "info" else surprises
+        told.append(
+            f"The file still blocks {spoken(others)} by name. The Crawlers tab has their switches."
+        )
+    return _Edit(new.content, "Opened the site.", remarks=remarks, surprises=surprises)
+
+
+def _let_in_despite_name(old: RobotsFile, let_in: list[str]) -> list[str]:
+    by_name = [name for name in let_in if name != "*" and old.check("/", name).via == "own"]
+    return [f"That lets in {spoken(by_name)}, which the file blocked by name."] if by_name else []
 
 
 def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) -> _Edit:
@@ -256,14 +259,29 @@ def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) 
     others = [row for row, url in enumerate(listed_urls) if url not in junk]
     kept = [row for row in others if verdicts[row] is not None]
     keep = Table(urls.table.storage.take(kept)) if kept else None
-    done = Learning(robots, for_edit(who, robots), list(junk), keep)
+    crawlers, noun = for_edit(who, robots), noun_of(who, robots)
+    untracked = [page for url in junk if (page := without_tracking(robots.check(url, "*").path))]
+    if untracked and who == EVERYONE:
+        # The address of every ad's landing page is tracked.
+        others_than_ads = [name for name in crawlers if _core.audience(name) != "ad-checks"]
+        if others_than_ads != crawlers:
+            crawlers, noun = others_than_ads, "everyone but the crawlers that check ads"
+    done = Learning(robots, crawlers, list(junk), keep)
     account = list(done.blocks())
     if passed_over := sum(verdicts[row] is None for row in rows):
         account.append(
             Notice(f"Passed over: {counted(passed_over, 'row')} with no verdict.", "bad")
         )
     rules = [row[0].text for block in account if isinstance(block, Rows) for row in block.rows]
-    return _Edit(done.content, f"Added {listed(rules, 3)} for {noun_of(who, robots)}.", account)
+    new, crawler = robots.with_content(done.content), members(who, robots)[0]
+    surprises = []
+    if still_open := next((page for page in untracked if new.can_fetch(page, crawler)), None):
+        surprises.append(
+            f"That blocks addresses with a tracking part, but the page {still_open} itself stays "
+            "open. To block a page, enter its address under Crawlers."
+        )
+    summary = f"Added {listed(rules, 3)} for {noun}."
+    return _Edit(done.content, summary, account, surprises=surprises)
 
 
 def _fix_one(robots: RobotsFile, index: int) -> _Edit:

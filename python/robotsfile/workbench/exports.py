@@ -143,7 +143,10 @@ def _failure(problem: str, choices: Json) -> Message:
         return Message(
             "We found no addresses of pages in this list.", "mixed", advice, [sentence(problem)]
         )
-    if choices["columns"] or choices["sheets"]:
+    if choices["sheets"] and not choices["columns"]:
+        advice = "We could not tell which one lists your pages."
+        return Message("Choose a sheet above.", "mixed", advice, [sentence(problem)])
+    if choices["columns"]:
         advice = "Choose above how it is to be read."
     else:
         advice = "Put one URL on a line, or a heading above each column."

@@ -58,6 +58,13 @@ def fetch(address: str, dialect: Dialect, timeout: float, user_agent: str | None
     if robots.availability == "unreachable":
         text, advice = _words_for(response)
         return Fetched(None, Message(text.format(host), "mixed", advice, details), page, robots.url)
+    if _core.hides_rules(robots) and response.status in range(300, 400):
+        text = f"The redirects of {host} never reach a robots.txt."
+        advice = (
+            "Crawlers then fetch every page, whatever rules the site has. Ask whoever runs the "
+            "server to serve the file directly."
+        )
+        return Fetched(None, Message(text, "mixed", advice, details), page, robots.url)
     if _is_walled_off(robots):
         advice = (
             f"A firewall or a login is in the way, so its rules are unknown. Open {robots.url} in "
@@ -80,7 +87,9 @@ def _words_for(response: Response) -> tuple[str, str]:
 def _is_walled_off(robots: RobotsFile) -> bool:
     if not _core.hides_rules(robots):
         return False
-    if robots.availability != "parsed":
+    redirects = robots.response.redirects if robots.response else ()
+    is_at_login = any(_core.is_sign_in(url.partition("?")[0]) for url in redirects)
+    if is_at_login or not robots.content.strip():
         return True
     return _core.read_page(robots.content, robots.url or "", {}, "*", 0).is_challenge
 

@@ -8,6 +8,8 @@ from .addresses import host_of
 from .groups import members
 from .messages import Message
 
+COPY_OVER = "Copy over any that you still need, each under the same User-agent line."
+
 
 def is_file_of(robots: RobotsFile, site: str) -> bool:
     """Whether it is that site's, and has anything to lose."""
@@ -55,25 +57,46 @@ def comparison(live: RobotsFile, new: RobotsFile) -> Message:
         count = counted(len(sitemaps), "sitemap")
         losses.append(f"The new file lacks {count} of the site's own: {listed(sitemaps, 3, 200)}.")
     if not any(losses):
-        return Message(f"Your file has every rule that {host} has now.", "good")
-    return Message(" ".join(filter(None, losses)), "mixed", "Copy over any that you still need.")
+        text = f"Your file has every rule that {host} has now."
+        return Message(text, "good", cloudflare_note(live))
+    advice = f"{COPY_OVER} {cloudflare_note(live)}".rstrip()
+    return Message(" ".join(filter(None, losses)), "mixed", advice)
+
+
+def cloudflare_note(live: RobotsFile) -> str:
+    if not range(*_core.managed_lines(live.content)):
+        return ""
+    return (
+        "Cloudflare adds rules of its own to this site's file, and will add them to the new one "
+        "too. Change those in your Cloudflare settings."
+    )
 
 
 def rules_left_out(old: RobotsFile, new: RobotsFile) -> str:
-    """A sentence that names them, if there are any."""
+    """A sentence that names them, and whom they are for, if there are any."""
     kept = _rules_by_crawler(new)
-    gone = dict.fromkeys(text for key, text in _rules_by_crawler(old).items() if key not in kept)
+    gone: dict[str, list[str]] = {}
+    for key, (text, agent) in _rules_by_crawler(old).items():
+        if key not in kept:
+            gone.setdefault(text, []).append(agent)
     if not gone:
         return ""
-    rules = listed([f"'{text}'" for text in gone], 5, 120)
+    # Copied among the rules for everyone, another crawler's `Disallow: /` would shut out Google.
+    named = [
+        f"'{text}'" if "*" in agents else f"'{text}' (only for {listed(agents, 3)})"
+        for text, agents in gone.items()
+    ]
+    rules = listed(named, 5, 240)
     return f"The new file leaves out {counted(len(gone), 'rule')} of the site's own: {rules}."
 
 
-def _rules_by_crawler(robots: RobotsFile) -> dict[tuple[str, bool, str], str]:
+def _rules_by_crawler(robots: RobotsFile) -> dict[tuple[str, bool, str], tuple[str, str]]:
+    """The text of each, and the crawler as it is written. Cloudflare's are not the site's own."""
+    managed = range(*_core.managed_lines(robots.content))
     return {
-        (agent.lower(), rule.allow, rule.pattern): rule.text
+        (agent.lower(), rule.allow, rule.pattern): (rule.text, agent)
         for group in _core.groups(robots)
         for agent in group.user_agents
         for rule in group.rules
-        if rule.pattern
+        if rule.pattern and rule.line not in managed
     }

@@ -11,7 +11,7 @@ from .addresses import host_of, may_be_address
 from .fields import NOT_UNDERSTOOD
 from .messages import Message, Offer
 from .opening import OPT_OUT_COMMENT
-from .replacing import rules_left_out
+from .replacing import COPY_OVER, cloudflare_note, rules_left_out
 
 EXAMPLE = b"""\
 # A made-up shop, with three mistakes to find.
@@ -153,8 +153,10 @@ def next_steps(
     advice = where_to_put(robots.url, kind)
     if replaced is None or (robots.sitemaps[0] not in replaced.sitemaps):
         advice += f" Check too that your sitemap opens at {robots.sitemaps[0]}."
+    if replaced is not None:
+        advice = f"{cloudflare_note(replaced)} {advice}".lstrip()
     if replaced is not None and (left_out := rules_left_out(replaced, robots)):
-        return Message(left_out, "mixed", f"Copy over any that you still need. {advice}")
+        return Message(left_out, "mixed", f"{COPY_OVER} {advice}")
     if replaced is None and not is_site_known:
         text = (
             f"Your file is written, but {host_of(robots.url or '')} may already have one, whose "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from ... import _core
 from ...model.provenance import name_of
@@ -95,16 +96,28 @@ class _RuleAdvice:
             self._tell_of_closed_pages(advice, tried)
         elif cost.remedy == "protect":
             advice.severity = "error"
+            advice.detail = f"{self._what_we_saw()} {advice.detail}".rstrip()
             size = cost.weight if self._stakes.has_weights else cost.page_count
             advice.ranks_as = max(size, self._stakes.as_much_as(_SHARE_FOR_A_LEAK))
             advice.is_leak = advice.ranks_as > size
         return advice
 
+    @cached_property
+    def _tried(self) -> list[Page]:
+        """The rule's pages that are in the sample."""
+        site, cost = self._checked.site, self._cost
+        own = {address(page.url, site) for page in cost.pages(cost.page_count)}
+        return [page for page in self._checked.pages if address(page.url, site) in own]
+
+    def _what_we_saw(self) -> str:
+        for page in self._tried:
+            if page.response.status in range(200, 300) and not stand_in(page):
+                return f"We opened {address(page.url, self._checked.site)} with no password."
+        return "We could not tell whether a password protects that."
+
     def _closed_when_tried(self) -> list[Page]:
         """The sampled pages of the rule, if a visitor gets none of them."""
-        sample, cost = self._checked.pages, self._cost
-        own = {address(page.url, self._checked.site) for page in cost.pages(cost.page_count)}
-        tried = [page for page in sample if address(page.url, self._checked.site) in own]
+        sample, tried = self._checked.pages, self._tried
         # A firewall that refuses the home page too may only have turned this check away.
         is_known = bool(tried) and sample[0].was_read and not stand_in(sample[0])
         return tried if is_known and all(map(is_closed, tried)) else []
@@ -172,8 +185,8 @@ class _RuleAdvice:
                     f"Decide whether the rule for {cost.pattern} blocks too much",
                     f"{self._lines} {self._verb('names', 'name')} {cost.pattern}, but also "
                     f"{blocks}.",
-                    f"If people should find {them} in search, {self._how}. {cost.pattern} and all "
-                    "under it stay blocked.",
+                    f"{self._privacy_caution(them)}If people should find {them} in search, "
+                    f"{self._how}. {cost.pattern} and all under it stay blocked.",
                 )
             case "protect":
                 return self._for_private()
@@ -189,14 +202,19 @@ class _RuleAdvice:
             action = f"Such addresses are mostly best left blocked. {action}"
         elif cost.remedy == "open-each":
             action += " The rule stays for the rest."
-        if cost.guards_privacy and not cost.is_new:
-            action = (
-                f"The rule's name suggests something private. If so, keep the rule, and see that "
-                f"a password protects {them}, as anyone can still look. {action}"
-            )
+        if caution := self._privacy_caution(them):
+            action = caution + action
         elif any(_DOCUMENT.search(page.url) for page in cost.pages(_PAGES_LOOKED_AT)):
             action += " First see that those files hold nothing private."
         return title, f"{self._lines} {blocks}.", action
+
+    def _privacy_caution(self, them: str) -> str:
+        if self._cost.is_new or not self._cost.guards_privacy:
+            return ""
+        return (
+            "The rule's name suggests something private. If so, keep the rule, and see that a "
+            f"password protects {them}, which the rule does not. "
+        )
 
     def _private_pages(self) -> str:
         cost = self._cost
@@ -216,7 +234,7 @@ class _RuleAdvice:
         return (
             f"Check whether {in_words(cost.pattern)} should be public at all",
             f"{self._private_pages()}. {self._lines} only "
-            f"{self._verb('asks', 'ask')} search engines to stay away, and anyone can still look.",
+            f"{self._verb('asks', 'ask')} search engines to stay away, and protects nothing.",
             f"If that is private, {steps}. If it is for the public, have {lines_named(cost.lines)} "
             f"('{cost.rule}') changed to open {them}.",
         )

@@ -9,7 +9,7 @@ from .checked import Checked
 
 def sample(checked: Checked, count: int, weights: _core.PageWeights | None) -> list[str]:
     """The home page, the most valuable pages for half, and blocked pages for half of the rest.
-    The others are evenly spread."""
+    Those that look private come first among them. The others are evenly spread."""
     valuable = weights.heaviest((count + 1) // 2) if weights else []
     chosen = _distinct([f"{checked.site}/", *_on_site(valuable, checked.site)])
     taken = {_page_of(url) for url in chosen}
@@ -19,7 +19,10 @@ def sample(checked: Checked, count: int, weights: _core.PageWeights | None) -> l
     )
     room = max(0, count - len(chosen))
     # If there are few allowed pages, blocked ones fill the rest of the sample.
-    chosen += _spread(blocked, max((room + 1) // 2, room - len(allowed)))
+    for_blocked = max((room + 1) // 2, room - len(allowed))
+    private = [url for url in _private_pages(checked) if _page_of(url) not in taken][:for_blocked]
+    others = [url for url in blocked if _page_of(url) not in map(_page_of, private)]
+    chosen += [*private, *_spread(others, for_blocked - len(private))]
     chosen += _spread(allowed, max(0, count - len(chosen)))
     return chosen[:count]
 
@@ -34,6 +37,18 @@ def _candidates(checked: Checked, allowed: bool, count: int) -> list[str]:
         spread = rows[:: max(1, len(rows) // max(1, count))]
         urls += [row.url for row in spread if getattr(row, "kind", "page") == "page"]
     return _distinct(_on_site(urls, checked.site))
+
+
+def _private_pages(checked: Checked) -> list[str]:
+    """A page that looks private for each rule that blocks one, to see if anyone can open it."""
+    by_line: dict[int | None, str] = {}
+    for table in filter(None, (checked.sitemap, checked.traffic)):
+        rows = table.storage.filter("allowed", False)
+        for url, line in zip(rows.values("url"), rows.values("line"), strict=True):
+            for full in () if line in by_line else _on_site([url], checked.site):
+                if _core.looks_private(_page_of(full)):
+                    by_line[line] = full
+    return _distinct(by_line.values())
 
 
 def _page_of(url: str) -> str:
