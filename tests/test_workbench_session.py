@@ -391,13 +391,12 @@ def test_an_edit_for_one_page_names_it_as_a_browser_does():
 
 
 def test_a_redirect_loop_is_told_in_plain_words(serve):
-    asker = Asker()
-    fetched = asker.fetch(serve({"/robots.txt": redirect("/robots.txt", 302)}).url)["message"]
-    review = asker.ask("review", tab="problems")
-    (finding,) = review["findings"]["entries"]
-    messages = [fetched, review["headline"], finding["message"], *review["page"]["messages"]]
-    assert not re.search("HTTP|hops", " ".join([finding["text"], *map(shown, messages)]))
-    assert "HTTP 302" in fetched["details"][0]
+    site = serve({"/robots.txt": redirect("/robots.txt", 302)})
+    failure = Asker().fetch(site.url)["failure"]
+    (finding,) = RobotsFile.fetch(site.url).diagnostics
+    told = advised(finding.message, "mixed", shown(failure))
+    assert "never reach" in told.advice and not re.search("HTTP|hops", told.text + told.advice)
+    assert "HTTP 302" in failure["details"][0]
 
 
 def test_opening_the_site_says_that_it_lifts_a_block_of_bing_by_name():

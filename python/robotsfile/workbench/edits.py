@@ -230,8 +230,8 @@ def _has_training_crawler(crawlers: list[str]) -> bool:
 def _open_site(robots: RobotsFile) -> _Edit:
     """A block of other crawlers by name, such as of those for AI, is a choice that stays."""
     new = opened(robots, ["*", *ENGINES])
-    remarks: list[str] = []
-    surprises = _let_in_despite_name(robots, [one for one in ENGINES if shut_out_by(robots, one)])
+    remarks = _let_in_despite_name(robots, [one for one in ENGINES if shut_out_by(robots, one)])
+    surprises: list[str] = []
     blocks = {name: block for name in members(EVERYONE, new) if (block := shut_out_by(new, name))}
     if others := sorted(blocks, key=lambda name: blocks[name].rank):
         told = remarks if blocks[others[0]].severity == "info" else surprises
@@ -263,7 +263,7 @@ def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) 
     untracked = [page for url in junk if (page := without_tracking(robots.check(url, "*").path))]
     if untracked and who == EVERYONE:
         # The address of every ad's landing page is tracked.
-        others_than_ads = [name for name in crawlers if _core.audience(name) != "ad-checks"]
+        others_than_ads = [name for name in crawlers if not _checks_ads(name)]
         if others_than_ads != crawlers:
             crawlers, noun = others_than_ads, "everyone but the crawlers that check ads"
     done = Learning(robots, crawlers, list(junk), keep)
@@ -282,6 +282,10 @@ def _learn(robots: RobotsFile, who: str, urls: UrlList, selected: list[object]) 
         )
     summary = f"Added {listed(rules, 3)} for {noun}."
     return _Edit(done.content, summary, account, surprises=surprises)
+
+
+def _checks_ads(crawler: str) -> bool:
+    return _core.audience(_core.identify(crawler).name) == "ad-checks"
 
 
 def _fix_one(robots: RobotsFile, index: int) -> _Edit:

@@ -144,8 +144,7 @@ def _failure(problem: str, choices: Json) -> Message:
             "We found no addresses of pages in this list.", "mixed", advice, [sentence(problem)]
         )
     if choices["sheets"] and not choices["columns"]:
-        advice = "We could not tell which one lists your pages."
-        return Message("Choose a sheet above.", "mixed", advice, [sentence(problem)])
+        return advised("Choose above which sheet lists your pages.", "mixed", sentence(problem))
     if choices["columns"]:
         advice = "Choose above how it is to be read."
     else:
