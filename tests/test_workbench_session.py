@@ -393,7 +393,7 @@ def test_an_edit_for_one_page_names_it_as_a_browser_does():
 def test_a_redirect_loop_is_told_in_plain_words(serve):
     site = serve({"/robots.txt": redirect("/robots.txt", 302)})
     failure = Asker().fetch(site.url)["failure"]
-    (finding,) = RobotsFile.fetch(site.url).diagnostics
+    (finding,) = RobotsFile.fetch(site.url).diagnostics()
     told = advised(finding.message, "mixed", shown(failure))
     assert "never reach" in told.advice and not re.search("HTTP|hops", told.text + told.advice)
     assert "HTTP 302" in failure["details"][0]
