@@ -2,7 +2,9 @@
 
 use super::exceptions::{guarded, is_plain_page, pages_of_list};
 use super::guards::{rules_against, spares_other_rules};
-use super::lines::{allowing, deleting, exactly, if_it_opens, patterns_of, replacing};
+use super::lines::{
+    allowing, deleting, each_exactly, exactly, if_it_opens, patterns_of, replacing,
+};
 use crate::crawlers::Agent;
 use crate::edit::{Cut, Patch, cut_in, rules_that_open, whole_name_rules};
 use crate::harm::{guards_privacy, is_for_any_query, is_routine, looks_private, trim_end};
@@ -12,6 +14,8 @@ use crate::robots::{RobotsFile, RuleSet};
 
 /// Up to this many pages are opened one by one, since their rule may also hide what is private.
 const FEW_PAGES: usize = 3;
+/// Up to this many are, if the block is an accident and no pattern for them all is safe.
+const MAX_EXCEPTED: usize = 12;
 const MAX_DELETIONS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -239,7 +243,8 @@ impl Blame<'_> {
         match patterns_of(paths, first_parameter).filter(|_| is_for_all_paths) {
             Some(allows) => self
                 .exception(&allows, paths, true)
-                .or_else(|| self.exception(&patterns_of(paths, pages_of_list)?, paths, true)),
+                .or_else(|| self.exception(&patterns_of(paths, pages_of_list)?, paths, true))
+                .or_else(|| self.exception(&each_exactly(paths, MAX_EXCEPTED)?, paths, true)),
             None => self.opened_by_kind(paths, is_accident),
         }
     }
@@ -253,10 +258,10 @@ impl Blame<'_> {
         let names_one_page = wide.ends_with(b"$") || wide.contains(&b'.');
         let is_for_this_page = names_one_page && paths.contains(&trim_end(wide, b"$"));
         let has_search = paths.iter().any(|path| path.contains(&b'?') && is_routine(path));
-        if paths.len() > FEW_PAGES || is_for_this_page || has_search {
+        if is_for_this_page || has_search {
             return None;
         }
-        let patterns: Vec<_> = paths.iter().map(|path| exactly(path)).collect::<Option<_>>()?;
+        let patterns = each_exactly(paths, FEW_PAGES)?;
         self.remedy(RemedyKind::OpenEach, allowing(self.file, self.rules, &patterns), paths)
     }
 

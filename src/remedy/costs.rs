@@ -10,8 +10,8 @@ use super::prescription::with_remedies;
 use crate::analysis::Search;
 use crate::crawlers::{Agent, SEARCH_CRAWLERS};
 use crate::harm::{
-    Extent, IMAGE_CRAWLER, ListedPages, LostPage, Severity, SiteBlock, is_image, is_news, of_file,
-    site_blocks,
+    Extent, IMAGE_CRAWLER, ListedPages, LostPage, Severity, SiteBlock, is_image, is_news,
+    looks_private_under, of_file, site_blocks,
 };
 use crate::matcher::RuleId;
 use crate::robots::RobotsFile;
@@ -175,7 +175,12 @@ fn blocked_pages(
             let (Some(rule), Ok(own_path)) = (lost.rule, source.file.path_of(url)) else {
                 continue;
             };
-            let Some(extent) = extent_of(&lost, source.file, agent) else { continue };
+            let Some(mut extent) = extent_of(&lost, source.file, agent) else { continue };
+            // A spreadsheet under `/admin/` is rightly blocked, but should not be known at all.
+            let pattern = source.file.rules().pattern(rule);
+            if extent == Extent::Routine && looks_private_under(pattern, &lost.path) {
+                extent = Extent::ListedPages;
+            }
             let was_open = |path: &[u8]| before.is_some_and(|set| set.decide(path).allowed);
             let is_new = was_open(&own_path) && was_open(&lost.path);
             let place = *places.entry(own_path).or_insert(pages.len());
@@ -319,6 +324,7 @@ mod tests {
                 "may-narrow 9 Disallow: /api/, Disallow: /api?, Disallow: /api$",
             ),
             ("/tmp", "/tmpx/clients.csv", "protect 9 "),
+            ("/admin/", "/admin/customers/export.csv", "protect 9 "),
             ("/backup_2023/", "/backup_2023/db.sql", "protect 9 "),
             ("/wp-content/", "/wp-content/dog.jpg", "open-each 9 Allow: /wp-content/dog.jpg$"),
         ] {
@@ -373,6 +379,15 @@ mod tests {
         let many: Vec<_> = (10..30).map(|number| format!("/{number}/")).collect();
         let many: Vec<_> = many.iter().map(String::as_str).collect();
         assert_eq!(with(&many), ["except 200 Allow: /a?page=, Disallow: /a?page=*&"]);
+    }
+
+    #[test]
+    fn pages_are_opened_one_by_one_if_every_pattern_needs_too_many_guards() {
+        let others: String = ('b'..'n').map(|name| format!("\nDisallow: /*{name}/")).collect();
+        let list = [2, 3, 4, 5].map(|page| format!("/a?page={page}"));
+        let list: Vec<_> = list.iter().map(|url| (url.as_str(), 9.0)).collect();
+        let told = advice(&format!("Disallow: /*?{others}"), None, &list).concat();
+        assert!(told.starts_with("except 36 Allow: /a?page=2$, Allow: /a?page=3$"), "{told}");
     }
 
     #[test]

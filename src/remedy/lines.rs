@@ -7,7 +7,7 @@ use crate::lint::keeps_groups_apart;
 use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet, Selection};
 
-pub const MAX_ALLOWS: usize = 4;
+const MAX_ALLOWS: usize = 4;
 
 /// Each rule gives way to the patterns. The first keeps its comment, and all keep its spelling.
 pub fn replacing(file: &RobotsFile, rules: &[RuleId], patterns: &[Vec<u8>]) -> Patch {
@@ -98,6 +98,11 @@ pub fn patterns_of(
     patterns.sort_unstable();
     patterns.dedup();
     (patterns.len() <= MAX_ALLOWS).then_some(patterns)
+}
+
+/// A pattern for each of the paths, unless they are over the `most`.
+pub fn each_exactly(paths: &[&[u8]], most: usize) -> Option<Vec<Vec<u8>>> {
+    (paths.len() <= most).then(|| paths.iter().map(|path| exactly(path)).collect())?
 }
 
 /// A pattern for this one URL. A path that has a rule's own marks in it has no such pattern.

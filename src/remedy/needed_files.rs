@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::guards::{
     allowing_with_guards, disallows, guards_for, rules_against, spares_other_rules,
 };
-use super::lines::{MAX_ALLOWS, allowing, deleting, exactly, if_it_opens, patterns_of};
+use super::lines::{allowing, deleting, exactly, if_it_opens, patterns_of};
 use crate::crawlers::Agent;
 use crate::edit::Patch;
 use crate::harm::{
@@ -13,6 +13,8 @@ use crate::harm::{
 };
 use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet};
+
+const MAX_RULES: usize = 8;
 
 /// Opens those of the URLs that the file blocks. A stylesheet, script or font stands for all of its
 /// kind under the same rule, since other pages need other ones.
@@ -27,7 +29,7 @@ pub fn open_urls(file: &RobotsFile, agent: &Agent, urls: &[&[u8]]) -> Option<Pat
     }
     let blamed: Vec<_> = by_rule.keys().copied().collect();
     let mut whole = Patch::default();
-    for (&id, paths) in by_rule.iter().take(MAX_ALLOWS) {
+    for (&id, paths) in by_rule.iter().take(MAX_RULES) {
         let patch = open_paths(&set, agent, id, paths, &blamed)?;
         whole.removed.extend(patch.removed);
         whole.added.extend(patch.added);
@@ -113,10 +115,10 @@ fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
     if let Some(uploads) = folder_of_image(path, wide).filter(|one| one.ends_with(b"/uploads/")) {
         return Some(uploads.to_vec());
     }
-    let undated = without_date(folder);
+    let (undated, lookalike) = (without_date(folder), lookalike_folder(folder, wide));
     let start = match (is_page_file(path), wide.contains(&b'?')) {
         (true, true) => return Some([b"/*", ending, b"?"].concat()),
-        (true, false) if guards_privacy(wide) => lookalike_folder(folder, wide)?,
+        (true, false) if lookalike.is_some() || guards_privacy(wide) => lookalike?,
         (true, false) if !wide.contains(&b'*') && wide.len() <= folder.len() => wide,
         _ if undated.ends_with(b"/") && undated.len() >= wide.len() => undated,
         _ => folder,
@@ -124,7 +126,7 @@ fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
     Some([start, b"*", ending].concat())
 }
 
-/// The top folder of a file that a rule for something private catches only by its first letters.
+/// The top folder of a file that the rule catches only by its first letters.
 fn lookalike_folder<'a>(folder: &'a [u8], wide: &[u8]) -> Option<&'a [u8]> {
     let rest = folder.strip_prefix(wide)?;
     let is_other_word =
@@ -200,7 +202,8 @@ mod tests {
     }
 
     #[test]
-    fn a_rule_for_what_is_private_keeps_its_own_scripts() {
+    fn a_rule_keeps_its_own_scripts_if_it_is_for_what_is_private_or_only_looks_alike() {
+        assert!(opened("/cart", &["/cartridges/a.js"]).starts_with("Allow: /cartridges/*.css"));
         assert_eq!(
             opened("/dev", &["/devices/a/b.js"]),
             "Allow: /devices/*.css, Allow: /devices/*.js$, Allow: /devices/*.js?, Disallow: /dev"
