@@ -108,7 +108,8 @@ def cli(tmp_path):
         result.out, result.err = (
             text.decode(errors="surrogateescape") for text in (result.stdout, result.stderr)
         )
-        assert "Traceback" not in result.err and "panicked" not in result.err, result.err
+        for sign in ("Traceback", "panicked", "has a bug"):
+            assert sign not in result.err, result.err
         return result
 
     return run

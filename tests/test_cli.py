@@ -9,8 +9,10 @@ from pathlib import Path
 import demo_site
 import pytest
 import robotsfile
+from click.testing import CliRunner
 from loopback import RULES, Answer
-from robotsfile.cli import EXAMPLES
+from robotsfile.cli import EXAMPLES, main
+from robotsfile.cli.lint import lint as lint_command
 
 HOSTILE = """User-agent: \x1b]0;x\x07[red]
 User-agent: *
@@ -334,3 +336,13 @@ def test_a_file_that_comes_from_another_site_says_so(cli, serve):
     moved = Answer(302, headers={"Location": f"{production.url}/robots.txt"})
     result = cli("lint", serve({"/robots.txt": moved}).url)
     assert f"so {production.url}/robots.txt was read" in result.err
+
+
+def test_a_bug_is_no_finding_and_shows_no_traceback(monkeypatch):
+    def fail(**options):
+        raise KeyError("secret")
+
+    monkeypatch.setattr(lint_command, "callback", fail)
+    result = CliRunner().invoke(main, ["lint", "-"])
+    assert result.exit_code == 2
+    assert "has a bug (KeyError in test_cli.py" in result.stderr and "secret" not in result.stderr

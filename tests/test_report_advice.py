@@ -210,7 +210,15 @@ def test_the_edited_file_opens_nothing_that_may_be_private(small):
     clicks = {"/developers": 500, "/devsite/": 1, "/devel/": 1, "/tmpx/clients.csv": 9}
     result = small(f"{ALL}Disallow: /dev\nDisallow: /tmp\n", clicks)
     assert result.edited.can_fetch_many(list(clicks), "Googlebot") == [True, False, False, False]
-    assert "Check whether /tmp should be public at all" in [task.title for task in result.tasks]
+    titles = [task.title for task in result.tasks]
+    assert "Check whether /tmpx/clients.csv should be public at all" in titles
+
+
+def test_a_report_is_shown_once_the_only_private_file_is_protected(small):
+    path = "/admin/customers.xlsx"
+    result = small(f"{ALL}Disallow: /admin/\n", {"/": 900, path: 80}, {path: Answer(403)})
+    assert f"Keep {path} closed" in [task.title for task in result.tasks]
+    assert "is not open to visitors (HTTP 403)" in result.to_html()
 
 
 def test_private_pages_are_to_leave_the_sitemap(serve):

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::at_stake::counts_urls;
 use super::class::{Class, IMAGE_CRAWLER, all_agents};
 use super::effect::merged;
+use super::privacy::looks_private_under;
 use super::routine::is_cart_or_login;
 use super::url_kinds::{RuleGuesser, kind_of_url};
 use super::{
@@ -139,10 +140,13 @@ impl<'a> Judge<'a> {
         let mut weight_by_rule = BTreeMap::<_, RuleWeight>::new();
         for page in lost.iter_mut() {
             let Some(rule) = page.rule else { continue };
-            page.extent = kind_of_url(&page.path, self.new.rules().pattern(rule));
+            let pattern = self.new.rules().pattern(rule);
+            page.extent = kind_of_url(&page.path, pattern);
             let weight = weight_by_rule.entry(rule).or_default();
             weight.all += page.weight;
-            if page.extent == Extent::Routine && page.redirect.is_none() {
+            // Clicks on a leaked file do not show that the pages beside it are landing pages.
+            let is_leak = || page.weight > 0.0 && looks_private_under(pattern, &page.path);
+            if page.extent == Extent::Routine && page.redirect.is_none() && !is_leak() {
                 weight.routine += page.weight;
             }
         }

@@ -1,6 +1,6 @@
 //! URLs and rules whose names suggest that no searcher is meant to find them.
 
-use super::routine::{is_behind_login, leading_segment, normalised};
+use super::routine::{is_behind_login, is_cart_or_login, leading_segment, normalised};
 
 /// A folder with one of these names is private, also with a number or one of the `COPY_WORDS`
 /// after it.
@@ -29,9 +29,17 @@ const KIN_ENDINGS: &[&str] = &[
 ];
 /// Where WordPress's form plug-ins keep what visitors send in.
 const FORM_UPLOADS: &[&str] = &["gravity-forms", "wpforms", "wpcf7-uploads", "ninja-forms"];
-const PRIVATE_ENDINGS: &[&str] = &[".sql", ".sql.gz", ".bak", ".env", ".log"];
-/// These are public on many sites, so only the rule that blocks them can tell.
-const DATA_ENDINGS: &[&str] = &[".csv", ".xls", ".xlsx", ".json", ".zip", ".gz", ".tar"];
+/// A table with one of these in its name is likely to list people.
+#[rustfmt::skip]
+const RECORDS: &[&str] = &[
+    "members", "clients", "customers", "users", "staff", "employees", "patients", "students",
+    "orders", "invoices", "subscribers", "leads", "payroll", "kunden", "bestellungen",
+];
+const PRIVATE_ENDINGS: &[&str] =
+    &["sql", "sqlite", "sqlite3", "db", "dump", "mdb", "accdb", "bak", "env", "log"];
+/// Tables and archives are public on many sites, so their ending alone cannot tell.
+const TABLE_ENDINGS: &[&str] = &["csv", "tsv", "xls", "xlsx", "xlsm", "xlsb", "ods", "parquet"];
+const ARCHIVE_ENDINGS: &[&str] = &["zip", "gz", "bz2", "xz", "zst", "7z", "rar", "tar", "tgz"];
 
 /// Whether unseen addresses that start as the pattern does may well be private too.
 pub fn guards_privacy(pattern: &[u8]) -> bool {
@@ -56,7 +64,21 @@ pub fn is_kin(pattern: &[u8], path: &[u8]) -> bool {
 
 /// `pattern` is that of the rule that blocks the path.
 pub fn looks_private_under(pattern: &[u8], path: &[u8]) -> bool {
-    looks_private(path) || (guards_privacy(pattern) && has_ending(path, DATA_ENDINGS))
+    let is_table = has_ending(path, TABLE_ENDINGS);
+    let is_data = is_table || has_ending(path, ARCHIVE_ENDINGS) || has_ending(path, &["json"]);
+    let is_in_a_cart = || {
+        let is_other_word = path.get(pattern.len()).is_some_and(u8::is_ascii_alphabetic);
+        is_cart_or_login(pattern) && (pattern.ends_with(b"/") || !is_other_word)
+    };
+    looks_private(path)
+        || (is_data && guards_privacy(pattern))
+        || (is_table && (names_records(path) || is_in_a_cart()))
+}
+
+fn names_records(path: &[u8]) -> bool {
+    let name = file_name(path);
+    let mut words = name.split(|character: char| !character.is_ascii_alphabetic());
+    words.any(|word| RECORDS.contains(&word))
 }
 
 pub fn looks_private(path: &[u8]) -> bool {
@@ -78,10 +100,19 @@ pub fn looks_private(path: &[u8]) -> bool {
         || has_ending(path, PRIVATE_ENDINGS)
 }
 
+/// An archive also has the ending of what it holds, as `db.sql.gz` has.
 fn has_ending(path: &[u8], endings: &[&str]) -> bool {
+    let name = file_name(path);
+    let Some((_, all_endings)) = name.split_once('.') else { return false };
+    let mut from_last = all_endings.rsplit('.');
+    let deciding = from_last.find(|one| endings.contains(one) || !ARCHIVE_ENDINGS.contains(one));
+    deciding.is_some_and(|ending| endings.contains(&ending))
+}
+
+fn file_name(path: &[u8]) -> String {
     let text = normalised(path);
-    let name = text.split('?').next().unwrap_or_default();
-    endings.iter().any(|ending| name.ends_with(ending))
+    let folders = text.split('?').next().unwrap_or_default();
+    folders.rsplit('/').next().unwrap_or_default().to_owned()
 }
 
 #[cfg(test)]
@@ -107,5 +138,26 @@ mod tests {
         assert!(looks_private_under(b"/export", b"/export-customers.csv"));
         assert!(!looks_private_under(b"/export", b"/exporters-guide"));
         assert!(!looks_private_under(b"/price", b"/price-list.csv"));
+        for name in
+            ["a.sqlite", "a.sql.bz2", "a.DUMP", "a.ods", "a.tsv.gz", "a.tar.xz", "a.xlsm?v=1"]
+        {
+            assert!(looks_private_under(b"/admin/", format!("/admin/{name}").as_bytes()), "{name}");
+        }
+        assert!(!looks_private_under(b"/admin/", b"/admin/db.php"));
+    }
+
+    #[test]
+    fn a_table_is_private_in_a_cart_or_if_it_is_named_for_people() {
+        for (rule, path, expected) in [
+            ("/cart", "/cart/a.xlsx", true),
+            ("/cart", "/cart-export/a.csv", true),
+            ("/files/", "/files/customers_2026.xlsx", true),
+            ("/cart", "/cartridges/prices.xlsx", false),
+            ("/cart", "/cart.json", false),
+            ("/files/", "/files/order-form.xlsx", false),
+            ("/files/", "/files/how.sql.works.html", false),
+        ] {
+            assert_eq!(looks_private_under(rule.as_bytes(), path.as_bytes()), expected, "{path}");
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::exceptions::{guarded, is_plain_page, pages_of_list};
 use super::guards::{rules_against, spares_other_rules};
 use super::lines::{
-    allowing, deleting, each_exactly, exactly, if_it_opens, patterns_of, replacing,
+    MAX_EXCEPTED, allowing, deleting, each_exactly, exactly, if_it_opens, patterns_of, replacing,
 };
 use crate::crawlers::Agent;
 use crate::edit::{Cut, Patch, cut_in, rules_that_open, whole_name_rules};
@@ -14,8 +14,6 @@ use crate::robots::{RobotsFile, RuleSet};
 
 /// Up to this many pages are opened one by one, since their rule may also hide what is private.
 const FEW_PAGES: usize = 3;
-/// Up to this many are, if the block is an accident and no pattern for them all is safe.
-const MAX_EXCEPTED: usize = 12;
 const MAX_DELETIONS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,6 +76,8 @@ pub struct Blame<'a> {
     pub rules: &'a [RuleId],
     /// The known paths that they are meant for, such as carts and sorted lists.
     pub routine: &'a [&'a [u8]],
+    /// The known paths that they block and that look private. No edit may open one.
+    pub private: &'a [&'a [u8]],
     /// All the rules that the reader may be told to delete.
     pub blamed: &'a [RuleId],
 }
@@ -92,7 +92,14 @@ impl Blame<'_> {
     }
 
     fn remedy(&self, kind: RemedyKind, patch: Patch, paths: &[&[u8]]) -> Option<Remedy> {
-        Some(Remedy { kind, patch: Some(if_it_opens(patch, self.file, self.agent, paths)?) })
+        let patch = if_it_opens(patch, self.file, self.agent, paths)?;
+        self.keeps_private_paths(&patch).then_some(Remedy { kind, patch: Some(patch) })
+    }
+
+    fn keeps_private_paths(&self, patch: &Patch) -> bool {
+        let blocks_all =
+            |new: RobotsFile| self.private.iter().all(|path| !new.decide(self.agent, path).allowed);
+        self.private.is_empty() || patch.tried_on(self.file).is_some_and(blocks_all)
     }
 
     /// If the rule catches some of the paths only because it cuts into a word: which those are,

@@ -338,6 +338,21 @@ mod tests {
     }
 
     #[test]
+    fn no_edit_for_other_pages_opens_a_private_file() {
+        let list = [("/", 900.0), ("/cartridges", 100.0), ("/cart-backup/db.sql", 25.0)];
+        assert_eq!(
+            advice("Disallow: /cart", None, &list),
+            ["except 100 Allow: /cartridges$", "protect 25 "]
+        );
+    }
+
+    #[test]
+    fn clicks_on_a_private_file_do_not_make_its_neighbours_matter() {
+        let list = [("/", 900.0), ("/admin/customers.xlsx", 80.0), ("/admin/users", 9.0)];
+        assert_eq!(advice("Disallow: /admin/", None, &list), ["protect 80 "]);
+    }
+
+    #[test]
     fn a_stray_click_does_not_open_what_may_be_private() {
         let list = [("/", 900.0), ("/developers", 500.0), ("/devel/index.html", 1.0)];
         assert_eq!(

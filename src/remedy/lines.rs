@@ -8,6 +8,8 @@ use crate::matcher::RuleId;
 use crate::robots::{RobotsFile, RuleSet, Selection};
 
 const MAX_ALLOWS: usize = 4;
+/// Up to this many URLs are opened one by one, if their block is an accident and no pattern is safe.
+pub const MAX_EXCEPTED: usize = 12;
 
 /// Each rule gives way to the patterns. The first keeps its comment, and all keep its spelling.
 pub fn replacing(file: &RobotsFile, rules: &[RuleId], patterns: &[Vec<u8>]) -> Patch {
@@ -102,7 +104,10 @@ pub fn patterns_of(
 
 /// A pattern for each of the paths, unless they are over the `most`.
 pub fn each_exactly(paths: &[&[u8]], most: usize) -> Option<Vec<Vec<u8>>> {
-    (paths.len() <= most).then(|| paths.iter().map(|path| exactly(path)).collect())?
+    if paths.len() > most {
+        return None;
+    }
+    paths.iter().map(|path| exactly(path)).collect()
 }
 
 /// A pattern for this one URL. A path that has a rule's own marks in it has no such pattern.

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::guards::{
     allowing_with_guards, disallows, guards_for, rules_against, spares_other_rules,
 };
-use super::lines::{allowing, deleting, exactly, if_it_opens, patterns_of};
+use super::lines::{
+    MAX_EXCEPTED, allowing, deleting, each_exactly, exactly, if_it_opens, patterns_of,
+};
 use crate::crawlers::Agent;
 use crate::edit::Patch;
 use crate::harm::{
@@ -20,7 +22,9 @@ const MAX_RULES: usize = 8;
 /// kind under the same rule, since other pages need other ones.
 pub fn open_urls(file: &RobotsFile, agent: &Agent, urls: &[&[u8]]) -> Option<Patch> {
     let set = file.select(agent).set;
-    let paths: Vec<_> = urls.iter().filter_map(|url| file.path_of(url).ok()).collect();
+    let mut paths: Vec<_> = urls.iter().filter_map(|url| file.path_of(url).ok()).collect();
+    paths.sort_unstable();
+    paths.dedup();
     let mut by_rule = BTreeMap::<RuleId, Vec<&[u8]>>::new();
     for path in &paths {
         if let Some(id) = set.decide(path).rule.filter(|&id| !file.rules()[id].allow) {
@@ -70,7 +74,7 @@ fn open_paths(
     };
     let general = [by_kind, by_folder].into_iter().flatten().filter_map(guarded);
     let general = general.filter(|patch| spares_other_rules(file, agent, &yielding, patch));
-    let each = patterns_of(paths, exactly).map(|patterns| allowing(file, &[rule], &patterns));
+    let each = each_exactly(paths, MAX_EXCEPTED).map(|patterns| allowing(file, &[rule], &patterns));
     let mut patches = deletion.into_iter().chain(general).chain(each);
     patches.find_map(|patch| if_it_opens(patch, file, agent, paths))
 }
@@ -115,24 +119,27 @@ fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
     if let Some(uploads) = folder_of_image(path, wide).filter(|one| one.ends_with(b"/uploads/")) {
         return Some(uploads.to_vec());
     }
-    let (undated, lookalike) = (without_date(folder), lookalike_folder(folder, wide));
+    let undated = without_date(folder);
     let start = match (is_page_file(path), wide.contains(&b'?')) {
         (true, true) => return Some([b"/*", ending, b"?"].concat()),
-        (true, false) if lookalike.is_some() || guards_privacy(wide) => lookalike?,
-        (true, false) if !wide.contains(&b'*') && wide.len() <= folder.len() => wide,
+        (true, false) if guards_privacy(wide) && !is_lookalike(folder, wide) => return None,
+        (true, false) if folder.starts_with(wide) => top_folder(folder, wide)?,
         _ if undated.ends_with(b"/") && undated.len() >= wide.len() => undated,
         _ => folder,
     };
     Some([start, b"*", ending].concat())
 }
 
-/// The top folder of a file that the rule catches only by its first letters.
-fn lookalike_folder<'a>(folder: &'a [u8], wide: &[u8]) -> Option<&'a [u8]> {
-    let rest = folder.strip_prefix(wide)?;
-    let is_other_word =
-        !wide.ends_with(b"/") && rest.first()?.is_ascii_alphabetic() && !is_kin(wide, folder);
-    let end = wide.len() + memchr::memchr(b'/', rest)?;
-    is_other_word.then_some(&folder[..=end])
+/// Whether the rule catches the folder only by its first letters.
+fn is_lookalike(folder: &[u8], wide: &[u8]) -> bool {
+    let next = folder.strip_prefix(wide).and_then(<[u8]>::first);
+    !wide.ends_with(b"/") && next.is_some_and(u8::is_ascii_alphabetic) && !is_kin(wide, folder)
+}
+
+/// The outermost folder that the rule blocks. The rule's own pattern would stand for others too.
+fn top_folder<'a>(folder: &'a [u8], wide: &[u8]) -> Option<&'a [u8]> {
+    let last = wide.len().saturating_sub(1);
+    Some(&folder[..=last + memchr::memchr(b'/', &folder[last..])?])
 }
 
 /// A folder that has a page's stylesheet or script is likely to have the other kind too. `.js`
@@ -204,6 +211,9 @@ mod tests {
     #[test]
     fn a_rule_keeps_its_own_scripts_if_it_is_for_what_is_private_or_only_looks_alike() {
         assert!(opened("/cart", &["/cartridges/a.js"]).starts_with("Allow: /cartridges/*.css"));
+        assert!(opened("/cart", &["/cart/mini.js"]).starts_with("Allow: /cart/*.css"));
+        let five = ["/admin/1.js", "/admin/2.js", "/admin/3.js", "/admin/4.js", "/admin/5.js"];
+        assert!(opened("/admin", &five).ends_with("Allow: /admin/5.js$, Disallow: /admin"));
         assert_eq!(
             opened("/dev", &["/devices/a/b.js"]),
             "Allow: /devices/*.css, Allow: /devices/*.js$, Allow: /devices/*.js?, Disallow: /dev"

@@ -70,8 +70,14 @@ pub(super) fn with_remedies(
         let routine: Vec<_> =
             harmless.iter().filter(is_routine_part).flat_map(RuleCost::paths).collect();
         let (agent, rules) = (Agent::named(cost.crawlers[0]), cost.rules.clone());
-        let blame =
-            Blame { file, agent: &agent, rules: &rules, routine: &routine, blamed: &blamed };
+        let blame = Blame {
+            file,
+            agent: &agent,
+            rules: &rules,
+            routine: &routine,
+            private: &[],
+            blamed: &blamed,
+        };
         if cost.extent.is_site_wide() {
             cost.remedy = Some(site_wide_remedy(&cost, &blame, live));
             done.push(cost);
@@ -113,7 +119,9 @@ fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Ve
         vec![cost.split_off(leads_to_routine, Remedy { kind: RemedyKind::Redirect, patch: None })];
     let is_private =
         |page: &BlockedPage| live.is_none() && looks_private_under(blame.pattern(), &page.path);
-    parts.push(cost.split_off(is_private, Remedy { kind: RemedyKind::Protect, patch: None }));
+    let private = cost.split_off(is_private, Remedy { kind: RemedyKind::Protect, patch: None });
+    parts.push(private.clone());
+    let blame = &Blame { private: &private.paths(), ..*blame };
     let may_open_unasked = |page: &BlockedPage| {
         let seems_public = page.is_in_sitemap || page.weight > MOST_STRAY_CLICKS;
         !guards_privacy(blame.pattern()) || (seems_public && !is_kin(blame.pattern(), &page.path))

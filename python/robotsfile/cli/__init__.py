@@ -107,6 +107,21 @@ class _Commands(click.Group):
                 ctx.exit(141)
             click.echo(f"error: {escape_for_display(_cause(error))}", err=True)
             ctx.exit(2)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            # Python would exit with 1, which a script takes for a finding.
+            click.echo(f"error: {_own_fault(error)}", err=True)
+            ctx.exit(2)
+
+
+def _own_fault(error: Exception) -> str:
+    """The error's message is left out, since it may quote a secret."""
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
+    return f"robotsfile {VERSION} has a bug ({type(error).__name__} in {place}). Please report it."
 
 
 def _is_closed_pipe(error: Exception) -> bool:

@@ -92,7 +92,7 @@ def steps(plan: Plan, start: int, end: int) -> Iterator[Step]:
     """The tasks between those places in the plan."""
     total = sum(_size(plan, advice) for advice in plan.that_matter)
     for number, advice in enumerate(plan.advice[start:end], start + 1):
-        size = _size(plan, advice)
+        size = 0 if advice.is_housekeeping else _size(plan, advice)
         yield Step(
             number,
             "" if advice.is_housekeeping else advice.title,
@@ -100,7 +100,7 @@ def steps(plan: Plan, start: int, end: int) -> Iterator[Step]:
             advice.action,
             "plain" if advice.is_housekeeping else TONES[advice.severity],
             _cost(plan, advice),
-            size / total if size else None,
+            size / total if size and total else None,
             "new in the draft" if advice.stage == Stage.DRAFT else "",
             edit_lines(advice.patch) if advice.patch else (),
         )

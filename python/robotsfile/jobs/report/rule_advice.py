@@ -17,7 +17,7 @@ from .task import Advice, Stage, address, in_words, instruction, lines_named
 _SHARE_FOR_A_LEAK = 0.05
 _LIKENESS: dict[str | None, str] = {"narrow": "only look alike", "may-narrow": "start alike"}
 # A page was written to be read by visitors, but a download may be anybody's papers.
-_DOCUMENT = re.compile(r"\.(pdf|csv|xlsx?|docx?|zip)(\?|$)", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.(pdf|[ct]sv|xls[xmb]?|docx?|od[st]|zip)(\?|$)", re.IGNORECASE)
 _PAGES_LOOKED_AT = 20
 _SITE_WIDE = {
     "whole-site": "the whole site",
@@ -129,10 +129,10 @@ class _RuleAdvice:
         advice.problem = f"{self._private_pages()}."
         advice.detail = f"What we tried of {them} is not open to visitors ({answer})."
         advice.stage, advice.severity = Stage.OTHER, "warning"
-        advice.title = f"Take {in_words(cost.pattern)} out of the sitemap"
+        advice.title = f"Take {self._private_name()} out of the sitemap"
         advice.action = f"Have {them} left out of the sitemap. The rule can stay."
         if not cost.in_sitemap:
-            advice.title = f"Keep {in_words(cost.pattern)} closed"
+            advice.title = f"Keep {self._private_name()} closed"
             advice.action = "The rule can stay."
         if len(tried) < cost.page_count:
             advice.action += " See that the others are closed too."
@@ -216,6 +216,14 @@ class _RuleAdvice:
             f"password protects {them}, which the rule does not. "
         )
 
+    def _private_name(self) -> str:
+        """The rule's own name stands for the pages only if all that it blocks looks private."""
+        cost = self._cost
+        if _core.looks_private(cost.pattern):
+            return in_words(cost.pattern)
+        example = address(cost.pages(1)[0].url, self._checked.site)
+        return example if cost.page_count == 1 else f"{example} and the like"
+
     def _private_pages(self) -> str:
         cost = self._cost
         example = address(cost.pages(1)[0].url, self._checked.site)
@@ -232,7 +240,7 @@ class _RuleAdvice:
         if cost.in_sitemap:
             steps = f"take {them} out of the sitemap, and {steps}"
         return (
-            f"Check whether {in_words(cost.pattern)} should be public at all",
+            f"Check whether {self._private_name()} should be public at all",
             f"{self._private_pages()}. {self._lines} only "
             f"{self._verb('asks', 'ask')} search engines to stay away, and protects nothing.",
             f"If that is private, {steps}. If it is for the public, have {lines_named(cost.lines)} "

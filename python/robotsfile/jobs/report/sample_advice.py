@@ -43,6 +43,8 @@ class SampleAdvice:
         ways = []
         if patch:
             ways.append(instruction(patch))
+        elif len(own) > 1:
+            ways.append(f"narrow each rule that blocks one of them, starting with {own[0]}")
         elif own:
             ways.append(f"narrow the rule that blocks {own[0]}")
         if others:
