@@ -214,6 +214,13 @@ def test_the_edited_file_opens_nothing_that_may_be_private(small):
     assert "Check whether /tmpx/clients.csv should be public at all" in titles
 
 
+def test_an_open_database_comes_before_lost_clicks(small):
+    clicks = {"/": 500, "/cartridges": 400, "/admin/shop.sqlite": 90}
+    result = small(f"{ALL}Disallow: /admin/\nDisallow: /cart\n", clicks)
+    assert [task.weight for task in result.tasks[:2]] == [90, 400]
+    assert summary(result).startswith("One page that looks private may be open to anyone. Google")
+
+
 def test_a_report_is_shown_once_the_only_private_file_is_protected(small):
     path = "/admin/customers.xlsx"
     result = small(f"{ALL}Disallow: /admin/\n", {"/": 900, path: 80}, {path: Answer(403)})

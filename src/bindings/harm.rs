@@ -174,6 +174,11 @@ pub fn looks_private(path: &str) -> bool {
 }
 
 #[pyfunction]
+pub fn is_data_file(path: &str) -> bool {
+    harm::is_data_file(path.as_bytes())
+}
+
+#[pyfunction]
 pub fn is_sign_in(path: &str) -> bool {
     harm::is_sign_in(path.as_bytes())
 }

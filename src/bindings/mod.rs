@@ -102,9 +102,9 @@ mod _core {
         file::note_retry,
         fresh_files::{ClientBase, FreshFiles, can_fetch, install_judges},
         harm::{
-            Effect, EffectCause, Judgement, audience, has_value, is_image, is_routine, is_sign_in,
-            judge_harm, looks_private, rank_of, redirect_chains, search_block, severity_of_losing,
-            unreadable_redirects, who,
+            Effect, EffectCause, Judgement, audience, has_value, is_data_file, is_image,
+            is_routine, is_sign_in, judge_harm, looks_private, rank_of, redirect_chains,
+            search_block, severity_of_losing, unreadable_redirects, who,
         },
         json_lines::JsonLines,
         kept_rows::allowed_rows,

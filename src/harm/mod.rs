@@ -36,7 +36,7 @@ pub use listed_pages::{ListedPages, LostPage, severity_of_losing};
 pub use page_files::{
     BlockedPageFiles, PageFileGuesser, is_asset_folder, is_for_page_files, is_page_file, trim_end,
 };
-pub use privacy::{guards_privacy, is_kin, looks_private, looks_private_under};
+pub use privacy::{guards_privacy, is_data_file, is_kin, looks_private, looks_private_under};
 pub use rank::{Extent, Harm, Severity, rank};
 pub use routine::{is_blocked_on_purpose, is_cart_or_login, is_language, is_routine, is_sign_in};
 pub use sift::{OpenRows, sift};

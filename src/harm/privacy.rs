@@ -65,7 +65,7 @@ pub fn is_kin(pattern: &[u8], path: &[u8]) -> bool {
 /// `pattern` is that of the rule that blocks the path.
 pub fn looks_private_under(pattern: &[u8], path: &[u8]) -> bool {
     let is_table = has_ending(path, TABLE_ENDINGS);
-    let is_data = is_table || has_ending(path, ARCHIVE_ENDINGS) || has_ending(path, &["json"]);
+    let is_data = is_data_file(path) || has_ending(path, &["json"]);
     let is_in_a_cart = || {
         let is_other_word = path.get(pattern.len()).is_some_and(u8::is_ascii_alphabetic);
         is_cart_or_login(pattern) && (pattern.ends_with(b"/") || !is_other_word)
@@ -73,6 +73,11 @@ pub fn looks_private_under(pattern: &[u8], path: &[u8]) -> bool {
     looks_private(path)
         || (is_data && guards_privacy(pattern))
         || (is_table && (names_records(path) || is_in_a_cart()))
+}
+
+/// Whether it is a database, a table, an archive or the like, and so no page.
+pub fn is_data_file(path: &[u8]) -> bool {
+    [PRIVATE_ENDINGS, TABLE_ENDINGS, ARCHIVE_ENDINGS].iter().any(|some| has_ending(path, some))
 }
 
 fn names_records(path: &[u8]) -> bool {

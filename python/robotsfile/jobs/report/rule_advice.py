@@ -95,11 +95,7 @@ class _RuleAdvice:
         if cost.remedy == "protect" and (tried := self._closed_when_tried()):
             self._tell_of_closed_pages(advice, tried)
         elif cost.remedy == "protect":
-            advice.severity = "error"
-            advice.detail = f"{self._what_we_saw()} {advice.detail}".rstrip()
-            size = cost.weight if self._stakes.has_weights else cost.page_count
-            advice.ranks_as = max(size, self._stakes.as_much_as(_SHARE_FOR_A_LEAK))
-            advice.is_leak = advice.ranks_as > size
+            self._tell_of_leak(advice)
         return advice
 
     @cached_property
@@ -109,11 +105,24 @@ class _RuleAdvice:
         own = {address(page.url, site) for page in cost.pages(cost.page_count)}
         return [page for page in self._checked.pages if address(page.url, site) in own]
 
-    def _what_we_saw(self) -> str:
-        for page in self._tried:
-            if page.response.status in range(200, 300) and not stand_in(page):
-                return f"We opened {address(page.url, self._checked.site)} with no password."
-        return "We could not tell whether a password protects that."
+    def _tell_of_leak(self, advice: Advice) -> None:
+        cost, stakes = self._cost, self._stakes
+        opened = [
+            address(page.url, self._checked.site)
+            for page in self._tried
+            if page.response.status in range(200, 300) and not stand_in(page)
+        ]
+        data_files = list(filter(_core.is_data_file, opened))
+        seen = "We could not tell whether a password protects that."
+        if opened:
+            seen = f"We opened {(data_files or opened)[0]} with no password."
+        advice.severity = "error"
+        advice.detail = f"{seen} {advice.detail}".rstrip()
+        size = cost.weight if stakes.has_weights else cost.page_count
+        # No loss of clicks is as urgent as a table or a database that anyone can download.
+        share = 1 if data_files else _SHARE_FOR_A_LEAK
+        advice.ranks_as = max(size, stakes.as_much_as(share))
+        advice.is_leak = bool(data_files) or advice.ranks_as > size
 
     def _closed_when_tried(self) -> list[Page]:
         """The sampled pages of the rule, if a visitor gets none of them."""
