@@ -12,7 +12,9 @@ import brotli
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from click.testing import CliRunner
 from robotsfile import RobotsSet, read_captures
+from robotsfile.cli import main
 from warcs import BLOCKS_A, CHALLENGE, record, revisit
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(damaged record|revisit)")
@@ -345,3 +347,21 @@ def test_a_damaged_archive_warns_a_program_that_reads_no_notes(tmp_path):
     (tmp_path / "cut.warc.gz").write_bytes(record("https://a.example/robots.txt") * 2 + b"\x1f\x8b")
     with pytest.warns(UserWarning, match="1 damaged record"):
         RobotsSet.from_warc(tmp_path / "cut.warc.gz")
+
+
+def test_pyarrows_threads_never_hold_a_python_file(sample, monkeypatch):
+    """To drop one while Python exits would abort the process, in a few runs of a hundred."""
+    sources_read = []
+
+    class WatchedFile(pq.ParquetFile):
+        def __init__(self, source, **options):
+            super().__init__(source, **options)
+            self.source = source
+
+        def read(self):
+            sources_read.append(type(self.source))
+            return super().read()
+
+    monkeypatch.setattr(pq, "ParquetFile", WatchedFile)
+    result = CliRunner().invoke(main, ["audit", "--archive", str(sample / "robots.parquet")])
+    assert (result.exit_code, sources_read) == (0, [pa.OSFile])

@@ -73,8 +73,7 @@ def _stored_files(name: str) -> Any:
 
     hint = ""
     try:
-        with Path(name).open("rb") as file:
-            table = read_whole_table(file)
+        table = read_whole_table(name)
         if "body" not in table.column_names:
             hint = " If it is a list of URLs, it is no archive, and --urls takes one file a run."
         columns_of_table(table, ColumnNames())

@@ -139,10 +139,13 @@ def _with_dates_as_text(kind: Any) -> Any:
     return pyarrow.string() if types.is_temporal(kind) else kind
 
 
-def read_whole_table(file: IO[bytes]) -> Any:
-    with reporting_damage():
+def read_whole_table(path: str) -> Any:
+    with open(path, "rb") as file, reporting_damage():
         _unpacked_size(file, _ALLOWANCE_IF_HELD)
-        return _open(file).read()
+        # pyarrow's threads may let go of the file late. To let go of one of Python's needs the
+        # interpreter, and aborts the process if that has begun to exit.
+        with pyarrow.OSFile(os.fsencode(path)) as native:
+            return _open(native).read()
 
 
 def footer_of(path: os.PathLike[str]) -> dict[bytes, bytes]:
