@@ -221,11 +221,24 @@ def test_an_open_database_comes_before_lost_clicks(small):
     assert summary(result).startswith("One page that looks private may be open to anyone. Google")
 
 
+def test_an_open_database_is_to_be_protected_before_the_site_is_opened(small):
+    clicks = {"/": 500, "/customers.csv": 80, "/admin/db.sql": 5}
+    result = small(f"{ALL}Disallow: /\n", clicks, {"/customers.csv": Answer(403)})
+    protect, let_in = result.tasks[:2]
+    assert protect.title == "Check whether /admin/db.sql and the like should be public at all"
+    assert "behind a password before you let search engines in" in protect.action
+    assert let_in.title == "Let Google and Bing in"
+    assert summary(result).startswith(
+        "One page that looks private may be open to anyone. Google and Bing are kept from the whole"
+    )
+
+
 def test_a_report_is_shown_once_the_only_private_file_is_protected(small):
     path = "/admin/customers.xlsx"
     result = small(f"{ALL}Disallow: /admin/\n", {"/": 900, path: 80}, {path: Answer(403)})
     assert f"Keep {path} closed" in [task.title for task in result.tasks]
-    assert "is not open to visitors (HTTP 403)" in result.to_html()
+    html = result.to_html()
+    assert "is not open to visitors (HTTP 403)" in html and "pages that matter" not in html
 
 
 def test_private_pages_are_to_leave_the_sitemap(serve):

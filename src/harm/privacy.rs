@@ -66,13 +66,24 @@ pub fn is_kin(pattern: &[u8], path: &[u8]) -> bool {
 pub fn looks_private_under(pattern: &[u8], path: &[u8]) -> bool {
     let is_table = has_ending(path, TABLE_ENDINGS);
     let is_data = is_data_file(path) || has_ending(path, &["json"]);
-    let is_in_a_cart = || {
-        let is_other_word = path.get(pattern.len()).is_some_and(u8::is_ascii_alphabetic);
-        is_cart_or_login(pattern) && (pattern.ends_with(b"/") || !is_other_word)
-    };
+    let is_telling_rule =
+        || (is_data && guards_privacy(pattern)) || (is_table && is_cart_or_login(pattern));
     looks_private(path)
-        || (is_data && guards_privacy(pattern))
-        || (is_table && (names_records(path) || is_in_a_cart()))
+        || (is_table && names_records(path))
+        || (is_telling_rule() && is_meant_for(pattern, path))
+}
+
+/// `/dev` is meant for `/dev/`, `/dev2/` and `/dev-backup/`, but not for `/developers/`.
+fn is_meant_for(pattern: &[u8], path: &[u8]) -> bool {
+    let rest = normalised(path.strip_prefix(pattern).unwrap_or_default());
+    let name = rest.split(['/', '.']).next().unwrap_or_default();
+    let keeps_sense = |word: &str| {
+        [&["", "ing"], KIN_ENDINGS, COPY_WORDS, PRIVATE_WORDS]
+            .iter()
+            .any(|some| some.contains(&word))
+    };
+    pattern.ends_with(b"/")
+        || name.split(|character: char| !character.is_ascii_alphabetic()).all(keeps_sense)
 }
 
 /// Whether it is a database, a table, an archive or the like, and so no page.
@@ -159,6 +170,9 @@ mod tests {
             ("/files/", "/files/customers_2026.xlsx", true),
             ("/cart", "/cartridges/prices.xlsx", false),
             ("/cart", "/cart.json", false),
+            ("/dev", "/devel2/a.zip", true),
+            ("/dev", "/developers/sdk.zip", false),
+            ("/admin", "/administration-courses/prices.xlsx", false),
             ("/files/", "/files/order-form.xlsx", false),
             ("/files/", "/files/how.sql.works.html", false),
         ] {

@@ -33,7 +33,7 @@ pub struct BlockedPage {
     pub redirect: Option<String>,
     /// The path that is blocked: its own, or that of the redirect.
     pub(super) path: Vec<u8>,
-    rule: RuleId,
+    pub(super) rule: RuleId,
     extent: Extent,
     is_new: bool,
 }
@@ -325,6 +325,7 @@ mod tests {
             ),
             ("/tmp", "/tmpx/clients.csv", "protect 9 "),
             ("/admin/", "/admin/customers/export.csv", "protect 9 "),
+            ("/dev", "/developers/sdk.zip", "open-each 9 Allow: /developers/sdk.zip$"),
             ("/backup_2023/", "/backup_2023/db.sql", "protect 9 "),
             ("/wp-content/", "/wp-content/dog.jpg", "open-each 9 Allow: /wp-content/dog.jpg$"),
         ] {

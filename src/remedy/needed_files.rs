@@ -124,6 +124,7 @@ fn of_its_kind(path: &[u8], wide: &[u8]) -> Option<Vec<u8>> {
         (true, true) => return Some([b"/*", ending, b"?"].concat()),
         (true, false) if guards_privacy(wide) && !is_lookalike(folder, wide) => return None,
         (true, false) if folder.starts_with(wide) => top_folder(folder, wide)?,
+        _ if !wide.contains(&b'*') && wide.len() > folder.len() => return None,
         _ if undated.ends_with(b"/") && undated.len() >= wide.len() => undated,
         _ => folder,
     };
@@ -212,6 +213,7 @@ mod tests {
     fn a_rule_keeps_its_own_scripts_if_it_is_for_what_is_private_or_only_looks_alike() {
         assert!(opened("/cart", &["/cartridges/a.js"]).starts_with("Allow: /cartridges/*.css"));
         assert!(opened("/cart", &["/cart/mini.js"]).starts_with("Allow: /cart/*.css"));
+        assert_eq!(opened("/cart", &["/cart.js"]), "Allow: /cart.js$, Disallow: /cart");
         let five = ["/admin/1.js", "/admin/2.js", "/admin/3.js", "/admin/4.js", "/admin/5.js"];
         assert!(opened("/admin", &five).ends_with("Allow: /admin/5.js$, Disallow: /admin"));
         assert_eq!(

@@ -7,7 +7,7 @@ use super::costs::{BlockedPage, RuleCost};
 use super::lines::opens_more_than;
 use super::openings::let_in;
 use crate::crawlers::Agent;
-use crate::harm::{Extent, guards_privacy, is_kin, is_routine, looks_private_under};
+use crate::harm::{Extent, guards_privacy, is_data_file, is_kin, is_routine, looks_private_under};
 use crate::robots::RobotsFile;
 
 /// Each remedy is proven, which reads the file again. Nobody makes more edits than this at once.
@@ -79,6 +79,7 @@ pub(super) fn with_remedies(
             blamed: &blamed,
         };
         if cost.extent.is_site_wide() {
+            done.extend(split_off_private_data(&mut cost, file));
             cost.remedy = Some(site_wide_remedy(&cost, &blame, live));
             done.push(cost);
         } else {
@@ -88,6 +89,17 @@ pub(super) fn with_remedies(
     }
     done.extend(harmless);
     done
+}
+
+/// To open the site also opens these, so its owner has to hear of them.
+fn split_off_private_data(cost: &mut RuleCost, file: &RobotsFile) -> Option<RuleCost> {
+    let is_new = cost.is_new;
+    let is_private_data = |page: &BlockedPage| {
+        let pattern = file.rules().pattern(page.rule);
+        !is_new && is_data_file(&page.path) && looks_private_under(pattern, &page.path)
+    };
+    let part = cost.split_off(is_private_data, Remedy { kind: RemedyKind::Protect, patch: None });
+    (!part.pages.is_empty()).then_some(RuleCost { extent: Extent::ListedPages, ..part })
 }
 
 fn site_wide_remedy(cost: &RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Remedy {
@@ -123,7 +135,8 @@ fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Ve
     parts.push(private.clone());
     let blame = &Blame { private: &private.paths(), ..*blame };
     let may_open_unasked = |page: &BlockedPage| {
-        let seems_public = page.is_in_sitemap || page.weight > MOST_STRAY_CLICKS;
+        let is_sought = page.is_in_sitemap || page.weight > MOST_STRAY_CLICKS;
+        let seems_public = is_sought && !is_data_file(&page.path);
         !guards_privacy(blame.pattern()) || (seems_public && !is_kin(blame.pattern(), &page.path))
     };
     // Narrowing leaves the pages that a weaker rule blocks too. The second round excepts those.

@@ -118,9 +118,10 @@ class _Commands(click.Group):
 def _own_fault(error: Exception) -> str:
     """The error's message is left out, since it may quote a secret."""
     import traceback
+    from pathlib import Path
 
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
+    place = f"{Path(frame.filename).name}, line {frame.lineno}"
     return f"robotsfile {VERSION} has a bug ({type(error).__name__} in {place}). Please report it."
 
 

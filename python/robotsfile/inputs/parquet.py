@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import IO, Any, NoReturn
 
 from .._extras import require
@@ -140,7 +141,7 @@ def _with_dates_as_text(kind: Any) -> Any:
 
 
 def read_whole_table(path: str) -> Any:
-    with open(path, "rb") as file, reporting_damage():
+    with Path(path).open("rb") as file, reporting_damage():
         _unpacked_size(file, _ALLOWANCE_IF_HELD)
         # pyarrow's threads may let go of the file late. To let go of one of Python's needs the
         # interpreter, and aborts the process if that has begun to exit.

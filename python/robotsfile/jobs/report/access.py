@@ -45,7 +45,8 @@ def _rows(checked: Checked, crawler_set: str, audience: str) -> list[Row]:
 
 
 def _search(stakes: Stakes) -> tuple[str, Tone]:
-    costs = harmful([*stakes.costs, *stakes.other_costs])
+    blocks = harmful([*stakes.costs, *stakes.other_costs])
+    costs = [cost for cost in blocks if cost.remedy != "protect"]
     if not costs:
         return "Open, apart from what robots.txt names." if _has_rules(stakes) else "Open.", "good"
     states = {}

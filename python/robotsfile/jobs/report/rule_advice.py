@@ -2,19 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from ... import _core
 from ...model.provenance import name_of
 from ...render.words import capitalised, counted
-from ..page.result import Page
 from .checked import CRAWLER, Checked
-from .page_advice import is_closed, stand_in
+from .private_pages import PrivatePages
 from .stakes import Stakes, harmful
 from .task import Advice, Stage, address, in_words, instruction, lines_named
 
-# What it costs that private pages can be found is not known. It ranks as losing this share.
-_SHARE_FOR_A_LEAK = 0.05
 _LIKENESS: dict[str | None, str] = {"narrow": "only look alike", "may-narrow": "start alike"}
 # A page was written to be read by visitors, but a download may be anybody's papers.
 _DOCUMENT = re.compile(r"\.(pdf|[ct]sv|xls[xmb]?|docx?|od[st]|zip)(\?|$)", re.IGNORECASE)
@@ -69,6 +65,7 @@ class _RuleAdvice:
         self._stakes = stakes
         self._cost = cost
         self._is_for_google = cost.is_googles
+        self._private = PrivatePages(checked, stakes, cost)
 
     def advice(self) -> Advice:
         cost = self._cost
@@ -92,61 +89,9 @@ class _RuleAdvice:
             cost.is_owners_choice,
             cost,
         )
-        if cost.remedy == "protect" and (tried := self._closed_when_tried()):
-            self._tell_of_closed_pages(advice, tried)
-        elif cost.remedy == "protect":
-            self._tell_of_leak(advice)
+        if cost.remedy == "protect":
+            self._private.add_what_was_seen(advice)
         return advice
-
-    @cached_property
-    def _tried(self) -> list[Page]:
-        """The rule's pages that are in the sample."""
-        site, cost = self._checked.site, self._cost
-        own = {address(page.url, site) for page in cost.pages(cost.page_count)}
-        return [page for page in self._checked.pages if address(page.url, site) in own]
-
-    def _tell_of_leak(self, advice: Advice) -> None:
-        cost, stakes = self._cost, self._stakes
-        opened = [
-            address(page.url, self._checked.site)
-            for page in self._tried
-            if page.response.status in range(200, 300) and not stand_in(page)
-        ]
-        data_files = list(filter(_core.is_data_file, opened))
-        seen = "We could not tell whether a password protects that."
-        if opened:
-            seen = f"We opened {(data_files or opened)[0]} with no password."
-        advice.severity = "error"
-        advice.detail = f"{seen} {advice.detail}".rstrip()
-        size = cost.weight if stakes.has_weights else cost.page_count
-        # No loss of clicks is as urgent as a table or a database that anyone can download.
-        share = 1 if data_files else _SHARE_FOR_A_LEAK
-        advice.ranks_as = max(size, stakes.as_much_as(share))
-        advice.is_leak = bool(data_files) or advice.ranks_as > size
-
-    def _closed_when_tried(self) -> list[Page]:
-        """The sampled pages of the rule, if a visitor gets none of them."""
-        sample, tried = self._checked.pages, self._tried
-        # A firewall that refuses the home page too may only have turned this check away.
-        is_known = bool(tried) and sample[0].was_read and not stand_in(sample[0])
-        return tried if is_known and all(map(is_closed, tried)) else []
-
-    def _tell_of_closed_pages(self, advice: Advice, tried: list[Page]) -> None:
-        cost = self._cost
-        them = "it" if cost.page_count == 1 else "them"
-        answer = stand_in(tried[0]) or tried[0].response.outcome
-        advice.problem = f"{self._private_pages()}."
-        advice.detail = f"What we tried of {them} is not open to visitors ({answer})."
-        advice.stage, advice.severity = Stage.OTHER, "warning"
-        advice.title = f"Take {self._private_name()} out of the sitemap"
-        advice.action = f"Have {them} left out of the sitemap. The rule can stay."
-        if not cost.in_sitemap:
-            advice.title = f"Keep {self._private_name()} closed"
-            advice.action = "The rule can stay."
-        if len(tried) < cost.page_count:
-            advice.action += " See that the others are closed too."
-        elif not cost.in_sitemap:
-            advice.stage, advice.severity = Stage.HOUSEKEEPING, "info"
 
     def _stage(self) -> Stage:
         cost = self._cost
@@ -198,7 +143,7 @@ class _RuleAdvice:
                     f"{self._how}. {cost.pattern} and all under it stay blocked.",
                 )
             case "protect":
-                return self._for_private()
+                return self._private.words()
             case "redirect":
                 return (
                     f"Stop sending visitors to {cost.pattern}",
@@ -223,37 +168,6 @@ class _RuleAdvice:
         return (
             "The rule's name suggests something private. If so, keep the rule, and see that a "
             f"password protects {them}, which the rule does not. "
-        )
-
-    def _private_name(self) -> str:
-        """The rule's own name stands for the pages only if all that it blocks looks private."""
-        cost = self._cost
-        if _core.looks_private(cost.pattern):
-            return in_words(cost.pattern)
-        example = address(cost.pages(1)[0].url, self._checked.site)
-        return example if cost.page_count == 1 else f"{example} and the like"
-
-    def _private_pages(self) -> str:
-        cost = self._cost
-        example = address(cost.pages(1)[0].url, self._checked.site)
-        subject, them = f"{example} looks", "it"
-        if cost.page_count > 1:
-            subject, them = f"{cost.page_count:,} addresses, such as {example}, look", "them"
-        source = "your sitemap tells everyone of" if cost.in_sitemap else "your list has"
-        return f"{subject} private, but {source} {them}"
-
-    def _for_private(self) -> tuple[str, str, str]:
-        cost = self._cost
-        them = "it" if cost.page_count == 1 else "them"
-        steps = f"put {them} behind a password"
-        if cost.in_sitemap:
-            steps = f"take {them} out of the sitemap, and {steps}"
-        return (
-            f"Check whether {self._private_name()} should be public at all",
-            f"{self._private_pages()}. {self._lines} only "
-            f"{self._verb('asks', 'ask')} search engines to stay away, and protects nothing.",
-            f"If that is private, {steps}. If it is for the public, have {lines_named(cost.lines)} "
-            f"('{cost.rule}') changed to open {them}.",
         )
 
     def _for_site_wide(self) -> tuple[str, str, str]:

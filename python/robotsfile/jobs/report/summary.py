@@ -73,7 +73,7 @@ def _kind(advice: Advice) -> object:
     cost = advice.cost
     if cost is None or cost.is_site_wide or not _is_loss(advice):
         return id(advice)
-    if advice.is_leak:
+    if advice.leaks:
         return "leak"
     return cost.is_new, cost.is_googles
 
@@ -106,12 +106,13 @@ def _loss(plan: Plan, advice: Advice) -> tuple[str, str]:
         return f"{start} {reach_of(cost)}: pages that brought {share}.", share
     if cost.is_site_wide:
         return f"{start} {reach_of(cost)}.", reach_of(cost)
+    if advice.leaks:
+        count = sum(one.leaks for one in plan.advice)
+        private = f"{spelled(count, 'page')} that {'looks' if count == 1 else 'look'} private"
+        return f"{private} may be open to anyone.", private
     alike = [one.cost for one in plan.advice if one.cost and _kind(one) == _kind(advice)]
     count = sum(one.page_count for one in alike)
     pages = counted(count, "page")
-    if advice.is_leak:
-        private = f"{spelled(count, 'page')} that {'looks' if count == 1 else 'look'} private"
-        return f"{private} may be open to anyone.", private
     weight = sum(one.weight for one in alike)
     if plan.stakes.has_weights and weight:
         share = plan.stakes.share(weight, cost.is_googles)

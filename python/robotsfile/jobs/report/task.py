@@ -73,8 +73,8 @@ class Advice:
     ranks_as: float | None = None
     finding: str = ""
     """The code of the validator's findings that say the same."""
-    is_leak: bool = False
-    """Whether it is graver that the pages can be found than that they are blocked."""
+    leaks: int = 0
+    """How many of the pages may be open to anyone, if that is graver than their block."""
     is_in_edited_file: bool = False
 
     @property
