@@ -30,7 +30,7 @@ def test_it_leads_with_the_most_harmful_and_has_every_part(shop):
         ("warning", "file"),
     ]
     assert (result.tasks[0].weight, result.tasks[0].pages) == (30, 2)
-    assert [note.code for note in result.notes] == ["unreadable-page"]
+    assert "Of the others, 1 is already closed." in result.tasks[0].problem and result.complete
     text = repr(result)
     assert "Google is kept from 2 pages that brought 30% of the weight in your list." in text
     assert "decide none of the addresses we checked: line 3." in text

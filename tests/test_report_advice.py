@@ -16,6 +16,7 @@ from loopback import Answer, redirect
 from robotsfile import RobotsFile, diff, read_urls, report
 
 ALL = "User-agent: *\n"
+DATA = Answer(200, b"a,b", {"Content-Type": "application/octet-stream"})
 
 
 @pytest.fixture(scope="module")
@@ -216,27 +217,89 @@ def test_the_edited_file_opens_nothing_that_may_be_private(small):
 
 def test_an_open_database_comes_before_lost_clicks(small):
     clicks = {"/": 500, "/cartridges": 400, "/admin/shop.sqlite": 90}
-    result = small(f"{ALL}Disallow: /admin/\nDisallow: /cart\n", clicks)
+    result = small(
+        f"{ALL}Disallow: /admin/\nDisallow: /cart\n", clicks, {"/admin/shop.sqlite": DATA}
+    )
     assert [task.weight for task in result.tasks[:2]] == [90, 400]
     assert summary(result).startswith("One page that looks private may be open to anyone. Google")
 
 
 def test_an_open_database_is_to_be_protected_before_the_site_is_opened(small):
     clicks = {"/": 500, "/customers.csv": 80, "/admin/db.sql": 5}
-    result = small(f"{ALL}Disallow: /\n", clicks, {"/customers.csv": Answer(403)})
+    routes = {"/customers.csv": Answer(403), "/admin/db.sql": DATA}
+    result = small(f"{ALL}Disallow: /\n", clicks, routes)
     protect, let_in = result.tasks[:2]
     assert protect.title == "Check whether /admin/db.sql and the like should be public at all"
     assert "behind a password before you let search engines in" in protect.action
+    assert "Of the others, 1 is already closed." in protect.problem
     assert let_in.title == "Let Google and Bing in"
     assert summary(result).startswith(
         "One page that looks private may be open to anyone. Google and Bing are kept from the whole"
     )
 
 
+@pytest.mark.parametrize("live", ["/", "/backup/"])
+def test_a_draft_that_opens_a_database_is_not_safe(small, live):
+    clicks = {f"/page/{number}": 50 for number in range(40)} | {"/backup/db.sql": 0}
+    draft = f"{ALL}Disallow: /cart/\n"
+    result = small(f"{ALL}Disallow: {live}\n", clicks, {"/backup/db.sql": DATA}, robots=draft)
+    assert summary(result).startswith("No. /backup/db.sql looks private, but your list has it, and")
+    assert "We opened /backup/db.sql with no password." in result.tasks[0].problem
+    assert "42 blocked pages" not in summary(result)
+
+
+def test_a_draft_that_opens_a_closed_database_only_drops_a_rule(small):
+    clicks, routes = {"/": 9, "/backup/db.sql": 1}, {"/backup/db.sql": Answer(403)}
+    result = small(f"{ALL}Disallow: /backup/", clicks, routes, robots=f"{ALL}Disallow: /cart/")
+    drafts = [task.title for task in result.tasks if task.topic == "draft"]
+    assert "Check what the draft opens" in drafts and "public" not in " ".join(drafts)
+
+
+def test_a_draft_that_shuts_search_out_hides_no_open_database(small):
+    clicks, routes = {"/": 9, "/backup/db.sql": 1}, {"/backup/db.sql": DATA}
+    result = small(f"{ALL}Disallow: /backup/", clicks, routes, robots=f"{ALL}Disallow: /")
+    keep_live, protect = result.tasks[:2]
+    assert keep_live.title == "Do not publish this draft"
+    assert "We opened /backup/db.sql" in protect.problem and "let search" not in protect.action
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (redirect("/"), "It is not open to visitors (a redirect to /)."),
+        ("<input type=password>", "We could not tell whether a password protects that."),
+        (redirect("/store/1"), "We opened /db.sql with no password."),
+    ],
+)
+def test_only_the_file_itself_counts_as_opened(small, answer, words):
+    routes = {"/db.sql": answer, "/store/1": DATA}
+    result = small(f"{ALL}Disallow: /db", {"/": 90, "/db.sql": 9}, routes)
+    assert words in " ".join(task.problem for task in result.tasks)
+
+
+@pytest.mark.parametrize(("more", "line"), [("", 2), ("Disallow: /admin/", 3)])
+def test_a_private_file_of_a_closed_site_is_told_of_by_its_own_rule(small, more, line):
+    rules, clicks = f"{ALL}Disallow: /\n{more}", {"/": 90, "/admin/pay.xlsx": 9}
+    protect = small(rules, clicks, {"/admin/pay.xlsx": DATA}).tasks[0]
+    assert f"Line {line} only asks" in protect.problem
+    tasks = small(rules, clicks, {"/admin/pay.xlsx": Answer(403)}).tasks
+    (closed,) = (task for task in tasks if task.title == "Keep /admin/pay.xlsx closed")
+    assert ("The rule can stay" in closed.action) == bool(more)
+
+
+def test_a_look_alike_is_asked_about_apart_from_the_private_folder(small):
+    clicks = {"/": 500, "/developers/sdk.zip": 40, "/dev/": 30, "/devbackup/": 20, "/devtest/a": 9}
+    result = small(f"{ALL}Disallow: /dev\n", clicks)
+    (task,) = (task for task in result.tasks if "sdk.zip" in task.edit)
+    assert (task.edit, result.edited) == ("+ Allow: /developers/sdk.zip$", None)
+    assert "names /dev, but also keeps Google from /developers/sdk.zip" in task.problem
+
+
 def test_a_report_is_shown_once_the_only_private_file_is_protected(small):
     path = "/admin/customers.xlsx"
     result = small(f"{ALL}Disallow: /admin/\n", {"/": 900, path: 80}, {path: Answer(403)})
     assert f"Keep {path} closed" in [task.title for task in result.tasks]
+    assert result.complete
     html = result.to_html()
     assert "is not open to visitors (HTTP 403)" in html and "pages that matter" not in html
 
@@ -266,7 +329,7 @@ def test_a_page_of_each_private_rule_is_tried_and_an_open_one_is_named(serve):
     paths = [*(f"/private/{number}" for number in range(60)), "/staging/a", "/backup/a.sql"]
     rules = f"{ALL}Disallow: /private/\nDisallow: /staging/\nDisallow: /backup/"
     site = serve({"/robots.txt": rules, "/": "<p>", **dict.fromkeys(paths, Answer(401))})
-    site.routes |= {"/sitemap.xml": "\n".join(site.url + path for path in paths), paths[-1]: "x"}
+    site.routes |= {"/sitemap.xml": "\n".join(site.url + path for path in paths), paths[-1]: DATA}
     (error,) = (task for task in report(site.url, pages=6).tasks if task.severity == "error")
     assert "We opened /backup/a.sql with no password." in error.problem
 

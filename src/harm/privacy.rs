@@ -58,8 +58,16 @@ pub fn is_kin(pattern: &[u8], path: &[u8]) -> bool {
     let rest = normalised(path.strip_prefix(pattern).unwrap_or_default());
     let ending = rest.split(|character: char| !character.is_ascii_alphabetic()).next();
     // `/testing/` is a workshop, but `/accounting-software` is a product.
-    rest.split('/').next() == Some("ing")
-        || ending.is_some_and(|end| KIN_ENDINGS.contains(&end) || COPY_WORDS.contains(&end))
+    rest.split('/').next() == Some("ing") || ending.is_some_and(keeps_sense)
+}
+
+/// Whether a private word is still private with this after it.
+fn keeps_sense(word: &str) -> bool {
+    KIN_ENDINGS.contains(&word) || names_a_copy(word)
+}
+
+fn names_a_copy(word: &str) -> bool {
+    [COPY_WORDS, PRIVATE_WORDS, WORKSHOPS].iter().any(|some| some.contains(&word))
 }
 
 /// `pattern` is that of the rule that blocks the path.
@@ -77,13 +85,8 @@ pub fn looks_private_under(pattern: &[u8], path: &[u8]) -> bool {
 fn is_meant_for(pattern: &[u8], path: &[u8]) -> bool {
     let rest = normalised(path.strip_prefix(pattern).unwrap_or_default());
     let name = rest.split(['/', '.']).next().unwrap_or_default();
-    let keeps_sense = |word: &str| {
-        [&["", "ing"], KIN_ENDINGS, COPY_WORDS, PRIVATE_WORDS]
-            .iter()
-            .any(|some| some.contains(&word))
-    };
-    pattern.ends_with(b"/")
-        || name.split(|character: char| !character.is_ascii_alphabetic()).all(keeps_sense)
+    let mut words = name.split(|character: char| !character.is_ascii_alphabetic());
+    pattern.ends_with(b"/") || words.all(|word| matches!(word, "" | "ing") || keeps_sense(word))
 }
 
 /// Whether it is a database, a table, an archive or the like, and so no page.
@@ -104,10 +107,10 @@ pub fn looks_private(path: &[u8]) -> bool {
     let mut words = name.split(|character: char| !character.is_ascii_alphabetic());
     let first = words.next().unwrap_or_default();
     // `/internal-doors/` is a shop's page, and `/test/` may be a magazine's.
-    let has_no_other_sense = words.all(|word| word.is_empty() || COPY_WORDS.contains(&word));
+    let has_no_other_sense = words.all(|word| word.is_empty() || names_a_copy(word));
     let is_workshop_copy = WORKSHOPS.iter().any(|workshop| match first.strip_prefix(workshop) {
         Some("") => first != name || folders.ends_with(".zip"),
-        Some(rest) => COPY_WORDS.contains(&rest),
+        Some(rest) => names_a_copy(rest),
         None => false,
     });
     let after_uploads = folders.split("/uploads/").nth(1).and_then(|rest| rest.split('/').next());
@@ -142,6 +145,9 @@ mod tests {
         }
         for path in ["/devsite/", "/testshop/a", "/rechnungen/1.pdf", "/a/uploads/gravity_forms/b"]
         {
+            assert!(looks_private(path.as_bytes()), "{path}");
+        }
+        for path in ["/devbackup/", "/devtest/notes", "/dev-backup/", "/staging-test/"] {
             assert!(looks_private(path.as_bytes()), "{path}");
         }
         for path in ["/internal-doors/", "/private-tours", "/test/", "/testimonials", "/a.csv"] {

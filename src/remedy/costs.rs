@@ -10,8 +10,8 @@ use super::prescription::with_remedies;
 use crate::analysis::Search;
 use crate::crawlers::{Agent, SEARCH_CRAWLERS};
 use crate::harm::{
-    Extent, IMAGE_CRAWLER, ListedPages, LostPage, Severity, SiteBlock, is_image, is_news,
-    looks_private_under, of_file, site_blocks,
+    Extent, IMAGE_CRAWLER, ListedPages, LostPage, Severity, SiteBlock, is_data_file, is_image,
+    is_news, looks_private_under, of_file, site_blocks,
 };
 use crate::matcher::RuleId;
 use crate::robots::RobotsFile;
@@ -35,7 +35,7 @@ pub struct BlockedPage {
     pub(super) path: Vec<u8>,
     pub(super) rule: RuleId,
     extent: Extent,
-    is_new: bool,
+    pub(super) is_new: bool,
 }
 
 /// Pages that are blocked by one pattern, and that have one remedy.
@@ -176,13 +176,15 @@ fn blocked_pages(
                 continue;
             };
             let Some(mut extent) = extent_of(&lost, source.file, agent) else { continue };
-            // A spreadsheet under `/admin/` is rightly blocked, but should not be known at all.
-            let pattern = source.file.rules().pattern(rule);
-            if extent == Extent::Routine && looks_private_under(pattern, &lost.path) {
-                extent = Extent::ListedPages;
-            }
             let was_open = |path: &[u8]| before.is_some_and(|set| set.decide(path).allowed);
             let is_new = was_open(&own_path) && was_open(&lost.path);
+            // A spreadsheet under `/admin/` is rightly blocked, but should not be known at all.
+            let pattern = source.file.rules().pattern(rule);
+            // A data file matters even if it has no clicks, but a draft does no harm to block it.
+            let may_leak = extent == Extent::Routine || (is_data_file(&lost.path) && !is_new);
+            if may_leak && looks_private_under(pattern, &lost.path) {
+                extent = extent.min(Extent::ListedPages);
+            }
             let place = *places.entry(own_path).or_insert(pages.len());
             if place == pages.len() {
                 pages.push(BlockedPage {
@@ -325,7 +327,7 @@ mod tests {
             ),
             ("/tmp", "/tmpx/clients.csv", "protect 9 "),
             ("/admin/", "/admin/customers/export.csv", "protect 9 "),
-            ("/dev", "/developers/sdk.zip", "open-each 9 Allow: /developers/sdk.zip$"),
+            ("/dev", "/developers/sdk.zip", "may-narrow 9 Allow: /developers/sdk.zip$"),
             ("/backup_2023/", "/backup_2023/db.sql", "protect 9 "),
             ("/wp-content/", "/wp-content/dog.jpg", "open-each 9 Allow: /wp-content/dog.jpg$"),
         ] {

@@ -56,7 +56,7 @@ fn open_paths(
     let deletion =
         is_only_for_page_files.then(|| deleting(file, &[rule], &|id| blamed.contains(&id)));
     let for_each_path = |pattern_of: &dyn Fn(&[u8]) -> Option<Vec<u8>>| {
-        patterns_of(paths, |path| pattern_of(path).or_else(|| exactly(path)))
+        patterns_of(paths, |path| pattern_of(path).or_else(|| in_any_version(path)))
     };
     let has_images = paths.iter().any(|path| is_image(path));
     let mut yielding = rules_against(set, paths);
@@ -77,6 +77,16 @@ fn open_paths(
     let each = each_exactly(paths, MAX_EXCEPTED).map(|patterns| allowing(file, &[rule], &patterns));
     let mut patches = deletion.into_iter().chain(general).chain(each);
     patches.find_map(|patch| if_it_opens(patch, file, agent, paths))
+}
+
+/// A pattern for this one file. The query of a stylesheet or script changes with each release.
+fn in_any_version(path: &[u8]) -> Option<Vec<u8>> {
+    match memchr::memchr(b'?', path) {
+        Some(at) if is_page_file(&path[..at]) && !path.contains(&b'*') => {
+            Some(path[..=at].to_vec())
+        }
+        _ => exactly(path),
+    }
 }
 
 /// Whether the rule is there for what no stylesheet or script is, such as feeds or `.php` pages.
@@ -214,6 +224,7 @@ mod tests {
         assert!(opened("/cart", &["/cartridges/a.js"]).starts_with("Allow: /cartridges/*.css"));
         assert!(opened("/cart", &["/cart/mini.js"]).starts_with("Allow: /cart/*.css"));
         assert_eq!(opened("/cart", &["/cart.js"]), "Allow: /cart.js$, Disallow: /cart");
+        assert_eq!(opened("/cart", &["/cart.js?v=3"]), "Allow: /cart.js?, Disallow: /cart");
         let five = ["/admin/1.js", "/admin/2.js", "/admin/3.js", "/admin/4.js", "/admin/5.js"];
         assert!(opened("/admin", &five).ends_with("Allow: /admin/5.js$, Disallow: /admin"));
         assert_eq!(

@@ -1,5 +1,7 @@
 //! Gives each harmful cost its remedy, and splits a cost whose pages need different ones.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 
 use super::choice::{Blame, Remedy, RemedyKind};
@@ -92,14 +94,25 @@ pub(super) fn with_remedies(
 }
 
 /// To open the site also opens these, so its owner has to hear of them.
-fn split_off_private_data(cost: &mut RuleCost, file: &RobotsFile) -> Option<RuleCost> {
-    let is_new = cost.is_new;
+/// There is a cost for each rule that decides one, which may be a longer rule than the site's.
+fn split_off_private_data(cost: &mut RuleCost, file: &RobotsFile) -> Vec<RuleCost> {
     let is_private_data = |page: &BlockedPage| {
         let pattern = file.rules().pattern(page.rule);
-        !is_new && is_data_file(&page.path) && looks_private_under(pattern, &page.path)
+        !page.is_new
+            && is_data_file(&page.path)
+            && (looks_private_under(pattern, &page.path) || guards_privacy(&page.path))
     };
-    let part = cost.split_off(is_private_data, Remedy { kind: RemedyKind::Protect, patch: None });
-    (!part.pages.is_empty()).then_some(RuleCost { extent: Extent::ListedPages, ..part })
+    let mut all =
+        cost.split_off(is_private_data, Remedy { kind: RemedyKind::Protect, patch: None });
+    let mut by_rule = BTreeMap::<_, Vec<_>>::new();
+    for page in std::mem::take(&mut all.pages) {
+        by_rule.entry(page.rule).or_default().push(page);
+    }
+    let part = |(rule, pages)| {
+        let rules = if all.rules.contains(&rule) { all.rules.clone() } else { vec![rule] };
+        RuleCost { rules, pages, extent: Extent::ListedPages, is_new: false, ..all.clone() }
+    };
+    by_rule.into_iter().map(part).collect()
 }
 
 fn site_wide_remedy(cost: &RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Remedy {
@@ -143,6 +156,15 @@ fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Ve
     for _ in 0..2 {
         parts.extend(cost.split_by(may_open_unasked, |paths| blame.for_lookalikes(paths)));
     }
+    // To say yes to the other look-alikes must not open what the rule is there for.
+    let to_ask = |paths: &[&[u8]]| {
+        let (opens, remedy) = blame.for_lookalikes(paths)?;
+        Some((opens, Remedy { kind: RemedyKind::MayNarrow, ..remedy }))
+    };
+    let is_stranger = |page: &BlockedPage| {
+        guards_privacy(blame.pattern()) && !is_kin(blame.pattern(), &page.path)
+    };
+    parts.extend(cost.split_by(is_stranger, to_ask));
     parts.extend(cost.split_by(|_| true, |paths| blame.for_longer_names(paths)));
     if !cost.pages.is_empty() {
         cost.remedy = Some(blame.remedy_for(&cost.paths(), live));

@@ -11,6 +11,7 @@ from ...model.file import RobotsFile
 from ...render.words import listed
 from .checked import CRAWLER, Checked
 from .file_advice import for_block
+from .private_pages import for_private_pages_opened
 from .stakes import Stakes, harmful
 from .task import Advice, Stage, lines_named
 
@@ -39,6 +40,7 @@ def for_draft(checked: Checked, stakes: Stakes, others: list[Advice]) -> Iterato
         return
     if not stakes.is_shut_out:
         yield from _for_new_blocks(checked, stakes, others)
+    yield from for_private_pages_opened(checked, stakes)
     bypassed = _bypassed_rules(changes)
     if bypassed:
         yield _for_new_group(stakes, changes, bypassed)
@@ -144,7 +146,7 @@ def _opened_rules(checked: Checked, stakes: Stakes, changes: Diff, live: RobotsF
         row.url for page in checked.pages for row in page.resources if checked.governs(row.url)
     ]
     before, _ = stakes.before_and_after
-    mended = {line for cost in before for line in cost.lines}
+    mended = {line for cost in before if cost.remedy != "protect" for line in cost.lines}
     mended |= {live.check(_core.site(url).path, CRAWLER).line or 0 for url in needed}
     return list(
         dict.fromkeys(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from ... import _core
 from ...model.provenance import name_of
@@ -65,7 +66,10 @@ class _RuleAdvice:
         self._stakes = stakes
         self._cost = cost
         self._is_for_google = cost.is_googles
-        self._private = PrivatePages(checked, stakes, cost)
+
+    @cached_property
+    def _private(self) -> PrivatePages:
+        return PrivatePages(self._checked, self._stakes, self._cost)
 
     def advice(self) -> Advice:
         cost = self._cost

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from ... import _core
 from ...tables.table import Table
-from .checked import Checked
+from .checked import CRAWLER, Checked
+from .stakes import for_any_site
 
 
 def sample(checked: Checked, count: int, weights: _core.PageWeights | None) -> list[str]:
@@ -40,15 +41,26 @@ def _candidates(checked: Checked, allowed: bool, count: int) -> list[str]:
 
 
 def _private_pages(checked: Checked) -> list[str]:
-    """A page that looks private for each rule that blocks one, to see if anyone can open it."""
+    """A page that looks private for each rule that blocks one, to see if anyone can open it.
+    A draft may open such a page, so the rules of the live file count too."""
+    tables = list(filter(None, (checked.sitemap, checked.traffic)))
+    urls = _first_private_by_line(tables, checked.site)
+    if checked.live is not None:
+        live = for_any_site(checked.live)
+        before = [live.check_many(table, CRAWLER) for table in tables]
+        urls += _first_private_by_line(before, checked.site)
+    return _distinct(urls)
+
+
+def _first_private_by_line(verdicts: Iterable[Table], site: str) -> list[str]:
     by_line: dict[int | None, str] = {}
-    for table in filter(None, (checked.sitemap, checked.traffic)):
+    for table in verdicts:
         rows = table.storage.filter("allowed", False)
         for url, line in zip(rows.values("url"), rows.values("line"), strict=True):
-            for full in () if line in by_line else _on_site([url], checked.site):
+            for full in () if line in by_line else _on_site([url], site):
                 if _core.looks_private(_page_of(full)):
                     by_line[line] = full
-    return _distinct(by_line.values())
+    return list(by_line.values())
 
 
 def _page_of(url: str) -> str:

@@ -133,6 +133,7 @@ def _what_the_draft_regains(plan: Plan) -> str:
 
 def _gain(plan: Plan, before: list[_core.RuleCost], after: list[_core.RuleCost]) -> str:
     """Such as "13 blocked pages, worth 9,196 clicks". It is empty if no page is opened."""
+    before, after = ([one for one in some if one.remedy != "protect"] for some in (before, after))
     pages = sum(one.page_count for one in before) - sum(one.page_count for one in after)
     weight = sum(one.weight for one in before) - sum(one.weight for one in after)
     if pages <= 0:

@@ -1,0 +1,80 @@
+"""What the sample shows of some pages that look private: whether anyone can open them."""
+
+from collections.abc import Iterable
+
+from ... import _core
+from ..page.result import Page
+from .checked import Checked
+from .page_advice import is_closed, stand_in
+from .task import address
+
+
+class Attempt:
+    """`tried` has the pages that are in the sample, and `closed` those of them that a visitor does
+    not get. `opened` has the addresses of those that a visitor gets, with any data files first."""
+
+    def __init__(self, checked: Checked, urls: Iterable[str]) -> None:
+        self._site = checked.site
+        own = {address(url, self._site) for url in urls}
+        self.tried = [page for page in checked.pages if self._address(page) in own]
+        # A firewall that refuses the home page too may only have turned this check away.
+        was_let_in = any(home.was_read and not stand_in(home) for home in checked.pages[:1])
+        self.closed = [page for page in self.tried if was_let_in and _is_kept_from_visitors(page)]
+        opened = (self._address(page) for page in self.tried if _was_opened(page))
+        self.opened = sorted(opened, key=_core.is_data_file, reverse=True)
+
+    def _address(self, page: Page) -> str:
+        return address(page.url, self._site)
+
+    @property
+    def found_all_closed(self) -> bool:
+        return bool(self.tried) and len(self.closed) == len(self.tried)
+
+    @property
+    def got_data(self) -> bool:
+        return any(map(_core.is_data_file, self.opened))
+
+    @property
+    def refusal(self) -> str:
+        """What came in place of the first closed page."""
+        page = self.closed[0]
+        if stand_in(page) or is_closed(page):
+            return stand_in(page) or page.response.outcome
+        return f"a redirect to {address(page.response.redirects[-1], self._site)}"
+
+    @property
+    def finding(self) -> str:
+        """The words for pages that were not all found closed."""
+        if not self.opened:
+            text = "We could not tell whether a password protects that."
+        elif self.got_data:
+            text = f"We opened {self.opened[0]} with no password."
+        else:
+            text = f"We opened {self.opened[0]}, and the server asked for no password."
+        if count := len(self.closed):
+            text += f" Of the others, {count:,} {'is' if count == 1 else 'are'} already closed."
+        return text
+
+
+def _is_web_page(page: Page) -> bool:
+    return "html" in (page.response.content_type or "").lower()
+
+
+def _leads_to_other_page(page: Page) -> bool:
+    """A file may well be fetched from elsewhere, and a folder's address may gain its slash."""
+    if not (page.was_read and page.response.redirects and _is_web_page(page)):
+        return False
+    # An open page may redirect to the private one, which its verdict is then for.
+    private = page.url if page.verdict.allowed else page.verdict.url
+    asked, reached = (_core.site(url).path for url in (private, page.response.redirects[-1]))
+    return asked.rstrip("/") not in reached
+
+
+def _is_kept_from_visitors(page: Page) -> bool:
+    return is_closed(page) or _leads_to_other_page(page)
+
+
+def _was_opened(page: Page) -> bool:
+    """A web page in place of a data file may be a form, an error or a mislabelled file."""
+    is_unclear = _is_web_page(page) and _core.is_data_file(_core.site(page.url).path)
+    return page.was_read and not (stand_in(page) or _leads_to_other_page(page) or is_unclear)
