@@ -255,6 +255,29 @@ def test_a_draft_that_opens_a_closed_database_only_drops_a_rule(small):
     assert "Check what the draft opens" in drafts and "public" not in " ".join(drafts)
 
 
+@pytest.mark.parametrize("answer", [Answer(403), Answer(404), redirect("/login")])
+@pytest.mark.parametrize("live", ["/", "/cart/"])
+def test_nobody_is_told_to_open_or_restore_a_closed_database(serve, live, answer):
+    site = serve({"/robots.txt": f"{ALL}Disallow: {live}", "/": "<p>", "/login": "<p>"})
+    site.routes |= {"/sitemap.xml": f"{site.url}/backup/db.sql", "/backup/db.sql": answer}
+    result = report(site.url, f"{ALL}Disallow: /cart/")
+    assert [task for task in result.tasks if not task.is_housekeeping] == []
+    assert result.complete and len(result.pages) == 2
+
+
+def test_a_sitemap_alone_opens_nothing_under_a_rule_for_what_is_private(serve):
+    site = serve({"/robots.txt": f"{ALL}Disallow: /dev", "/": "<p>", "/devadmin/": "<p>"})
+    site.routes["/sitemap.xml"] = f"{site.url}/devadmin/"
+    result = report(site.url)
+    assert (result.tasks[0].edit, result.edited) == ("+ Allow: /devadmin/$", None)
+
+
+def test_a_web_page_is_not_said_to_have_no_password(small):
+    routes = {"/staging/a": "<input type=password>"}
+    task = small(f"{ALL}Disallow: /staging/", {"/": 90, "/staging/a": 9}, routes).tasks[0]
+    assert "/staging/a answers with a page. Look whether that asks for a password." in task.problem
+
+
 def test_a_draft_that_shuts_search_out_hides_no_open_database(small):
     clicks, routes = {"/": 9, "/backup/db.sql": 1}, {"/backup/db.sql": DATA}
     result = small(f"{ALL}Disallow: /backup/", clicks, routes, robots=f"{ALL}Disallow: /")
@@ -299,8 +322,8 @@ def test_a_report_is_shown_once_the_only_private_file_is_protected(small):
     path = "/admin/customers.xlsx"
     result = small(f"{ALL}Disallow: /admin/\n", {"/": 900, path: 80}, {path: Answer(403)})
     assert f"Keep {path} closed" in [task.title for task in result.tasks]
-    assert result.complete
     html = result.to_html()
+    assert result.complete and "What could not be checked" not in html
     assert "is not open to visitors (HTTP 403)" in html and "pages that matter" not in html
 
 

@@ -148,8 +148,8 @@ fn by_remedy(mut cost: RuleCost, blame: &Blame, live: Option<&RobotsFile>) -> Ve
     parts.push(private.clone());
     let blame = &Blame { private: &private.paths(), ..*blame };
     let may_open_unasked = |page: &BlockedPage| {
-        let is_sought = page.is_in_sitemap || page.weight > MOST_STRAY_CLICKS;
-        let seems_public = is_sought && !is_data_file(&page.path);
+        // A sitemap is no sign of that, since many list every page that there is.
+        let seems_public = page.weight > MOST_STRAY_CLICKS && !is_data_file(&page.path);
         !guards_privacy(blame.pattern()) || (seems_public && !is_kin(blame.pattern(), &page.path))
     };
     // Narrowing leaves the pages that a weaker rule blocks too. The second round excepts those.

@@ -47,10 +47,10 @@ class Attempt:
         """The words for pages that were not all found closed."""
         if not self.opened:
             text = "We could not tell whether a password protects that."
-        elif self.got_data:
-            text = f"We opened {self.opened[0]} with no password."
+        elif self.opened[0] in map(self._address, filter(_is_web_page, self.tried)):
+            text = f"{self.opened[0]} answers with a page. Look whether that asks for a password."
         else:
-            text = f"We opened {self.opened[0]}, and the server asked for no password."
+            text = f"We opened {self.opened[0]} with no password."
         if count := len(self.closed):
             text += f" Of the others, {count:,} {'is' if count == 1 else 'are'} already closed."
         return text

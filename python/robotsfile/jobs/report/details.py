@@ -210,7 +210,7 @@ class Details:
         if any(note.code == "host-given-up" for note in gaps):
             gaps = [note for note in gaps if note.code != "unreadable-sitemap"]
         texts = [note.statement for note in gaps]
-        if unread := sum(not page.was_read for page in self._checked.pages):
+        if unread := sum(note.code == "unreadable-page" for note in self._gaps):
             texts.append(f"{counted(unread, 'sampled page')} could not be read.")
         yield from (Paragraph([text]) for text in texts[: self._most])
         yield from more(self._most, len(texts), "note", _IN_JSON)

@@ -8,8 +8,9 @@ from ..._types import Severity
 from ...model.provenance import describe
 from ...net.redirects import why_unread
 from ..page.result import Page
-from .checked import CRAWLER
+from .checked import CRAWLER, Checked
 from .sample_advice import SampleAdvice
+from .stakes import Stakes
 from .task import Advice, Stage
 
 # These name another URL for the page. Its other resources are files that it names.
@@ -45,6 +46,13 @@ def is_closed(page: Page) -> bool:
 
 class PageAdvice(SampleAdvice):
     """The first of the sampled pages is the home page. Its faults are tasks of their own."""
+
+    def __init__(self, checked: Checked, stakes: Stakes, rightly_closed: frozenset[str]) -> None:
+        super().__init__(checked, stakes)
+        self._rightly_closed = rightly_closed
+
+    def _where(self, has_fault: Callable[[Page], object]) -> list[Page]:
+        return [page for page in super()._where(has_fault) if page.url not in self._rightly_closed]
 
     def __iter__(self) -> Iterator[Advice]:
         counted_with_rules = {url for url, _ in self._checked.seen_redirects()}

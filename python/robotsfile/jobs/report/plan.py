@@ -8,6 +8,7 @@ from . import draft_advice, file_advice
 from .asset_advice import AssetAdvice
 from .checked import Checked
 from .page_advice import PageAdvice
+from .private_pages import rightly_closed
 from .rule_advice import for_rules
 from .sitemap_advice import for_sitemaps
 from .stakes import Stakes
@@ -22,6 +23,7 @@ class Plan:
     def __init__(self, checked: Checked) -> None:
         self.checked = checked
         self.stakes = Stakes(checked)
+        self.rightly_closed = rightly_closed(checked, self.stakes)
         self.advice = sorted(
             self._gather(), key=lambda advice: advice.rank(self.stakes.has_weights)
         )
@@ -32,7 +34,7 @@ class Plan:
         found = [
             *file_advice.for_serving(checked),
             *for_rules(checked, stakes),
-            *PageAdvice(checked, stakes),
+            *PageAdvice(checked, stakes, self.rightly_closed),
             *AssetAdvice(checked, stakes),
             *for_sitemaps(checked, stakes),
             *file_advice.for_news(checked, stakes),

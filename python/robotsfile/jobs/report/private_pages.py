@@ -39,17 +39,19 @@ class PrivatePages:
         asks = "asks" if len(cost.lines) == 1 else "ask"
         is_to_be_opened = any(one.shuts_out and not one.is_new for one in self._site_wide_blocks)
         when = " before you let search engines in" if is_to_be_opened else ""
+        action = f"{self._how_to_protect()}{when}."
+        if not self._is_rule_site_wide:
+            lines = lines_named(cost.lines)
+            action += f" If not, have {lines} ('{cost.rule}') changed to open {self._them}."
         return (
             f"Check whether {self._name()} should be public at all",
             f"{self._subject()}. {capitalised(lines_named(cost.lines))} only "
             f"{asks} search engines to stay away, and protects nothing.",
-            f"{self._how_to_protect()}{when}. If not, have {lines_named(cost.lines)} "
-            f"('{cost.rule}') changed to open {self._them}.",
+            action,
         )
 
     def add_what_was_seen(self, advice: Advice) -> None:
         """The sample decides how urgent the task is."""
-        advice.closed_urls = [page.url for page in self._attempt.closed]
         if self._attempt.found_all_closed:
             self._tell_of_closed_pages(advice)
         else:
@@ -81,6 +83,11 @@ class PrivatePages:
     def _site_wide_blocks(self) -> list[_core.RuleCost]:
         return [cost for cost in self._stakes.of_google if cost.is_site_wide]
 
+    @property
+    def _is_rule_site_wide(self) -> bool:
+        """If so, another task says what to do with the rule."""
+        return any(set(one.lines) & set(self._cost.lines) for one in self._site_wide_blocks)
+
     def _how_to_protect(self) -> str:
         steps = f"put {self._them} behind a password"
         if self._is_in_sitemap:
@@ -111,7 +118,7 @@ class PrivatePages:
         else:
             advice.title = f"Keep {self._name()} closed"
             advice.action = f"Leave {self._them} closed."
-        if not any(set(one.lines) & set(self._cost.lines) for one in self._site_wide_blocks):
+        if not self._is_rule_site_wide:
             advice.action += " The rule can stay."
         if len(attempt.tried) < self._count:
             advice.action += " See that the others are closed too."
@@ -134,6 +141,20 @@ class PrivatePages:
             subject = f"{self._count:,} addresses, such as {self._example}, look"
         source = "your sitemap tells everyone of" if self._is_in_sitemap else "your list has"
         return f"{subject} private, but {source} {self._them}"
+
+
+def rightly_closed(checked: Checked, stakes: Stakes) -> frozenset[str]:
+    """The sampled pages that look private, and that a visitor does not get."""
+    costs = [*stakes.costs, *stakes.other_costs]
+    if checked.live is not None and checked.pages:
+        costs += stakes.before_and_after[0]
+    private = (cost for cost in costs if cost.remedy == "protect")
+    urls = [page.url for cost in private for page in cost.pages(cost.page_count)]
+    for page in checked.pages:
+        path = _core.site(page.url).path
+        if _core.is_data_file(path) and _core.looks_private(path):
+            urls.append(page.url)
+    return frozenset(page.url for page in Attempt(checked, urls).closed)
 
 
 def for_private_pages_opened(checked: Checked, stakes: Stakes) -> Iterator[Advice]:

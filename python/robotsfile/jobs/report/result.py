@@ -76,9 +76,8 @@ class Report(Checked, Result):
         notes = [note for part in parts if part is not None for note in part.notes]
         if self.traffic is not None:
             notes += unjudged_notes(0, len(self.traffic))
-        rightly_closed = {url for advice in self._plan.advice for url in advice.closed_urls}
         for page in self.pages:
-            if page.url in rightly_closed:
+            if page.url in self._plan.rightly_closed:
                 continue
             notes += (note for note in page.notes if note.code != "unreadable-page")
             if not page.was_read:

@@ -22,7 +22,10 @@ def sample(checked: Checked, count: int, weights: _core.PageWeights | None) -> l
     # If there are few allowed pages, blocked ones fill the rest of the sample.
     for_blocked = max((room + 1) // 2, room - len(allowed))
     private = [url for url in _private_pages(checked) if _page_of(url) not in taken][:for_blocked]
-    others = [url for url in blocked if _page_of(url) not in map(_page_of, private)]
+    taken = {_page_of(url) for url in private}
+    others, allowed = (
+        [url for url in some if _page_of(url) not in taken] for some in (blocked, allowed)
+    )
     chosen += [*private, *_spread(others, for_blocked - len(private))]
     chosen += _spread(allowed, max(0, count - len(chosen)))
     return chosen[:count]

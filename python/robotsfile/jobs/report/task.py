@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 from operator import itemgetter
 from typing import NamedTuple
@@ -75,8 +75,6 @@ class Advice:
     """The code of the validator's findings that say the same."""
     leaks: int = 0
     """How many of the pages may be open to anyone, if that is graver than their block."""
-    closed_urls: list[str] = field(default_factory=list)
-    """The sampled pages that look private, and so are rightly closed."""
     is_in_edited_file: bool = False
 
     @property
