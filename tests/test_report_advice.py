@@ -245,7 +245,7 @@ def test_a_draft_that_opens_a_database_is_not_safe(small, live):
     result = small(f"{ALL}Disallow: {live}\n", clicks, {"/backup/db.sql": DATA}, robots=draft)
     assert summary(result).startswith("No. /backup/db.sql looks private, but your list has it, and")
     assert "We opened /backup/db.sql with no password." in result.tasks[0].problem
-    assert "42 blocked pages" not in summary(result)
+    assert re.findall(r"opens (\d+) blocked", summary(result)) == (["41"] if live == "/" else [])
 
 
 def test_a_draft_that_opens_a_closed_database_only_drops_a_rule(small):
@@ -270,6 +270,28 @@ def test_a_sitemap_alone_opens_nothing_under_a_rule_for_what_is_private(serve):
     site.routes["/sitemap.xml"] = f"{site.url}/devadmin/"
     result = report(site.url)
     assert (result.tasks[0].edit, result.edited) == ("+ Allow: /devadmin/$", None)
+
+
+def test_a_redirect_to_another_private_page_closes_nothing(small):
+    routes = {"/staging/a": redirect("/staging/b"), "/staging/b": "<p>"}
+    result = small(f"{ALL}Disallow: /staging/", {"/": 90, "/staging/a": 9}, routes)
+    assert result.has_findings and "/staging/a answers with a page." in result.tasks[0].problem
+
+
+@pytest.mark.parametrize("pages", [0, 20])
+def test_a_draft_that_opens_the_site_and_its_invoices_is_not_safe(small, pages):
+    clicks, routes = {"/": 90, "/invoices/1.pdf": 1}, {"/invoices/1.pdf": DATA}
+    result = small(
+        f"{ALL}Disallow: /", clicks, routes, robots=f"{ALL}Disallow: /cart/", pages=pages
+    )
+    assert result.has_findings and summary(result).startswith("No. /invoices/1.pdf looks private")
+
+
+def test_a_lost_file_with_clicks_is_told_of_although_it_looks_private(small):
+    clicks, routes = {"/": 90, "/tutorial/sample.sql": 900}, {"/tutorial/sample.sql": Answer(404)}
+    task = small(f"{ALL}Disallow: /cart/", clicks, routes).tasks[0]
+    assert task.title == "Decide whether /tutorial/sample.sql should be closed"
+    assert (task.severity, task.weight) == ("error", 900)
 
 
 def test_a_web_page_is_not_said_to_have_no_password(small):

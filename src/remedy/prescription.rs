@@ -81,7 +81,7 @@ pub(super) fn with_remedies(
             blamed: &blamed,
         };
         if cost.extent.is_site_wide() {
-            done.extend(split_off_private_data(&mut cost, file));
+            done.extend(split_off_private_pages(&mut cost, file));
             cost.remedy = Some(site_wide_remedy(&cost, &blame, live));
             done.push(cost);
         } else {
@@ -95,15 +95,13 @@ pub(super) fn with_remedies(
 
 /// To open the site also opens these, so its owner has to hear of them.
 /// There is a cost for each rule that decides one, which may be a longer rule than the site's.
-fn split_off_private_data(cost: &mut RuleCost, file: &RobotsFile) -> Vec<RuleCost> {
-    let is_private_data = |page: &BlockedPage| {
+fn split_off_private_pages(cost: &mut RuleCost, file: &RobotsFile) -> Vec<RuleCost> {
+    let is_private = |page: &BlockedPage| {
         let pattern = file.rules().pattern(page.rule);
-        !page.is_new
-            && is_data_file(&page.path)
-            && (looks_private_under(pattern, &page.path) || guards_privacy(&page.path))
+        let is_data_in_private_folder = is_data_file(&page.path) && guards_privacy(&page.path);
+        !page.is_new && (looks_private_under(pattern, &page.path) || is_data_in_private_folder)
     };
-    let mut all =
-        cost.split_off(is_private_data, Remedy { kind: RemedyKind::Protect, patch: None });
+    let mut all = cost.split_off(is_private, Remedy { kind: RemedyKind::Protect, patch: None });
     let mut by_rule = BTreeMap::<_, Vec<_>>::new();
     for page in std::mem::take(&mut all.pages) {
         by_rule.entry(page.rule).or_default().push(page);

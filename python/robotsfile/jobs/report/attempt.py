@@ -60,21 +60,16 @@ def _is_web_page(page: Page) -> bool:
     return "html" in (page.response.content_type or "").lower()
 
 
-def _leads_to_other_page(page: Page) -> bool:
-    """A file may well be fetched from elsewhere, and a folder's address may gain its slash."""
-    if not (page.was_read and page.response.redirects and _is_web_page(page)):
-        return False
-    # An open page may redirect to the private one, which its verdict is then for.
-    private = page.url if page.verdict.allowed else page.verdict.url
-    asked, reached = (_core.site(url).path for url in (private, page.response.redirects[-1]))
-    return asked.rstrip("/") not in reached
+def _leads_home(page: Page) -> bool:
+    """A redirect to any other page may only be to where the private one now is."""
+    return any(_core.site(url).path == "/" for url in page.response.redirects[-1:])
 
 
 def _is_kept_from_visitors(page: Page) -> bool:
-    return is_closed(page) or _leads_to_other_page(page)
+    return is_closed(page) or (page.was_read and _leads_home(page))
 
 
 def _was_opened(page: Page) -> bool:
     """A web page in place of a data file may be a form, an error or a mislabelled file."""
     is_unclear = _is_web_page(page) and _core.is_data_file(_core.site(page.url).path)
-    return page.was_read and not (stand_in(page) or _leads_to_other_page(page) or is_unclear)
+    return page.was_read and not (stand_in(page) or _leads_home(page) or is_unclear)

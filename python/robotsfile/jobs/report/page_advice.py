@@ -77,6 +77,13 @@ class PageAdvice(SampleAdvice):
         yield from map(self._stand_in, self._home_and_others(has_stand_in))
         if not self._stakes.is_shut_out and (found := self._where(lambda page: page.conflict)):
             yield self._hidden_noindex(found)
+        if found := super()._where(self._is_closed_but_sought):
+            yield self._closed(found)
+
+    def _is_closed_but_sought(self, page: Page) -> bool:
+        """A name can mislead, as that of a tutorial's `sample.sql` does."""
+        is_closed_and_allowed = page.url in self._rightly_closed and page.verdict.allowed
+        return is_closed_and_allowed and bool(self._stakes.weight_of([page]))
 
     def _home_and_others(self, has_fault: Callable[[Page], object]) -> Iterator[list[Page]]:
         found = self._where(has_fault)
@@ -163,6 +170,13 @@ class PageAdvice(SampleAdvice):
             # Only this check may have been turned away, so no loss is known.
             advice.severity = "warning"
         return advice
+
+    def _closed(self, found: list[Page]) -> Advice:
+        closed = "private, and visitors cannot open"
+        problem = self._subject(found, f"looks {closed} it.", f"look {closed} them.")
+        title = f"Decide whether {self._name(found)} should be closed"
+        action = "Leave closed what is private. Bring back only what is for the public."
+        return self._loss(found, "warning", title, problem, action)
 
     def _stand_in(self, found: list[Page]) -> Advice:
         what = stand_in(found[0])

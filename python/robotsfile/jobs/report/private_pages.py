@@ -64,7 +64,7 @@ class PrivatePages:
             return
         yield Advice(
             Stage.DRAFT,
-            "error" if attempt.got_data else "warning",
+            "warning" if attempt.found_all_closed else "error",
             "draft",
             f"Check whether {self._name()} should be public before you publish",
             f"{self._subject()}, and the draft would let search engines fetch {self._them}.",
