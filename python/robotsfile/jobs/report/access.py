@@ -9,7 +9,7 @@ from ...render.blocks import Facts, Tone
 from ...render.words import listed
 from ...tables.row import Row
 from .checked import Checked
-from .stakes import Stakes, harmful
+from .stakes import Stakes, losses
 
 _PREVIEWS_AND_ADS = ("link-previews", "ad-checks", "ad-income", "shopping")
 
@@ -45,8 +45,7 @@ def _rows(checked: Checked, crawler_set: str, audience: str) -> list[Row]:
 
 
 def _search(stakes: Stakes) -> tuple[str, Tone]:
-    blocks = harmful([*stakes.costs, *stakes.other_costs])
-    costs = [cost for cost in blocks if cost.remedy != "protect"]
+    costs = losses([*stakes.costs, *stakes.other_costs])
     if not costs:
         return "Open, apart from what robots.txt names." if _has_rules(stakes) else "Open.", "good"
     states = {}

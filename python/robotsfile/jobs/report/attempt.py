@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ... import _core
 from ..page.result import Page
 from .checked import Checked
-from .page_advice import is_closed, stand_in
+from .page_advice import stand_in
 from .task import address
 
 
@@ -19,7 +19,7 @@ class Attempt:
         self.tried = [page for page in checked.pages if self._address(page) in own]
         # A firewall that refuses the home page too may only have turned this check away.
         was_let_in = any(home.was_read and not stand_in(home) for home in checked.pages[:1])
-        self.closed = [page for page in self.tried if was_let_in and _is_kept_from_visitors(page)]
+        self.closed = [page for page in self.tried if was_let_in and _refusal(page)]
         opened = (self._address(page) for page in self.tried if _was_opened(page))
         self.opened = sorted(opened, key=_core.is_data_file, reverse=True)
 
@@ -35,12 +35,9 @@ class Attempt:
         return any(map(_core.is_data_file, self.opened))
 
     @property
-    def refusal(self) -> str:
+    def refusal(self) -> str | None:
         """What came in place of the first closed page."""
-        page = self.closed[0]
-        if stand_in(page) or is_closed(page):
-            return stand_in(page) or page.response.outcome
-        return f"a redirect to {address(page.response.redirects[-1], self._site)}"
+        return _refusal(self.closed[0])
 
     @property
     def finding(self) -> str:
@@ -65,8 +62,14 @@ def _leads_home(page: Page) -> bool:
     return any(_core.site(url).path == "/" for url in page.response.redirects[-1:])
 
 
-def _is_kept_from_visitors(page: Page) -> bool:
-    return is_closed(page) or (page.was_read and _leads_home(page))
+def _refusal(page: Page) -> str | None:
+    """What a visitor gets who is refused, is sent away, or finds nothing there."""
+    is_sign_in = any(note.code == "sign-in-page" for note in page.notes)
+    if is_sign_in or page.response.status in (401, 403, 404, 410):
+        return stand_in(page) or page.response.outcome
+    if page.was_read and _leads_home(page):
+        return stand_in(page) or "a redirect to /"
+    return None
 
 
 def _was_opened(page: Page) -> bool:

@@ -12,7 +12,7 @@ from ...render.words import listed
 from .checked import CRAWLER, Checked
 from .file_advice import for_block
 from .private_pages import for_private_pages_opened
-from .stakes import Stakes, harmful
+from .stakes import Stakes, harmful, losses
 from .task import Advice, Stage, lines_named
 
 _CHECK_IT = "Check that it is meant."
@@ -146,7 +146,7 @@ def _opened_rules(checked: Checked, stakes: Stakes, changes: Diff, live: RobotsF
         row.url for page in checked.pages for row in page.resources if checked.governs(row.url)
     ]
     before, _ = stakes.before_and_after
-    mended = {line for cost in before if cost.remedy != "protect" for line in cost.lines}
+    mended = {line for cost in losses(before) for line in cost.lines}
     mended |= {live.check(_core.site(url).path, CRAWLER).line or 0 for url in needed}
     return list(
         dict.fromkeys(

@@ -38,12 +38,6 @@ def is_broken(page: Page) -> bool:
     return bool(page.verdict) and not page.was_read and not page.response.failed_on_our_side
 
 
-def is_closed(page: Page) -> bool:
-    """Whether a visitor is refused, is asked to sign in, or finds nothing there."""
-    is_sign_in = any(note.code == "sign-in-page" for note in page.notes)
-    return is_sign_in or page.response.status in (401, 403, 404, 410)
-
-
 class PageAdvice(SampleAdvice):
     """The first of the sampled pages is the home page. Its faults are tasks of their own."""
 

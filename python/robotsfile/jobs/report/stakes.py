@@ -134,6 +134,11 @@ def harmful(costs: Iterable[_core.RuleCost]) -> list[_core.RuleCost]:
     return [cost for cost in costs if cost.remedy]
 
 
+def losses(costs: Iterable[_core.RuleCost]) -> list[_core.RuleCost]:
+    """The harmful ones, less those whose pages look private and so should stay blocked."""
+    return [cost for cost in harmful(costs) if cost.remedy != "protect"]
+
+
 def harm_to_google(costs: Iterable[_core.RuleCost]) -> list[_core.RuleCost]:
     return [cost for cost in harmful(costs) if cost.is_googles]
 

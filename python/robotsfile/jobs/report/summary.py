@@ -11,7 +11,7 @@ from .asset_advice import blocked_files, visited
 from .checked import CRAWLER
 from .plan import Plan
 from .rule_advice import engines, reach_of
-from .stakes import harm_to_google, harmful
+from .stakes import harm_to_google, harmful, losses
 from .task import Advice, Stage
 
 _SMALL_NUMBERS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
@@ -133,7 +133,7 @@ def _what_the_draft_regains(plan: Plan) -> str:
 
 def _gain(plan: Plan, before: list[_core.RuleCost], after: list[_core.RuleCost]) -> str:
     """Such as "13 blocked pages, worth 9,196 clicks". It is empty if no page is opened."""
-    before, after = ([one for one in some if one.remedy != "protect"] for some in (before, after))
+    before, after = losses(before), losses(after)
     pages = sum(one.page_count for one in before) - sum(one.page_count for one in after)
     weight = sum(one.weight for one in before) - sum(one.weight for one in after)
     if pages <= 0:
