@@ -149,6 +149,20 @@ def test_a_shortage_at_one_address_is_not_hidden_by_the_next(serve, monkeypatch,
     assert Client().check(f"http://site.test:{site.server_port}/private", "a").reason == "rule"
 
 
+@pytest.mark.parametrize(("failures", "reason"), [(1, "rule"), (2, "unreachable")])
+def test_only_a_second_failed_lookup_is_blamed_on_the_site(serve, monkeypatch, failures, reason):
+    port = serve({"/robots.txt": RULES}).server_port
+    errors = [socket.gaierror(socket.EAI_NONAME, "unknown name")] * failures
+
+    def resolve(*_, **__):
+        if errors:
+            raise errors.pop()
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    assert Client().check(f"http://site.test:{port}/private", "a").reason == reason
+
+
 @pytest.mark.slow
 def test_callers_get_an_error_when_the_loop_dies(serve, tmp_path):
     program = """

@@ -93,6 +93,14 @@ class Route(httpcore2.AsyncNetworkBackend):
 async def _resolve(host: str, port: int) -> list[str]:
     with suppress(ValueError):
         return [str(ip_address(host.strip("[]")))]
+    # Other fetches may hold the last descriptors for a moment, and meet no shortage themselves.
+    # Nothing then shows why a lookup failed, so only a second failure is the site's.
+    with suppress(socket.gaierror):
+        return await _look_up(host, port)
+    return await _look_up(host, port)
+
+
+async def _look_up(host: str, port: int) -> list[str]:
     require_spare_descriptors()
     shortages = capacity().shortages
     try:
